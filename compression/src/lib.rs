@@ -1,0 +1,1 @@
+//! Parquet's compression codecs, with reusable contexts.

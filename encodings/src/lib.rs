@@ -1,0 +1,1 @@
+//! Parquet's value and level encodings, on SIMD kernels.

@@ -1,0 +1,1 @@
+//! Parquet's Thrift metadata and file framing, read and written.

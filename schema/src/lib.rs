@@ -1,0 +1,1 @@
+//! Parquet schemas: the tree, logical types, levels and the text form.

@@ -1,0 +1,1 @@
+//! A low-level Apache Parquet codec.
