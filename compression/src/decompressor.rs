@@ -1,0 +1,103 @@
+//! The reading half.
+
+use std::fmt;
+
+use crate::buffer::{fill_slice, reserve};
+use crate::error::Cause;
+use crate::{Codec, Error};
+
+/// Decompresses pages of any codec, reusing its contexts.
+#[derive(Default)]
+pub struct Decompressor {
+    #[cfg(any(feature = "zstd", feature = "zstd-rust"))]
+    zstd: crate::zstd::Decoder,
+}
+
+impl Decompressor {
+    /// A decompressor that has allocated nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Replaces the content of `out` with the `size` bytes that `input` holds, reusing its memory.
+    ///
+    /// Neither `input` nor `size` is trusted. Beyond 8 MiB and 32 times the input, `out` grows only
+    /// as the stream proves to hold more. An empty input holds no bytes under any codec.
+    ///
+    /// # Errors
+    ///
+    /// The data is damaged or holds any other number of bytes, the codec is not in this build, or
+    /// memory ran out. `out` is then empty, and the decompressor can be used again.
+    pub fn decompress(
+        &mut self,
+        codec: Codec,
+        input: &[u8],
+        size: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        let result = self.dispatch(codec, input, size, out);
+        conclude(codec, result, out)
+    }
+
+    fn dispatch(
+        &mut self,
+        codec: Codec,
+        input: &[u8],
+        size: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Cause> {
+        if input.is_empty() && size == 0 {
+            out.clear();
+            return Ok(());
+        }
+        if codec.is_available() && size > codec.max_output(input.len()) {
+            return Err(Cause::Impossible {
+                size,
+                input: input.len(),
+            });
+        }
+        match codec {
+            Codec::Uncompressed => copy(input, size, out),
+            #[cfg(feature = "snappy")]
+            Codec::Snappy => crate::snappy::decompress(input, size, out),
+            #[cfg(feature = "gzip")]
+            Codec::Gzip => fill_slice(input, size, out, crate::gzip::decompress),
+            #[cfg(any(feature = "zstd", feature = "zstd-rust"))]
+            Codec::Zstd => self.zstd.decompress(input, size, out),
+            #[cfg(feature = "lz4")]
+            Codec::Lz4Raw => fill_slice(input, size, out, crate::lz4::decompress_block),
+            #[cfg(feature = "lz4")]
+            Codec::Lz4 => fill_slice(input, size, out, crate::lz4::decompress_legacy),
+            #[cfg(feature = "brotli")]
+            Codec::Brotli => fill_slice(input, size, out, crate::brotli::decompress),
+            _ => Err(Cause::Unavailable),
+        }
+    }
+}
+
+/// Leaves no partial output behind an error.
+fn conclude(codec: Codec, result: Result<(), Cause>, out: &mut Vec<u8>) -> Result<(), Error> {
+    result.map_err(|cause| {
+        out.clear();
+        cause.of(codec)
+    })
+}
+
+fn copy(input: &[u8], size: usize, out: &mut Vec<u8>) -> Result<(), Cause> {
+    if input.len() != size {
+        return Err(Cause::WrongSize {
+            size,
+            actual: input.len() as u64,
+        });
+    }
+    out.clear();
+    reserve(out, size)?;
+    out.extend_from_slice(input);
+    Ok(())
+}
+
+impl fmt::Debug for Decompressor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Decompressor").finish_non_exhaustive()
+    }
+}
