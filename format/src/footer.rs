@@ -1,0 +1,270 @@
+//! The footer, with its column chunks flattened.
+
+use std::fmt;
+
+use bytes::Bytes;
+
+use crate::error::{Cause, Error, Result};
+use crate::thrift::{Reader, Struct, Value, Visitor, WireType, read_list, read_struct};
+use crate::types::*;
+
+/// A [`FileMetaData`] that allocates nothing per column chunk: the fast way to open a file.
+///
+/// Each chunk is cut down to what locates and decodes its pages. The rest, such as statistics,
+/// stays encoded until [`Footer::column_chunk`] is asked for it.
+///
+/// ```
+/// use parqodec_format::*;
+///
+/// let statistics = Some(Statistics { null_count: Some(3), ..Default::default() });
+/// let meta_data = Some(ColumnMetaData { num_values: 10, statistics, ..Default::default() });
+/// let columns = vec![ColumnChunk { meta_data, ..Default::default() }];
+/// let row_groups = vec![RowGroup { columns: columns.clone(), ..Default::default() }];
+/// let mut bytes = Vec::new();
+/// FileMetaData { row_groups, ..Default::default() }.encode(&mut bytes);
+///
+/// let footer = Footer::decode(bytes.into())?;
+/// let chunk = &footer.row_groups[0].columns[0];
+/// assert_eq!(chunk.num_values, 10);
+/// assert_eq!(footer.column_chunk(chunk)?, columns[0]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, PartialEq)]
+pub struct Footer {
+    /// See [`FileMetaData::version`].
+    pub version: i32,
+    /// See [`FileMetaData::schema`].
+    pub schema: Vec<SchemaElement>,
+    /// See [`FileMetaData::num_rows`].
+    pub num_rows: i64,
+    /// See [`FileMetaData::row_groups`].
+    pub row_groups: Vec<FlatRowGroup>,
+    /// See [`FileMetaData::key_value_metadata`].
+    pub key_value_metadata: Option<Vec<KeyValue>>,
+    /// See [`FileMetaData::created_by`].
+    pub created_by: Option<String>,
+    /// See [`FileMetaData::column_orders`].
+    pub column_orders: Option<Vec<ColumnOrder>>,
+    /// See [`FileMetaData::encryption_algorithm`].
+    pub encryption_algorithm: Option<EncryptionAlgorithm>,
+    /// See [`FileMetaData::footer_signing_key_metadata`].
+    pub footer_signing_key_metadata: Option<Vec<u8>>,
+    bytes: Bytes,
+}
+
+/// A [`RowGroup`] in a [`Footer`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FlatRowGroup {
+    /// See [`RowGroup::columns`].
+    pub columns: Vec<FlatChunk>,
+    /// See [`RowGroup::total_byte_size`].
+    pub total_byte_size: i64,
+    /// See [`RowGroup::num_rows`].
+    pub num_rows: i64,
+    /// See [`RowGroup::sorting_columns`].
+    pub sorting_columns: Option<Vec<SortingColumn>>,
+    /// See [`RowGroup::file_offset`].
+    pub file_offset: Option<i64>,
+    /// See [`RowGroup::total_compressed_size`].
+    pub total_compressed_size: Option<i64>,
+    /// See [`RowGroup::ordinal`].
+    pub ordinal: Option<i16>,
+}
+
+/// What it takes to read the pages of a [`ColumnChunk`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FlatChunk {
+    /// The physical type.
+    pub r#type: Type,
+    /// See [`ColumnMetaData::codec`].
+    pub codec: CompressionCodec,
+    /// See [`ColumnMetaData::num_values`].
+    pub num_values: i64,
+    /// See [`ColumnMetaData::total_uncompressed_size`].
+    pub total_uncompressed_size: i64,
+    /// See [`ColumnMetaData::total_compressed_size`].
+    pub total_compressed_size: i64,
+    /// See [`ColumnMetaData::data_page_offset`].
+    pub data_page_offset: i64,
+    /// [`ColumnMetaData::dictionary_page_offset`], or 0 if absent.
+    pub dictionary_page_offset: i64,
+    /// Whether there is a [`ColumnChunk::meta_data`]. If not, all the fields above are 0.
+    pub has_meta_data: bool,
+    /// Whether [`ColumnChunk::file_path`] is present and not empty.
+    pub has_file_path: bool,
+    /// Whether the chunk has crypto metadata or encrypted column metadata.
+    pub is_encrypted: bool,
+    position: u32,
+}
+
+const _: () = assert!(size_of::<FlatChunk>() <= 56);
+
+impl Footer {
+    /// Reads a footer, and fails exactly where decoding a [`FileMetaData`] would: the parts left
+    /// encoded are checked too.
+    ///
+    /// Other bytes may follow, as a signature does in an encrypted file with a plaintext footer.
+    /// The whole must be under 4 GiB, as every length that a trailer can state is.
+    pub fn decode(bytes: Bytes) -> Result<Self> {
+        if u32::try_from(bytes.len()).is_err() {
+            let error = Error::new(Cause::LengthTooLarge(bytes.len() as u64), 0);
+            return Err(error.within(<FileMetaData as crate::Thrift>::DESCRIPTION, None));
+        }
+        let mut parts = Split::<FileMetaData, FlatRowGroup>::default();
+        FileMetaData::walk(&mut Reader::new(&bytes, 0), &mut parts)?;
+        let Split { rest, flat } = parts;
+        Ok(Self {
+            version: rest.version,
+            schema: rest.schema,
+            num_rows: rest.num_rows,
+            row_groups: flat,
+            key_value_metadata: rest.key_value_metadata,
+            created_by: rest.created_by,
+            column_orders: rest.column_orders,
+            encryption_algorithm: rest.encryption_algorithm,
+            footer_signing_key_metadata: rest.footer_signing_key_metadata,
+            bytes,
+        })
+    }
+
+    /// Decodes one chunk in full. This cannot fail for a chunk of this footer.
+    pub fn column_chunk(&self, chunk: &FlatChunk) -> Result<ColumnChunk> {
+        let mut full = ColumnChunk::default();
+        full.read(
+            &mut Reader::new(&self.bytes, chunk.position as usize),
+            WireType::Struct,
+        )?;
+        Ok(full)
+    }
+
+    /// The bytes given to [`Footer::decode`].
+    pub fn bytes(&self) -> &Bytes {
+        &self.bytes
+    }
+}
+
+/// Leaves out the encoded bytes, which can run to megabytes.
+impl fmt::Debug for Footer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Footer")
+            .field("version", &self.version)
+            .field("schema", &self.schema)
+            .field("num_rows", &self.num_rows)
+            .field("row_groups", &self.row_groups)
+            .field("key_value_metadata", &self.key_value_metadata)
+            .field("created_by", &self.created_by)
+            .field("column_orders", &self.column_orders)
+            .field("encryption_algorithm", &self.encryption_algorithm)
+            .field(
+                "footer_signing_key_metadata",
+                &self.footer_signing_key_metadata,
+            )
+            .finish_non_exhaustive()
+    }
+}
+
+/// A struct read as usual, except that one of its lists goes to `flat`.
+#[derive(Default)]
+struct Split<S, T> {
+    rest: S,
+    flat: Vec<T>,
+}
+
+impl Visitor<FileMetaData> for Split<FileMetaData, FlatRowGroup> {
+    #[inline(always)]
+    fn field<const ID: i16, T: Value>(
+        &mut self,
+        reader: &mut Reader<'_>,
+        wire: WireType,
+    ) -> Result<()> {
+        match ID {
+            FileMetaData::row_groups => read_list(&mut self.flat, reader, read_row_group),
+            _ => self.rest.field::<ID, T>(reader, wire),
+        }
+    }
+}
+
+fn read_row_group(group: &mut FlatRowGroup, reader: &mut Reader<'_>, _: WireType) -> Result<()> {
+    let mut parts = Split::<RowGroup, FlatChunk>::default();
+    read_struct(reader, &mut parts)?;
+    let Split { rest, flat } = parts;
+    *group = FlatRowGroup {
+        columns: flat,
+        total_byte_size: rest.total_byte_size,
+        num_rows: rest.num_rows,
+        sorting_columns: rest.sorting_columns,
+        file_offset: rest.file_offset,
+        total_compressed_size: rest.total_compressed_size,
+        ordinal: rest.ordinal,
+    };
+    Ok(())
+}
+
+impl Visitor<RowGroup> for Split<RowGroup, FlatChunk> {
+    #[inline(always)]
+    fn field<const ID: i16, T: Value>(
+        &mut self,
+        reader: &mut Reader<'_>,
+        wire: WireType,
+    ) -> Result<()> {
+        match ID {
+            RowGroup::columns => read_list(&mut self.flat, reader, read_chunk),
+            _ => self.rest.field::<ID, T>(reader, wire),
+        }
+    }
+}
+
+#[inline(always)]
+fn read_chunk(chunk: &mut FlatChunk, reader: &mut Reader<'_>, _: WireType) -> Result<()> {
+    // `Footer::decode` has checked that every position fits.
+    chunk.position = reader.position() as u32;
+    ColumnChunk::walk(reader, chunk)
+}
+
+impl Visitor<ColumnChunk> for FlatChunk {
+    #[inline(always)]
+    fn field<const ID: i16, T: Value>(
+        &mut self,
+        reader: &mut Reader<'_>,
+        wire: WireType,
+    ) -> Result<()> {
+        match ID {
+            ColumnChunk::file_path => {
+                self.has_file_path = !reader.binary()?.is_empty();
+                Ok(())
+            }
+            ColumnChunk::meta_data => {
+                self.has_meta_data = true;
+                // If the field is repeated, nothing of the earlier one may remain.
+                self.dictionary_page_offset = 0;
+                ColumnMetaData::walk(reader, self)
+            }
+            ColumnChunk::crypto_metadata | ColumnChunk::encrypted_column_metadata => {
+                self.is_encrypted = true;
+                T::check(reader, wire)
+            }
+            _ => T::check(reader, wire),
+        }
+    }
+}
+
+impl Visitor<ColumnMetaData> for FlatChunk {
+    #[inline(always)]
+    fn field<const ID: i16, T: Value>(
+        &mut self,
+        reader: &mut Reader<'_>,
+        wire: WireType,
+    ) -> Result<()> {
+        use ColumnMetaData as Meta;
+        match ID {
+            Meta::r#type => self.r#type.read(reader, wire),
+            Meta::codec => self.codec.read(reader, wire),
+            Meta::num_values => self.num_values.read(reader, wire),
+            Meta::total_uncompressed_size => self.total_uncompressed_size.read(reader, wire),
+            Meta::total_compressed_size => self.total_compressed_size.read(reader, wire),
+            Meta::data_page_offset => self.data_page_offset.read(reader, wire),
+            Meta::dictionary_page_offset => self.dictionary_page_offset.read(reader, wire),
+            _ => T::check(reader, wire),
+        }
+    }
+}

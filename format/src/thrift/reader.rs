@@ -1,0 +1,216 @@
+//! The cursor, and the protocol's primitives.
+
+use super::WireType;
+use crate::error::{Cause, Error, Result};
+
+/// A position in encoded bytes.
+///
+/// It stays in registers as long as no real call sees its address. So whatever takes
+/// `&mut Reader` on a hot path is always inlined, and other calls go through [`Self::detached`].
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    bytes: &'a [u8],
+    position: usize,
+}
+
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    pub(crate) fn new(bytes: &'a [u8], position: usize) -> Self {
+        Self { bytes, position }
+    }
+
+    #[inline(always)]
+    pub(crate) fn position(&self) -> usize {
+        self.position
+    }
+
+    #[inline(always)]
+    pub(super) fn remaining(&self) -> usize {
+        self.bytes.len().saturating_sub(self.position)
+    }
+
+    /// The bytes read since `start`.
+    pub(super) fn since(&self, start: usize) -> &'a [u8] {
+        self.bytes.get(start..self.position).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(super) fn error(&self, cause: Cause) -> Error {
+        Error::new(cause, self.position)
+    }
+
+    /// Lends `call` a copy of the cursor, then catches up with it.
+    #[inline(always)]
+    pub(crate) fn detached<T>(&mut self, call: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let mut copy = *self;
+        let value = call(&mut copy)?;
+        self.position = copy.position;
+        Ok(value)
+    }
+
+    #[inline(always)]
+    pub(super) fn advance(&mut self, count: usize) {
+        self.position = self.position.wrapping_add(count);
+    }
+
+    #[inline(always)]
+    pub(super) fn peek(&self) -> Result<u8> {
+        match self.bytes.get(self.position) {
+            Some(&byte) => Ok(byte),
+            None => Err(self.error(Cause::Truncated)),
+        }
+    }
+
+    /// The type code in the next byte, or 0 at the end of the input.
+    #[inline(always)]
+    pub(super) fn peek_code(&self) -> u8 {
+        self.bytes.get(self.position).map_or(0, |byte| byte & 0x0f)
+    }
+
+    #[inline(always)]
+    pub(super) fn byte(&mut self) -> Result<u8> {
+        let byte = self.peek()?;
+        self.advance(1);
+        Ok(byte)
+    }
+
+    #[inline(always)]
+    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let rest = self.bytes.get(self.position..).unwrap_or_default();
+        let array = *rest
+            .first_chunk()
+            .ok_or_else(|| self.error(Cause::Truncated))?;
+        self.advance(N);
+        Ok(array)
+    }
+
+    /// Up to four bytes are read in line. A branch per byte beats counting bits in a word,
+    /// because the lengths repeat from one struct to the next and so are predicted.
+    #[inline(always)]
+    pub(super) fn varint(&mut self) -> Result<u64> {
+        let mut value = 0;
+        for shift in [0, 7, 14, 21] {
+            let byte = self.byte()?;
+            value |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(value);
+            }
+        }
+        self.detached(|reader| reader.varint_tail(value))
+    }
+
+    #[inline(never)]
+    fn varint_tail(&mut self, mut value: u64) -> Result<u64> {
+        for shift in [28, 35, 42, 49, 56] {
+            let byte = self.byte()?;
+            value |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(value);
+            }
+        }
+        match self.byte()? {
+            byte @ (0 | 1) => Ok(value | u64::from(byte) << 63),
+            _ => Err(self.error(Cause::VarintTooLong)),
+        }
+    }
+
+    /// An integer of any wire width, narrowed to `T`.
+    #[inline(always)]
+    pub(super) fn integer<T: TryFrom<i64>>(&mut self, wire: WireType) -> Result<T> {
+        let value = if wire == WireType::I8 {
+            i64::from(self.byte()?.cast_signed())
+        } else {
+            let zigzag = self.varint()?;
+            (zigzag >> 1).cast_signed() ^ (zigzag & 1).cast_signed().wrapping_neg()
+        };
+        let bits = const { size_of::<T>() as u32 * 8 };
+        T::try_from(value).map_err(|_| self.error(Cause::OutOfRange { value, bits }))
+    }
+
+    /// A count of things that each take at least one of the remaining bytes.
+    #[inline(always)]
+    pub(super) fn length(&mut self) -> Result<usize> {
+        let length = self.varint()?;
+        // The position is in bounds, since a byte has just been read.
+        let available = self.bytes.len().wrapping_sub(self.position);
+        match usize::try_from(length) {
+            Ok(length) if length <= available => Ok(length),
+            _ => Err(bad_length(length, available, self.position)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn skip_binary(&mut self) -> Result<()> {
+        let length = self.length()?;
+        self.advance(length);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn binary(&mut self) -> Result<&'a [u8]> {
+        let length = self.length()?;
+        let start = self.position;
+        self.advance(length);
+        Ok(self.since(start))
+    }
+
+    #[inline(always)]
+    pub(super) fn wire_type(&self, code: u8) -> Result<WireType> {
+        WireType::of_value(code).ok_or_else(|| self.error(Cause::WireType(code)))
+    }
+
+    /// The length and element type of a list or set.
+    #[inline(always)]
+    pub(super) fn list_header(&mut self) -> Result<(usize, WireType)> {
+        let header = self.byte()?;
+        let length = match header >> 4 {
+            15 => self.length()?,
+            short => usize::from(short),
+        };
+        // fastparquet gives empty lists the element type 0.
+        let wire = if length == 0 {
+            WireType::Stop
+        } else {
+            self.wire_type(header & 0x0f)?
+        };
+        Ok((length, wire))
+    }
+
+    /// The type that a list's next element would have as a field. A boolean element has a byte
+    /// of its own, which is taken here, so that values are read the same way in both places.
+    #[inline(always)]
+    pub(super) fn element_type(&mut self, declared: WireType) -> Result<WireType> {
+        // False is 2 for most writers and 0 for parquet-go.
+        Ok(if declared.is_bool() {
+            WireType::of_bool(self.byte()? == 1)
+        } else {
+            declared
+        })
+    }
+
+    /// The id and type of the field after the one numbered `last`, or `None` at a stop byte.
+    pub(super) fn field_header(&mut self, last: i16) -> Result<Option<(i16, WireType)>> {
+        let header = self.byte()?;
+        if header == 0 {
+            return Ok(None);
+        }
+        let wire = self.wire_type(header & 0x0f)?;
+        let id = match header >> 4 {
+            0 => self.integer(WireType::I16)?,
+            // Wrapping could come round to an id that means something.
+            delta => last.saturating_add(delta.into()),
+        };
+        Ok(Some((id, wire)))
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn bad_length(length: u64, available: usize, offset: usize) -> Error {
+    // Thrift's lengths are `i32`, so no further input could justify a larger one.
+    let cause = match i32::try_from(length) {
+        Ok(_) => Cause::LengthPastEnd { length, available },
+        Err(_) => Cause::LengthTooLarge(length),
+    };
+    Error::new(cause, offset)
+}
