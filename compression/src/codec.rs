@@ -50,6 +50,11 @@ impl Codec {
         }
     }
 
+    /// Whether [`decompress_pair`](crate::Decompressor::decompress_pair) is faster than two single calls.
+    pub const fn gains_from_pairs(self) -> bool {
+        matches!(self, Self::Snappy) && self.is_available()
+    }
+
     /// The cargo feature that builds the codec in.
     pub(crate) fn feature(self) -> Option<&'static str> {
         match self {

@@ -22,7 +22,8 @@ impl Decompressor {
     /// Replaces the content of `out` with the `size` bytes that `input` holds, reusing its memory.
     ///
     /// Neither `input` nor `size` is trusted. Beyond 8 MiB and 32 times the input, `out` grows only
-    /// as the stream proves to hold more. An empty input holds no bytes under any codec.
+    /// as the stream proves to hold more. (With `zstd-rust`, a frame that itself states the size is
+    /// believed up to the format's largest ratio.) An empty input holds no bytes under any codec.
     ///
     /// # Errors
     ///
@@ -37,6 +38,45 @@ impl Decompressor {
     ) -> Result<(), Error> {
         let result = self.dispatch(codec, input, size, out);
         conclude(codec, result, out)
+    }
+
+    /// Decompresses two pages, each given as `(input, size, out)`, with the results of two calls to
+    /// [`decompress`](Self::decompress).
+    ///
+    /// Where [`Codec::gains_from_pairs`], this is faster than those calls, and most of all for
+    /// neighbouring pages of one column.
+    ///
+    /// ```
+    /// use parqodec_compression::{Compression, Compressor, Decompressor};
+    ///
+    /// let (compression, mut compressor) = (Compression::default(), Compressor::new());
+    /// let first = compressor.compress(compression, b"first page")?.to_vec();
+    /// let second = compressor.compress(compression, b"second page")?;
+    ///
+    /// let (mut a, mut b) = (Vec::new(), Vec::new());
+    /// let pages = [(&first[..], 10, &mut a), (second, 99, &mut b)];
+    /// let [good, bad] = Decompressor::new().decompress_pair(compression.codec(), pages);
+    /// assert!(good.is_ok() && bad.is_err());
+    /// assert_eq!(a, b"first page");
+    /// # Ok::<(), parqodec_compression::Error>(())
+    /// ```
+    pub fn decompress_pair(
+        &mut self,
+        codec: Codec,
+        pages: [(&[u8], usize, &mut Vec<u8>); 2],
+    ) -> [Result<(), Error>; 2] {
+        #[cfg(feature = "snappy")]
+        if codec == Codec::Snappy
+            && pages
+                .iter()
+                .all(|(input, size, _)| (1..=codec.max_output(input.len())).contains(size))
+        {
+            let [a, b] = pages;
+            let [first, second] =
+                crate::snappy::decompress_pair([(a.0, a.1, a.2), (b.0, b.1, b.2)]);
+            return [conclude(codec, first, a.2), conclude(codec, second, b.2)];
+        }
+        pages.map(|(input, size, out)| self.decompress(codec, input, size, out))
     }
 
     fn dispatch(

@@ -29,11 +29,8 @@ impl<'a> Stream<'a> {
         Ok(stream)
     }
 
-    /// Decodes all remaining elements.
-    pub(super) fn finish(mut self) -> Result<(), Cause> {
-        while !self.input.is_empty() {
-            self.step()?;
-        }
+    /// Checks that the elements added up to the size.
+    pub(super) fn close(self) -> Result<(), Cause> {
         if self.out.len() != self.size {
             return Err(Cause::WrongSize {
                 size: self.size,
@@ -43,8 +40,13 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    /// Decodes one element.
+    /// Decodes one element, or fails and changes nothing.
     pub(super) fn step(&mut self) -> Result<(), Cause> {
+        let before = self.input;
+        self.element().inspect_err(|_| self.input = before)
+    }
+
+    fn element(&mut self) -> Result<(), Cause> {
         let tag = self.take_integer(1)?;
         let upper = tag >> 2;
         let (len, offset) = match tag & 3 {
