@@ -208,17 +208,19 @@ impl Visitor<RowGroup> for Split<RowGroup, FlatChunk> {
         wire: WireType,
     ) -> Result<()> {
         match ID {
-            RowGroup::columns => read_list(&mut self.flat, reader, read_chunk),
+            RowGroup::columns => read_list(
+                &mut self.flat,
+                reader,
+                #[inline(always)]
+                |chunk, reader, _| {
+                    // `Footer::decode` has checked that every position fits.
+                    chunk.position = reader.position() as u32;
+                    ColumnChunk::walk(reader, chunk)
+                },
+            ),
             _ => self.rest.field::<ID, T>(reader, wire),
         }
     }
-}
-
-#[inline(always)]
-fn read_chunk(chunk: &mut FlatChunk, reader: &mut Reader<'_>, _: WireType) -> Result<()> {
-    // `Footer::decode` has checked that every position fits.
-    chunk.position = reader.position() as u32;
-    ColumnChunk::walk(reader, chunk)
 }
 
 impl Visitor<ColumnChunk> for FlatChunk {

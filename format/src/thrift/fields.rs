@@ -65,78 +65,75 @@ pub(crate) trait Struct: Thrift {
 
 /// How far a walk over an `S` has come.
 pub(crate) struct Fields<S> {
-    /// The id of the last field read.
-    last: i16,
-    /// The next byte plus `last << 4`. For a one-byte header that is `id << 4 | type`, whichever
-    /// field came before; for any other byte it is too small to match a later field.
-    key: u32,
-    /// The bits of [`Struct::REQUIRED`] not seen yet.
-    missing: u32,
+    /// The next byte plus 16 times the last field's id. For a one-byte header that makes
+    /// `id << 4 | type`, whichever field came before; any other byte matches no later field.
+    key: usize,
     structure: PhantomData<S>,
 }
 
 impl<S: Struct> Fields<S> {
     #[inline(always)]
-    pub(crate) fn start(reader: &Reader<'_>) -> Result<Self> {
-        let key = Self::key_after(0, reader)?;
-        Ok(Self {
-            last: 0,
-            key,
-            missing: S::REQUIRED,
+    pub(crate) fn start(reader: &Reader<'_>) -> Self {
+        Self {
+            key: key(0, reader.peek()),
             structure: PhantomData,
-        })
+        }
     }
 
-    /// Visits field `ID` if it comes next, in its usual form.
+    /// Visits field `ID` if it comes next, in its usual form. Says whether the pass in order may
+    /// go on, which it may not past a required field.
     #[inline(always)]
     pub(crate) fn next<const ID: i16, T: Value>(
         &mut self,
         reader: &mut Reader<'_>,
         visitor: &mut impl Visitor<S>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let wire = if self.key == key(ID, T::WIRE as u8) {
             T::WIRE
         } else if T::WIRE.is_bool() && self.key == key(ID, WireType::False as u8) {
             WireType::False
         } else {
-            return Ok(());
+            return Ok(S::REQUIRED & 1 << ID == 0);
         };
         let mut value = *reader;
         value.advance(1);
-        if T::is_usual(&value) {
-            *reader = value;
-            visitor
-                .field::<ID, T>(reader, wire)
-                .map_err(|error| Self::at(error, Some(ID)))?;
-            self.last = ID;
-            self.key = Self::key_after(ID, reader)?;
-            self.missing &= !bit(ID);
+        if !T::is_usual(&value) {
+            return Ok(false);
         }
-        Ok(())
+        *reader = value;
+        visitor
+            .field::<ID, T>(reader, wire)
+            .map_err(|error| Self::at(error, Some(ID)))?;
+        self.key = key(ID, reader.peek());
+        Ok(true)
     }
 
-    /// Visits the remaining fields, takes the stop byte and checks that nothing is missing.
+    /// Visits the remaining fields and takes the stop byte. `complete` says that the pass in order
+    /// reached the last declared field.
     #[inline(always)]
     pub(crate) fn finish(
-        self,
+        &self,
+        complete: bool,
         reader: &mut Reader<'_>,
         visitor: &mut impl Visitor<S>,
     ) -> Result<()> {
-        if self.key == key(self.last, WireType::Stop as u8) && self.missing == 0 {
+        if complete && reader.peek() == WireType::Stop as u8 {
             reader.advance(1);
             return Ok(());
         }
-        reader.detached(|reader| Self::any_order(self.last, self.missing, reader, visitor))
+        let last = (self.key.wrapping_sub(reader.peek().into()) >> 4) as i16;
+        reader.detached(move |reader| Self::any_order(last, reader, visitor))
     }
 
     #[cold]
     #[inline(never)]
     fn any_order(
         mut last: i16,
-        mut missing: u32,
         reader: &mut Reader<'_>,
         visitor: &mut impl Visitor<S>,
     ) -> Result<()> {
+        // The pass in order has seen every required field up to `last`.
+        let mut missing = S::REQUIRED & (u32::MAX << 1) << last;
         let between_fields = |error| Self::at(error, None);
         while let Some((id, wire)) = reader.field_header(last).map_err(between_fields)? {
             let in_field = |error| Self::at(error, Some(id));
@@ -159,22 +156,14 @@ impl<S: Struct> Fields<S> {
     }
 
     #[inline(always)]
-    fn key_after(last: i16, reader: &Reader<'_>) -> Result<u32> {
-        Ok(key(
-            last,
-            reader.peek().map_err(|error| Self::at(error, None))?,
-        ))
-    }
-
-    #[inline(always)]
     fn at(error: Error, id: Option<i16>) -> Error {
         error.within(S::DESCRIPTION, id)
     }
 }
 
 #[inline(always)]
-fn key(id: i16, byte: u8) -> u32 {
-    ((id as u32) << 4).wrapping_add(byte.into())
+fn key(id: i16, byte: u8) -> usize {
+    ((id as usize) << 4).wrapping_add(byte.into())
 }
 
 #[inline(always)]

@@ -13,7 +13,7 @@ impl<T: Value> Value for Vec<T> {
 
     #[inline(always)]
     fn is_usual(reader: &Reader<'_>) -> bool {
-        reader.peek_code() == T::WIRE as u8
+        reader.peek() & 0x0f == T::WIRE as u8
     }
 
     fn accepts(mut reader: Reader<'_>, wire: WireType) -> bool {
@@ -78,16 +78,19 @@ pub(crate) fn read_list<'a, T: Default>(
     reader: &mut Reader<'a>,
     mut read: impl FnMut(&mut T, &mut Reader<'a>, WireType) -> Result<()>,
 ) -> Result<()> {
-    reader.detached(|reader| {
-        let (length, declared) = reader.list_header()?;
-        let budget = reader.remaining().saturating_mul(RESERVED_PER_BYTE);
-        *list = Vec::with_capacity(length.min(budget.checked_div(size_of::<T>()).unwrap_or(0)));
-        for _ in 0..length {
-            list.push(T::default());
-            if let Some(item) = list.last_mut() {
-                read(item, reader, declared)?;
+    reader.detached(
+        #[inline(always)]
+        |reader| {
+            let (length, declared) = reader.list_header()?;
+            let budget = reader.remaining().saturating_mul(RESERVED_PER_BYTE);
+            *list = Vec::with_capacity(length.min(budget.checked_div(size_of::<T>()).unwrap_or(0)));
+            for _ in 0..length {
+                list.push(T::default());
+                if let Some(item) = list.last_mut() {
+                    read(item, reader, declared)?;
+                }
             }
-        }
-        Ok(())
-    })
+            Ok(())
+        },
+    )
 }

@@ -240,9 +240,9 @@ macro_rules! thrift_codec {
             #[inline(always)]
             fn walk(reader: &mut Reader<'_>, visitor: &mut impl Visitor<Self>) -> Result<()> {
                 #[allow(unused_mut, reason = "some structs have no fields")]
-                let mut fields = Fields::start(reader)?;
-                $(fields.next::<$id, $type>(reader, visitor)?;)*
-                fields.finish(reader, visitor)
+                let mut fields = Fields::start(reader);
+                let complete = true $(&& fields.next::<$id, $type>(reader, visitor)?)*;
+                fields.finish(complete, reader, visitor)
             }
 
             fn visit(

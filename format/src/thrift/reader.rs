@@ -53,23 +53,23 @@ impl<'a> Reader<'a> {
         self.position = self.position.wrapping_add(count);
     }
 
+    /// The next byte, or past the end one that is no valid header.
     #[inline(always)]
-    pub(super) fn peek(&self) -> Result<u8> {
+    pub(super) fn peek(&self) -> u8 {
         match self.bytes.get(self.position) {
-            Some(&byte) => Ok(byte),
-            None => Err(self.error(Cause::Truncated)),
+            Some(&byte) => byte,
+            None => {
+                unlikely();
+                0xff
+            }
         }
-    }
-
-    /// The type code in the next byte, or 0 at the end of the input.
-    #[inline(always)]
-    pub(super) fn peek_code(&self) -> u8 {
-        self.bytes.get(self.position).map_or(0, |byte| byte & 0x0f)
     }
 
     #[inline(always)]
     pub(super) fn byte(&mut self) -> Result<u8> {
-        let byte = self.peek()?;
+        let Some(&byte) = self.bytes.get(self.position) else {
+            return Err(self.error(Cause::Truncated));
+        };
         self.advance(1);
         Ok(byte)
     }
@@ -84,24 +84,32 @@ impl<'a> Reader<'a> {
         Ok(array)
     }
 
-    /// Up to four bytes are read in line. A branch per byte beats counting bits in a word,
-    /// because the lengths repeat from one struct to the next and so are predicted.
+    /// Takes a varint if it has at most four bytes, as nearly all do.
+    ///
+    /// A branch per byte beats counting bits in a word, because the lengths repeat from one struct
+    /// to the next and so are predicted.
     #[inline(always)]
-    pub(super) fn varint(&mut self) -> Result<u64> {
+    fn short_varint(&mut self) -> Option<u32> {
         let mut value = 0;
+        let mut position = self.position;
         for shift in [0, 7, 14, 21] {
-            let byte = self.byte()?;
-            value |= u64::from(byte & 0x7f) << shift;
+            let byte = *self.bytes.get(position)?;
+            position = position.wrapping_add(1);
+            value |= u32::from(byte & 0x7f) << shift;
             if byte < 0x80 {
-                return Ok(value);
+                self.position = position;
+                return Some(value);
             }
+            unlikely();
         }
-        self.detached(|reader| reader.varint_tail(value))
+        None
     }
 
+    #[cold]
     #[inline(never)]
-    fn varint_tail(&mut self, mut value: u64) -> Result<u64> {
-        for shift in [28, 35, 42, 49, 56] {
+    fn any_varint(&mut self) -> Result<u64> {
+        let mut value = 0;
+        for shift in [0, 7, 14, 21, 28, 35, 42, 49, 56] {
             let byte = self.byte()?;
             value |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 {
@@ -114,15 +122,31 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn varint(&mut self) -> Result<u64> {
+        match self.short_varint() {
+            Some(value) => Ok(value.into()),
+            None => self.detached(Self::any_varint),
+        }
+    }
+
     /// An integer of any wire width, narrowed to `T`.
     #[inline(always)]
     pub(super) fn integer<T: TryFrom<i64>>(&mut self, wire: WireType) -> Result<T> {
-        let value = if wire == WireType::I8 {
-            i64::from(self.byte()?.cast_signed())
+        if wire == WireType::I8 {
+            let byte = self.byte()?;
+            self.narrow(byte.cast_signed().into())
+        } else if let Some(zigzag) = self.short_varint() {
+            // Going through `i32` shows the compiler that no range check is needed.
+            self.narrow((unzigzag(zigzag.into()) as i32).into())
         } else {
-            let zigzag = self.varint()?;
-            (zigzag >> 1).cast_signed() ^ (zigzag & 1).cast_signed().wrapping_neg()
-        };
+            let zigzag = self.detached(Self::any_varint)?;
+            self.narrow(unzigzag(zigzag))
+        }
+    }
+
+    #[inline(always)]
+    fn narrow<T: TryFrom<i64>>(&self, value: i64) -> Result<T> {
         let bits = const { size_of::<T>() as u32 * 8 };
         T::try_from(value).map_err(|_| self.error(Cause::OutOfRange { value, bits }))
     }
@@ -167,11 +191,11 @@ impl<'a> Reader<'a> {
             15 => self.length()?,
             short => usize::from(short),
         };
-        // fastparquet gives empty lists the element type 0.
-        let wire = if length == 0 {
-            WireType::Stop
-        } else {
-            self.wire_type(header & 0x0f)?
+        let wire = match WireType::of_value(header & 0x0f) {
+            Some(wire) => wire,
+            // fastparquet gives empty lists the element type 0.
+            None if length == 0 => WireType::Stop,
+            None => return Err(self.error(Cause::WireType(header & 0x0f))),
         };
         Ok((length, wire))
     }
@@ -202,6 +226,16 @@ impl<'a> Reader<'a> {
         };
         Ok(Some((id, wire)))
     }
+}
+
+/// Keeps the branch that calls it out of the straight line of code.
+#[cold]
+#[inline(always)]
+fn unlikely() {}
+
+#[inline(always)]
+fn unzigzag(value: u64) -> i64 {
+    (value >> 1).cast_signed() ^ (value & 1).cast_signed().wrapping_neg()
 }
 
 #[cold]

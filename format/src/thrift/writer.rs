@@ -3,12 +3,22 @@
 use super::{UnknownField, Value, WireType};
 
 #[inline(always)]
-pub(super) fn varint(out: &mut Vec<u8>, mut value: u64) {
-    while value >= 0x80 {
-        out.push(value as u8 | 0x80);
-        value >>= 7;
+pub(super) fn varint(out: &mut Vec<u8>, value: u64) {
+    // One append for each length: every append checks the capacity and stores the length.
+    let more = |shift: u32| (value >> shift) as u8 | 0x80;
+    let last = |shift: u32| (value >> shift) as u8;
+    match value {
+        0..0x80 => out.push(last(0)),
+        0x80..0x4000 => out.extend_from_slice(&[more(0), last(7)]),
+        0x4000..0x20_0000 => out.extend_from_slice(&[more(0), more(7), last(14)]),
+        _ => long_varint(out, value),
     }
-    out.push(value as u8);
+}
+
+#[inline(never)]
+fn long_varint(out: &mut Vec<u8>, value: u64) {
+    out.extend_from_slice(&[0, 7, 14].map(|shift| (value >> shift) as u8 | 0x80));
+    varint(out, value >> 21);
 }
 
 #[inline(always)]
