@@ -1,0 +1,6 @@
+//! The `message { ... }` text form.
+
+mod annotation;
+mod cursor;
+mod parser;
+mod printer;
