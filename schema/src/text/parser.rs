@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::annotation;
 use super::cursor::{Cursor, is_word_char};
 use crate::validation::validate;
-use crate::{Error, Field, MAX_DEPTH, PhysicalType, Repetition, Result, Schema};
+use crate::{Error, Field, LogicalType, MAX_DEPTH, PhysicalType, Repetition, Result, Schema};
 
 impl FromStr for Schema {
     type Err = Error;
@@ -14,6 +14,7 @@ impl FromStr for Schema {
         let mut parser = Parser {
             cursor: Cursor::new(text),
             starts: Vec::new(),
+            is_pyarrow: false,
         };
         let name = parser.header()?;
         let fields = parser.body(1)?;
@@ -32,6 +33,7 @@ struct Parser<'a> {
     cursor: Cursor<'a>,
     /// Where each field starts, depth first.
     starts: Vec<Cursor<'a>>,
+    is_pyarrow: bool,
 }
 
 impl Parser<'_> {
@@ -41,7 +43,8 @@ impl Parser<'_> {
             self.cursor.take_while(|c| c != '\n');
         }
         // pyarrow prints the root as a group.
-        if !self.cursor.eat_word("message") {
+        self.is_pyarrow = !self.cursor.eat_word("message");
+        if self.is_pyarrow {
             let error = self.cursor.expected("`message`");
             if self.cursor.try_word(repetition).is_none() || !self.cursor.eat_word("group") {
                 return Err(error);
@@ -65,7 +68,8 @@ impl Parser<'_> {
                 return Err(start.locate(Error::too_deep(field.name())));
             }
             fields.push(if field.is_group() {
-                field.with_fields(self.body(depth.saturating_add(1))?)
+                let children = self.body(depth.saturating_add(1))?;
+                self.group(field, children)
             } else {
                 self.cursor.require(";")?;
                 field
@@ -73,6 +77,18 @@ impl Parser<'_> {
         }
         self.cursor.eat(";");
         Ok(fields)
+    }
+
+    fn group(&self, declaration: Field, mut children: Vec<Field>) -> Field {
+        // pyarrow prints MAP_KEY_VALUE as `Map`.
+        let is_map = |field: &Field| field.logical_type() == Some(&LogicalType::Map);
+        if self.is_pyarrow
+            && is_map(&declaration)
+            && let Some(entries) = children.pop_if(|child| is_map(child))
+        {
+            children.push(entries.with_logical_type(LogicalType::MapKeyValue));
+        }
+        declaration.with_fields(children)
     }
 
     /// A field up to its `;` or `{`.
@@ -123,8 +139,10 @@ impl Parser<'_> {
 
     /// A name, with the id that pyarrow prints before it or the `parquet` crate after it.
     fn name_and_id(&mut self) -> Result<(String, Option<i32>)> {
-        if let Some(found) = self.pyarrow_name_and_id() {
-            return Ok(found);
+        if self.is_pyarrow && self.cursor.eat("field_id=") {
+            let id = self.cursor.number("a field id")?;
+            let name = self.cursor.take_while(|c| !"(;{\n".contains(c)).trim_end();
+            return Ok((name.to_owned(), (id != -1).then_some(id)));
         }
         let name = match self.cursor.quoted()? {
             Some(name) => name,
@@ -139,19 +157,6 @@ impl Parser<'_> {
             self.cursor.require("]")?;
         }
         Ok((name, id))
-    }
-
-    /// `field_id=-1 any name`, as opposed to a field that is named `field_id`.
-    fn pyarrow_name_and_id(&mut self) -> Option<(String, Option<i32>)> {
-        let mut cursor = self.cursor;
-        cursor.eat("field_id=").then_some(())?;
-        let id = cursor.try_word(|word| word.parse().ok())?;
-        let name = cursor.take_while(|c| !"(;{\n".contains(c)).trim_end();
-        if name.is_empty() {
-            return None;
-        }
-        self.cursor = cursor;
-        Some((name.to_owned(), (id != -1).then_some(id)))
     }
 }
 
