@@ -5,7 +5,7 @@ use std::fmt;
 use bytes::Bytes;
 
 use crate::error::{Cause, Error, Result};
-use crate::thrift::{Reader, Struct, Value, Visitor, WireType, read_list, read_struct};
+use crate::thrift::{Reader, Struct, Thrift, Value, Visitor, WireType, read_list, read_struct};
 use crate::types::*;
 
 /// A [`FileMetaData`] that allocates nothing per column chunk: the fast way to open a file.
@@ -108,7 +108,7 @@ impl Footer {
     pub fn decode(bytes: Bytes) -> Result<Self> {
         if u32::try_from(bytes.len()).is_err() {
             let error = Error::new(Cause::LengthTooLarge(bytes.len() as u64), 0);
-            return Err(error.within(<FileMetaData as crate::Thrift>::DESCRIPTION, None));
+            return Err(error.within(FileMetaData::DESCRIPTION, None));
         }
         let mut parts = Split::<FileMetaData, FlatRowGroup>::default();
         FileMetaData::walk(&mut Reader::new(&bytes, 0), &mut parts)?;
@@ -177,8 +177,9 @@ impl Visitor<FileMetaData> for Split<FileMetaData, FlatRowGroup> {
         reader: &mut Reader<'_>,
         wire: WireType,
     ) -> Result<()> {
+        type Id = <FileMetaData as Struct>::Id;
         match ID {
-            FileMetaData::row_groups => read_list(&mut self.flat, reader, read_row_group),
+            Id::row_groups => read_list(&mut self.flat, reader, read_row_group),
             _ => self.rest.field::<ID, T>(reader, wire),
         }
     }
@@ -207,8 +208,9 @@ impl Visitor<RowGroup> for Split<RowGroup, FlatChunk> {
         reader: &mut Reader<'_>,
         wire: WireType,
     ) -> Result<()> {
+        type Id = <RowGroup as Struct>::Id;
         match ID {
-            RowGroup::columns => read_list(
+            Id::columns => read_list(
                 &mut self.flat,
                 reader,
                 #[inline(always)]
@@ -230,18 +232,19 @@ impl Visitor<ColumnChunk> for FlatChunk {
         reader: &mut Reader<'_>,
         wire: WireType,
     ) -> Result<()> {
+        type Id = <ColumnChunk as Struct>::Id;
         match ID {
-            ColumnChunk::file_path => {
+            Id::file_path => {
                 self.has_file_path = !reader.binary()?.is_empty();
                 Ok(())
             }
-            ColumnChunk::meta_data => {
+            Id::meta_data => {
                 self.has_meta_data = true;
                 // If the field is repeated, nothing of the earlier one may remain.
                 self.dictionary_page_offset = 0;
                 ColumnMetaData::walk(reader, self)
             }
-            ColumnChunk::crypto_metadata | ColumnChunk::encrypted_column_metadata => {
+            Id::crypto_metadata | Id::encrypted_column_metadata => {
                 self.is_encrypted = true;
                 T::check(reader, wire)
             }
@@ -257,15 +260,15 @@ impl Visitor<ColumnMetaData> for FlatChunk {
         reader: &mut Reader<'_>,
         wire: WireType,
     ) -> Result<()> {
-        use ColumnMetaData as Meta;
+        type Id = <ColumnMetaData as Struct>::Id;
         match ID {
-            Meta::r#type => self.r#type.read(reader, wire),
-            Meta::codec => self.codec.read(reader, wire),
-            Meta::num_values => self.num_values.read(reader, wire),
-            Meta::total_uncompressed_size => self.total_uncompressed_size.read(reader, wire),
-            Meta::total_compressed_size => self.total_compressed_size.read(reader, wire),
-            Meta::data_page_offset => self.data_page_offset.read(reader, wire),
-            Meta::dictionary_page_offset => self.dictionary_page_offset.read(reader, wire),
+            Id::r#type => self.r#type.read(reader, wire),
+            Id::codec => self.codec.read(reader, wire),
+            Id::num_values => self.num_values.read(reader, wire),
+            Id::total_uncompressed_size => self.total_uncompressed_size.read(reader, wire),
+            Id::total_compressed_size => self.total_compressed_size.read(reader, wire),
+            Id::data_page_offset => self.data_page_offset.read(reader, wire),
+            Id::dictionary_page_offset => self.dictionary_page_offset.read(reader, wire),
             _ => T::check(reader, wire),
         }
     }

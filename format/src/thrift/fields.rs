@@ -39,6 +39,9 @@ impl<S> Visitor<S> for Checker {
 
 /// A struct or union, as the macros declare it.
 pub(crate) trait Struct: Thrift {
+    /// Has each field's id as a constant of the field's name, for visitors to match on.
+    type Id;
+
     /// A bit for the id of each required field.
     const REQUIRED: u32 = {
         let (mut fields, mut bits) = (Self::DESCRIPTION.fields, 0);

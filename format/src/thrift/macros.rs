@@ -68,8 +68,6 @@ macro_rules! thrift_enum {
 
 /// Declares a struct. Fields go by ascending id, and are `required`, `optional` or `expected`
 /// (see [`Presence`](super::Presence)).
-///
-/// Each field's id also becomes a constant with the field's name, for visitors to match on.
 macro_rules! thrift_struct {
     ($(
         $(#[$meta:meta])*
@@ -87,10 +85,7 @@ macro_rules! thrift_struct {
         const _: () = {
             use $crate::{error::Result, thrift::*};
 
-            #[allow(non_upper_case_globals, dead_code)]
             impl $name {
-                $(pub(crate) const $field: i16 = $id;)*
-
                 #[inline(always)]
                 fn clear(&mut self) {}
 
@@ -224,6 +219,7 @@ macro_rules! thrift_codec {
                 }),*],
             };
 
+            #[inline]
             fn decode(bytes: &[u8]) -> Result<(Self, usize)> {
                 let mut reader = Reader::new(bytes, 0);
                 let mut value = Self::default();
@@ -236,7 +232,16 @@ macro_rules! thrift_codec {
             }
         }
 
+        pub(crate) struct FieldIds;
+
+        #[allow(non_upper_case_globals, dead_code, reason = "visitors match on only a few")]
+        impl FieldIds {
+            $(pub(crate) const $field: i16 = $id;)*
+        }
+
         impl Struct for $name {
+            type Id = FieldIds;
+
             #[inline(always)]
             fn walk(reader: &mut Reader<'_>, visitor: &mut impl Visitor<Self>) -> Result<()> {
                 #[allow(unused_mut, reason = "some structs have no fields")]

@@ -100,7 +100,6 @@ impl<'a> Reader<'a> {
                 self.position = position;
                 return Some(value);
             }
-            unlikely();
         }
         None
     }

@@ -1,5 +1,7 @@
 //! What a field can hold, and the scalars among those.
 
+use std::borrow::Cow;
+
 use bstr::BString;
 
 use super::{Reader, Shape, WireType, writer};
@@ -139,4 +141,10 @@ macro_rules! binary {
 
 binary!(Vec<u8>, Binary, Vec::from);
 binary!(BString, String, Vec::from);
-binary!(String, String, String::from_utf8_lossy);
+binary!(String, String, text);
+
+#[inline]
+fn text(bytes: &[u8]) -> Cow<'_, str> {
+    // The strict check is much the faster one, and nearly always passes.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}

@@ -10,6 +10,9 @@ use crate::thrift::{thrift_enum, thrift_struct};
 
 thrift_struct! {
     /// A whole footer. To open a file, [`Footer`](crate::Footer) is faster and smaller.
+    ///
+    /// A decoded [`ColumnChunk`] takes about 700 bytes and an encoded one as little as one, so
+    /// prefer `Footer` for untrusted input too.
     struct FileMetaData {
         /// 1 or 2. It does not tell which features the file uses.
         1: required version: i32;
