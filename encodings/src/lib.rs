@@ -1,1 +1,62 @@
-//! Parquet's value and level encodings, on SIMD kernels.
+//! Parquet's value and level encodings, on SIMD kernels chosen at run time.
+//!
+//! ```
+//! use parqodec_encodings::{Decoder, Encoder, Encoding, ValueType, Values};
+//!
+//! let mut encoder = Encoder::new(Encoding::DeltaBinaryPacked, ValueType::Int64)?;
+//! encoder.write(&[10_i64, 11, 13, 16])?;
+//! let mut page = Vec::new();
+//! encoder.finish(&mut page);
+//!
+//! let mut decoder = Decoder::new(Encoding::DeltaBinaryPacked, ValueType::Int64, page.into())?;
+//! let mut values = Values::new(ValueType::Int64);
+//! decoder.skip(1)?;
+//! decoder.read(3, &mut values)?;
+//! assert_eq!(values, Values::Int64(vec![11, 13, 16]));
+//! # Ok::<(), parqodec_encodings::Error>(())
+//! ```
+//!
+//! [`Encoder`] and [`Decoder`] handle the values of a page. [`levels`] handles repetition and
+//! definition levels, [`dictionary`] builds dictionaries, and [`hybrid`] is the run-length
+//! encoding beneath both. The crate does no I/O and knows nothing of Thrift.
+
+#[cfg(target_endian = "big")]
+compile_error!("parqodec supports little-endian targets only");
+
+mod arena;
+mod bits;
+mod byte_stream_split;
+mod decoder;
+mod delta;
+pub mod dictionary;
+mod encoder;
+mod encoding;
+mod error;
+pub mod extremes;
+pub mod hybrid;
+mod kernels;
+pub mod levels;
+mod plain;
+mod utf8;
+mod values;
+mod varint;
+
+pub use bitvec;
+pub use decoder::Decoder;
+pub use encoder::Encoder;
+pub use encoding::Encoding;
+pub use error::Error;
+pub use kernels::simd_level;
+pub use values::{
+    ByteArrays, ByteArraysRef, FixedArrays, FixedArraysRef, Value, ValueType, Values, ValuesRef,
+    View,
+};
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The sizes of the blocks that make up `count`, none larger than `block`.
+fn blocks(count: usize, block: usize) -> impl Iterator<Item = usize> {
+    (0..count)
+        .step_by(block)
+        .map(move |done| block.min(count - done))
+}

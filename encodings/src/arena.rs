@@ -1,0 +1,58 @@
+/// A byte buffer that stays initialised when cleared, so that kernels can write into it, and a
+/// little past their end, without `unsafe` and without zeroing it again for every page.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Arena {
+    bytes: Vec<u8>,
+    len: usize,
+}
+
+impl Arena {
+    /// The room that [`Self::spare`] adds to what was asked for.
+    pub(crate) const SLACK: usize = 128;
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn as_slice(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
+    /// The content, followed by whatever slack there is.
+    #[inline]
+    pub(crate) fn padded(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Lengthens the content by `size` arbitrary bytes, and returns them followed by the slack.
+    #[inline]
+    pub(crate) fn spare(&mut self, size: usize) -> &mut [u8] {
+        let start = self.len;
+        self.len += size;
+        if self.bytes.len() < self.len + Self::SLACK {
+            self.bytes.resize(self.len + Self::SLACK, 0);
+        }
+        &mut self.bytes[start..]
+    }
+
+    /// Gives back the last `size` bytes.
+    pub(crate) fn shrink(&mut self, size: usize) {
+        self.len -= size;
+    }
+
+    #[inline]
+    pub(crate) fn extend(&mut self, bytes: &[u8]) {
+        self.spare(bytes.len())[..bytes.len()].copy_from_slice(bytes);
+    }
+
+    pub(crate) fn into_vec(mut self) -> Vec<u8> {
+        self.bytes.truncate(self.len);
+        self.bytes
+    }
+}

@@ -1,0 +1,181 @@
+#![deny(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
+
+use std::mem;
+use std::sync::Arc;
+
+use bytemuck::cast_slice_mut;
+use bytes::Bytes;
+
+use crate::values::byte_arrays::check_length;
+use crate::{
+    Encoding, Error, Result, ValueType, Values, byte_stream_split, delta, dictionary, hybrid,
+    levels, plain,
+};
+
+/// Integers and booleans decoded at a time, so that memory grows only as the data proves to hold
+/// them, and is still in cache when it is filled.
+const BLOCK: usize = 2048;
+
+/// Decodes the values of one page, any number at a time.
+///
+/// Bad input gives an error. The values appended before it are safe to look at but incomplete,
+/// and the decoder's position is unspecified.
+#[derive(Clone, Debug)]
+pub struct Decoder {
+    state: State,
+    value_type: ValueType,
+    limit: usize,
+}
+
+#[derive(Clone, Debug)]
+enum State {
+    Plain(plain::Decoder),
+    Dictionary(dictionary::Decoder),
+    Rle(hybrid::Decoder),
+    Split(byte_stream_split::Decoder),
+    Delta32(Box<delta::Decoder<u32>>),
+    Delta64(Box<delta::Decoder<u64>>),
+    DeltaLength(Box<delta::LengthDecoder>),
+    DeltaPrefix(Box<delta::PrefixDecoder>),
+}
+
+impl Decoder {
+    /// A decoder of `data`, which is a page without its levels.
+    pub fn new(encoding: Encoding, value_type: ValueType, mut data: Bytes) -> Result<Self> {
+        encoding.check(value_type)?;
+        check_length(data.len() as u64)?;
+        let state = match encoding {
+            // A page of nulls may leave out even the encoding's header.
+            _ if data.is_empty() => State::Plain(plain::Decoder::new(data, value_type)),
+            Encoding::Plain => State::Plain(plain::Decoder::new(data, value_type)),
+            Encoding::Rle => {
+                let runs = hybrid::split_prefixed(&mut data, "RLE booleans")?;
+                State::Rle(hybrid::Decoder::for_max(runs, 1))
+            }
+            Encoding::ByteStreamSplit => State::Split(byte_stream_split::Decoder::new(
+                data,
+                value_type.slot_size(),
+            )?),
+            Encoding::DeltaBinaryPacked if value_type == ValueType::Int32 => {
+                State::Delta32(delta::Decoder::new(data)?.into())
+            }
+            Encoding::DeltaBinaryPacked => State::Delta64(delta::Decoder::new(data)?.into()),
+            Encoding::DeltaLengthByteArray => {
+                State::DeltaLength(delta::LengthDecoder::new(data)?.into())
+            }
+            Encoding::DeltaByteArray => State::DeltaPrefix(delta::PrefixDecoder::new(data)?.into()),
+        };
+        Ok(Self::from_state(state, value_type))
+    }
+
+    /// A decoder of a dictionary-encoded page without its levels.
+    pub fn with_dictionary(entries: Arc<Values>, data: Bytes) -> Result<Self> {
+        let value_type = entries.value_type();
+        let state = State::Dictionary(dictionary::Decoder::new(entries, data)?);
+        Ok(Self::from_state(state, value_type))
+    }
+
+    fn from_state(state: State, value_type: ValueType) -> Self {
+        Self {
+            state,
+            value_type,
+            limit: usize::MAX,
+        }
+    }
+
+    /// Caps the bytes that one read may append. Runs and shared prefixes let a small page expand
+    /// almost without bound, so set this for input that you do not trust.
+    pub fn set_limit(&mut self, bytes: usize) {
+        self.limit = bytes;
+    }
+
+    /// Exchanges `value` with the one that the next DELTA_BYTE_ARRAY value takes its prefix from.
+    /// Other encodings ignore this.
+    ///
+    /// Until 1.8.0, parquet-mr let a page borrow from the page before. To read that, call this
+    /// after one page's last value and before the next page's first.
+    pub fn swap_previous_value(&mut self, value: &mut Vec<u8>) {
+        if let State::DeltaPrefix(state) = &mut self.state {
+            mem::swap(&mut state.last, value);
+        }
+    }
+
+    /// Appends the next `count` values to `out`. Keys already in `out` become values.
+    pub fn read(&mut self, count: usize, out: &mut Values) -> Result<()> {
+        self.value_type.check(out.value_type())?;
+        let expanded = match out {
+            Values::Dictionary { keys, .. } => count.saturating_add(keys.len()),
+            _ => count,
+        };
+        let limit = self.charge(expanded, self.value_type.slot_size())?;
+        out.expand()?;
+        let is_text = self.value_type == ValueType::Text;
+        match (&mut self.state, out) {
+            (State::Plain(state), out) => state.read(count, out),
+            (State::Dictionary(state), out) => state.read(count, out),
+            (State::Split(state), out) => state.read(count, out),
+            (State::Delta32(state), out) => crate::blocks(count, BLOCK)
+                .try_for_each(|size| state.read(cast_slice_mut(out.grow(size)))),
+            (State::Delta64(state), out) => crate::blocks(count, BLOCK)
+                .try_for_each(|size| state.read(cast_slice_mut(out.grow(size)))),
+            (State::DeltaPrefix(state), out) => state.read(count, is_text, limit, out),
+            (State::DeltaLength(state), Values::ByteArray(out)) => state.read(count, is_text, out),
+            (State::Rle(state), Values::Boolean(out)) => {
+                let mut block = [0_u8; BLOCK];
+                for size in crate::blocks(count, BLOCK) {
+                    let block = block.get_mut(..size).unwrap_or_default();
+                    state.read(block)?;
+                    levels::mask(block, 1, out);
+                }
+                Ok(())
+            }
+            (_, out) => Err(self.value_type.mismatch(out.value_type())),
+        }
+    }
+
+    /// As [`read`](Self::read), but leaves `out` as [`Values::Dictionary`] if this page is
+    /// dictionary-encoded and `out` is empty or holds keys. If those are keys into another
+    /// dictionary, it gains the entries that the new keys need.
+    pub fn read_keys(&mut self, count: usize, out: &mut Values) -> Result<()> {
+        let keeps_keys = out.is_empty() || matches!(out, Values::Dictionary { .. });
+        let charged = self.charge(count, size_of::<u32>());
+        match &mut self.state {
+            State::Dictionary(state) if keeps_keys => {
+                self.value_type.check(out.value_type())?;
+                charged.and_then(|_| state.read_keys(count, out))
+            }
+            // A page of nulls is no reason to give up keys.
+            _ if count == 0 => Ok(()),
+            _ => self.read(count, out),
+        }
+    }
+
+    /// Returns what is left of the limit after `count` slots.
+    fn charge(&self, count: usize, slot_size: usize) -> Result<usize> {
+        let needed = count.saturating_mul(slot_size);
+        (self.limit.checked_sub(needed)).ok_or(Error::LimitExceeded { needed })
+    }
+
+    /// Passes over the next `count` values.
+    pub fn skip(&mut self, count: usize) -> Result<()> {
+        match &mut self.state {
+            State::Plain(state) => state.skip(count),
+            State::Dictionary(state) => state.skip(count),
+            State::Rle(state) => state.skip(count),
+            State::Split(state) => state.skip(count),
+            State::Delta32(state) => state.skip(count),
+            State::Delta64(state) => state.skip(count),
+            State::DeltaLength(state) => state.skip(count),
+            State::DeltaPrefix(state) => state.skip(count),
+        }
+    }
+
+    /// To be called after the page's last value. Fails if bytes are left over in an encoding
+    /// where that means the values were wrong, which is BYTE_STREAM_SPLIT.
+    pub fn finish(&self) -> Result<()> {
+        match &self.state {
+            State::Split(state) => state.finish(),
+            _ => Ok(()),
+        }
+    }
+}

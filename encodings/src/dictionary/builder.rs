@@ -1,0 +1,187 @@
+use std::hash::BuildHasher;
+
+use bytemuck::cast_slice;
+
+use super::numbers::Numbers;
+use super::table::Table;
+use crate::{
+    ByteArrays, ByteArraysRef, Error, FixedArraysRef, Result, Value, ValueType, Values, ValuesRef,
+    kernels,
+};
+
+/// Values widened to 64 bits at a time.
+const BLOCK: usize = 1024;
+
+/// Collects the distinct values of a column chunk and gives each a key, in order of appearance.
+///
+/// Floats are distinct when their bits are, so each NaN and each zero survives.
+#[derive(Clone, Debug)]
+pub struct Builder {
+    entries: Values,
+    /// For values of up to 64 bits.
+    numbers: Numbers,
+    /// For the rest: a short value itself, or a long one's length, prefix and hash.
+    digests: Table<u128>,
+}
+
+impl Builder {
+    /// An empty dictionary.
+    pub fn new(value_type: ValueType) -> Self {
+        Self {
+            entries: Values::new(value_type),
+            numbers: Numbers::default(),
+            digests: Table::default(),
+        }
+    }
+
+    /// The distinct values so far. PLAIN encoded, they are the dictionary page.
+    pub fn entries(&self) -> &Values {
+        &self.entries
+    }
+
+    /// Forgets all entries and keeps the memory.
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.numbers.clear();
+        self.digests.clear();
+    }
+
+    /// Appends the key of each of `values` to `keys`, adding entries for new values.
+    pub fn insert<'a>(
+        &mut self,
+        values: impl Into<ValuesRef<'a>>,
+        keys: &mut Vec<u32>,
+    ) -> Result<()> {
+        self.insert_ref(values.into(), keys)
+    }
+
+    fn insert_ref(&mut self, values: ValuesRef<'_>, keys: &mut Vec<u32>) -> Result<()> {
+        self.entries.value_type().check(values.value_type())?;
+        let most = (self.entries.len() + values.len()) as u64;
+        if most > i32::MAX as u64 {
+            return Err(Error::too_large(
+                "the number of entries",
+                most,
+                i32::MAX as u64,
+            ));
+        }
+        let start = keys.len();
+        keys.resize(start + values.len(), 0);
+        let new_keys = &mut keys[start..];
+        match values {
+            ValuesRef::Boolean(bits) => {
+                self.insert_narrow(bits.iter().by_vals().map(i64::from), new_keys);
+            }
+            ValuesRef::Int32(numbers) => {
+                self.insert_narrow(numbers.iter().map(|&n| n.into()), new_keys);
+            }
+            ValuesRef::Float(numbers) => {
+                self.insert_narrow(numbers.iter().map(|n| n.to_bits().into()), new_keys);
+            }
+            ValuesRef::Fixed(arrays) if arrays.width() <= 8 => {
+                self.insert_narrow(arrays.leading_numbers(), new_keys);
+            }
+            ValuesRef::Int64(numbers) => self.numbers.insert(numbers, new_keys),
+            ValuesRef::Double(numbers) => self.numbers.insert(cast_slice(numbers), new_keys),
+            ValuesRef::Int96(arrays) => {
+                self.insert_wide(FixedArraysRef::new(12, arrays.as_flattened())?, new_keys);
+            }
+            ValuesRef::Fixed(arrays) => self.insert_wide(arrays, new_keys),
+            ValuesRef::ByteArray(arrays) => {
+                if let Values::ByteArray(entries) = &mut self.entries {
+                    insert_byte_arrays(&mut self.digests, entries, arrays, new_keys)?;
+                }
+            }
+            ValuesRef::Dictionary { .. } => {
+                keys.truncate(start);
+                let mut expanded = Values::new(values.value_type());
+                expanded.extend(values)?;
+                return self.insert(&expanded, keys);
+            }
+        }
+        self.add_numbers();
+        Ok(())
+    }
+
+    fn insert_narrow(&mut self, mut numbers: impl Iterator<Item = i64>, keys: &mut [u32]) {
+        let mut block = [0; BLOCK];
+        for keys in keys.chunks_mut(BLOCK) {
+            let block = &mut block[..keys.len()];
+            block
+                .iter_mut()
+                .zip(&mut numbers)
+                .for_each(|(slot, number)| *slot = number);
+            self.numbers.insert(block, keys);
+        }
+    }
+
+    /// Turns the numbers that are new back into entries.
+    fn add_numbers(&mut self) {
+        let new = self
+            .numbers
+            .distinct()
+            .get(self.entries.len()..)
+            .unwrap_or_default();
+        match &mut self.entries {
+            Values::Boolean(entries) => entries.extend(new.iter().map(|&n| n != 0)),
+            Values::Int32(entries) => entries.extend(new.iter().map(|&n| n as i32)),
+            Values::Float(entries) => entries.extend(new.iter().map(|&n| f32::from_bits(n as u32))),
+            Values::Int64(entries) => entries.extend_from_slice(new),
+            Values::Double(entries) => entries.extend_from_slice(cast_slice(new)),
+            Values::Fixed(entries) => {
+                for number in new {
+                    entries
+                        .bytes
+                        .extend(&number.to_be_bytes()[8 - entries.width()..]);
+                }
+            }
+            Values::Int96(_) | Values::ByteArray(_) | Values::Dictionary { .. } => {}
+        }
+    }
+
+    /// For values of a fixed size above eight bytes.
+    fn insert_wide(&mut self, values: FixedArraysRef<'_>, keys: &mut [u32]) {
+        let width = values.width();
+        for ((index, value), key) in values.iter().enumerate().zip(keys) {
+            let digest = match width <= 16 {
+                true => {
+                    let padded = kernels::load_padded(values.padded, index * width);
+                    u128::from_le_bytes(padded) & (u128::MAX >> (128 - 8 * width))
+                }
+                false => self.digests.hasher.hash_one(value).into(),
+            };
+            let same = |key| width <= 16 || self.entries.get(key) == Some(Value::Bytes(value));
+            *key = self.digests.find(digest, same).unwrap_or_else(|| {
+                self.entries.extend_from_plain(value);
+                self.digests.push(digest)
+            });
+        }
+    }
+}
+
+fn insert_byte_arrays(
+    table: &mut Table<u128>,
+    entries: &mut ByteArrays,
+    values: ByteArraysRef<'_>,
+    keys: &mut [u32],
+) -> Result<()> {
+    entries.note_checked(values.is_checked());
+    for (view, key) in values.views().iter().zip(keys) {
+        let mut digest = view.to_bits();
+        let found = if view.is_inline() {
+            table.find(digest, |_| true)
+        } else {
+            let value = values.bytes(view);
+            digest = u128::from(digest as u64) | u128::from(table.hasher.hash_one(value)) << 64;
+            table.find(digest, |key| entries.get(key) == Some(value))
+        };
+        *key = match found {
+            Some(key) => key,
+            None => {
+                entries.push_bytes(values.bytes(view))?;
+                table.push(digest)
+            }
+        };
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::fast::RandomState;
+
+/// Marks a slot without a key. No list of words is long enough to have it as an index.
+pub(super) const EMPTY: u32 = u32::MAX;
+
+/// A hash table from machine words to the order in which they were added.
+///
+/// It is kept sparse so that a lookup nearly always ends at its first slot, which makes its
+/// branches predictable. The hash is seeded at random, so input cannot be chosen to collide; the
+/// keys, and with them the bytes written, do not depend on the seed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Table<W> {
+    slots: Vec<u32>,
+    pub(super) words: Vec<W>,
+    pub(super) hasher: RandomState,
+}
+
+impl<W: Copy + Eq + Hash> Table<W> {
+    #[inline(always)]
+    fn home(&self, word: W) -> usize {
+        self.hasher.hash_one(word) as usize
+    }
+
+    /// The key of `word`. Where words are only digests, `confirm` compares the real values.
+    #[inline(always)]
+    pub(super) fn find(&self, word: W, confirm: impl Fn(usize) -> bool) -> Option<u32> {
+        let mask = self.slots.len().checked_sub(1)?;
+        let mut slot = self.home(word);
+        loop {
+            let key = self.slots[slot & mask];
+            if *self.words.get(key as usize)? == word && confirm(key as usize) {
+                return Some(key);
+            }
+            slot = slot.wrapping_add(1);
+        }
+    }
+
+    /// Whether the next [`push`](Self::push) rebuilds the table.
+    #[inline]
+    pub(super) fn is_full(&self) -> bool {
+        self.slots.len() < slots_for(self.words.len() + 1)
+    }
+
+    /// Adds a word and returns its key.
+    #[inline]
+    pub(super) fn push(&mut self, word: W) -> u32 {
+        let full = self.is_full();
+        self.words.push(word);
+        match full {
+            true => self.rebuild(),
+            false => self.place(self.words.len() - 1),
+        }
+        (self.words.len() - 1) as u32
+    }
+
+    #[inline]
+    fn place(&mut self, key: usize) {
+        let mask = self.slots.len() - 1;
+        let mut slot = self.home(self.words[key]);
+        while self.slots[slot & mask] != EMPTY {
+            slot = slot.wrapping_add(1);
+        }
+        self.slots[slot & mask] = key as u32;
+    }
+
+    #[cold]
+    pub(super) fn rebuild(&mut self) {
+        self.slots.clear();
+        self.slots
+            .resize(slots_for(2 * self.words.len()).next_power_of_two(), EMPTY);
+        (0..self.words.len()).for_each(|key| self.place(key));
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.slots.clear();
+        self.words.clear();
+    }
+}
+
+/// The fewest slots for `words`: very sparse while that fits the cache, then half full.
+#[inline]
+fn slots_for(words: usize) -> usize {
+    (8 * words).clamp(64, 32 * 1024).max(2 * words)
+}

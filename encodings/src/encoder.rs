@@ -1,0 +1,102 @@
+use bitvec::vec::BitVec;
+use bytemuck::cast_slice;
+
+use crate::arena::Arena;
+use crate::kernels::{self, with_simd};
+use crate::{
+    Encoding, Result, ValueType, Values, ValuesRef, bits, byte_stream_split, delta, hybrid, plain,
+};
+
+/// Encodes values into pages: any number of writes, then [`finish`](Self::finish), and again.
+///
+/// For dictionaries see [`dictionary`](crate::dictionary).
+#[derive(Clone, Debug)]
+pub struct Encoder {
+    state: State,
+    value_type: ValueType,
+}
+
+#[derive(Clone, Debug)]
+enum State {
+    Plain(Arena),
+    PlainBits(BitVec<u64>),
+    Rle(BitVec<u64>),
+    Split(Arena),
+    Delta(Values),
+    DeltaBytes(delta::BytesEncoder),
+}
+
+impl Encoder {
+    /// Fails if the specification does not allow `encoding` on `value_type`.
+    pub fn new(encoding: Encoding, value_type: ValueType) -> Result<Self> {
+        encoding.check(value_type)?;
+        let state = match encoding {
+            Encoding::Plain if value_type == ValueType::Boolean => State::PlainBits(BitVec::new()),
+            Encoding::Plain => State::Plain(Arena::default()),
+            Encoding::Rle => State::Rle(BitVec::new()),
+            Encoding::ByteStreamSplit => State::Split(Arena::default()),
+            Encoding::DeltaBinaryPacked => State::Delta(Values::new(value_type)),
+            Encoding::DeltaLengthByteArray => State::DeltaBytes(delta::BytesEncoder::new(false)),
+            Encoding::DeltaByteArray => State::DeltaBytes(delta::BytesEncoder::new(true)),
+        };
+        Ok(Self { state, value_type })
+    }
+
+    /// Adds `values` to the page. Fails if they are of another type.
+    pub fn write<'a>(&mut self, values: impl Into<ValuesRef<'a>>) -> Result<()> {
+        self.write_ref(values.into())
+    }
+
+    fn write_ref(&mut self, values: ValuesRef<'_>) -> Result<()> {
+        self.value_type.check(values.value_type())?;
+        match (&mut self.state, values) {
+            (_, ValuesRef::Dictionary { .. }) => {
+                let mut expanded = Values::new(self.value_type);
+                expanded.extend(values)?;
+                self.write(&expanded)?;
+            }
+            (State::PlainBits(page) | State::Rle(page), ValuesRef::Boolean(values)) => {
+                bits::append(page, values.len(), bits::words(values));
+            }
+            (State::Plain(page) | State::Split(page), _) => plain::encode(values, page),
+            (State::Delta(page), _) => page.extend(values)?,
+            (State::DeltaBytes(page), _) => page.write(values),
+            _ => return Err(self.value_type.mismatch(values.value_type())),
+        }
+        Ok(())
+    }
+
+    /// Appends the page to `out` and starts a new one, which owes nothing to this one.
+    pub fn finish(&mut self, out: &mut Vec<u8>) {
+        match &mut self.state {
+            State::Plain(page) => {
+                out.extend_from_slice(page.as_slice());
+                page.clear();
+            }
+            State::PlainBits(page) => {
+                out.extend_from_slice(&cast_slice(page.as_raw_slice())[..page.len().div_ceil(8)]);
+                page.clear();
+            }
+            State::Rle(page) => {
+                let mut bytes = Vec::with_capacity(page.len().next_multiple_of(64));
+                with_simd!(simd => kernels::bytes_from_bits(simd, page.as_raw_slice(), &mut bytes));
+                bytes.truncate(page.len());
+                hybrid::with_length_prefix(out, |out| hybrid::encode_fitting(&bytes, 1, out));
+                page.clear();
+            }
+            State::Split(page) => {
+                byte_stream_split::encode(page.as_slice(), self.value_type.slot_size(), out);
+                page.clear();
+            }
+            State::Delta(page) => {
+                match page {
+                    Values::Int32(numbers) => delta::encode::<u32>(cast_slice(numbers), out),
+                    Values::Int64(numbers) => delta::encode::<u64>(cast_slice(numbers), out),
+                    _ => {}
+                }
+                page.clear();
+            }
+            State::DeltaBytes(page) => page.finish(out),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The inner loops. Each is written once over [`Simd`](fearless_simd::Simd) and compiled for
+//! every CPU level; callers pick the level with [`with_simd`].
+//!
+//! Kernels trust their arguments' sizes, which the parsing code around them has checked.
+
+mod copy;
+mod count;
+mod cpu;
+mod gather;
+mod lane;
+mod pack;
+mod prefix_sum;
+#[cfg(test)]
+mod tests;
+mod transpose;
+mod unpack;
+mod views;
+
+pub(crate) use copy::{common_prefix, copy_padded, expand_prefixes, load_padded};
+pub(crate) use count::{bits_from_bytes, bytes_from_bits, count, max, position};
+pub use cpu::simd_level;
+pub(crate) use cpu::{level, with_simd};
+pub(crate) use gather::{check_keys, gather, gather_fixed};
+pub use lane::Lane;
+pub(crate) use lane::STEP;
+pub(crate) use pack::{PACK_SLACK, pack, pack_wide};
+pub(crate) use prefix_sum::{prefix_sum_32, prefix_sum_64};
+pub(crate) use transpose::{join_streams, split_streams};
+pub(crate) use unpack::{Unpack, UnpackWords, extract, unpack};
+pub(crate) use views::{contiguous_views, plain_views};

@@ -1,0 +1,244 @@
+//! Every kernel, at every level that this CPU has, against a plain version.
+
+use std::cell::Cell;
+
+use fearless_simd::Level;
+
+use super::*;
+use crate::arena::Arena;
+use crate::{ByteArrays, FixedArraysRef, extremes, hybrid, levels};
+
+thread_local! {
+    pub(super) static LEVEL: Cell<Option<Level>> = const { Cell::new(None) };
+}
+
+/// Sizes around the edges of steps and vectors.
+const SIZES: [usize; 14] = [0, 1, 7, 8, 9, 31, 32, 33, 63, 64, 65, 100, 257, 1000];
+
+fn at_every_level(test: impl Fn()) {
+    for (name, level) in cpu::available() {
+        println!("level {name}");
+        LEVEL.set(Some(level));
+        test();
+    }
+}
+
+/// Seeded numbers of `width` bits.
+fn numbers(count: usize, width: u8) -> Vec<u64> {
+    let mut state = 0x9e37_79b9_7f4a_7c15 ^ (count as u64) << 8 ^ u64::from(width);
+    let mut next = move || {
+        state = state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);
+        (state ^ state >> 29).unbounded_shr(64 - u32::from(width))
+    };
+    (0..count).map(|_| next()).collect()
+}
+
+fn lanes<T: Lane>(count: usize, width: u8) -> Vec<T> {
+    let numbers = numbers(count, width).into_iter();
+    numbers.map(|n| T::truncate(n as u32)).collect()
+}
+
+fn pack_bit_by_bit(values: &[u64], width: u8) -> Vec<u8> {
+    let width = usize::from(width);
+    let mut bytes = vec![0; (values.len() * width).div_ceil(8)];
+    for bit in 0..values.len() * width {
+        bytes[bit / 8] |= ((values[bit / width] >> (bit % width)) as u8 & 1) << (bit % 8);
+    }
+    bytes
+}
+
+fn check_packing<T: Lane + std::fmt::Debug>() {
+    for (width, count) in (0..=T::BITS as u8).flat_map(|w| SIZES.map(|n| (w, n))) {
+        let values = lanes::<T>(count, width);
+        let expected = pack_bit_by_bit(&numbers(count, width), width);
+        let mut packed = vec![0xff; expected.len() + PACK_SLACK];
+        let mut unpacked = vec![T::default(); count];
+        with_simd!(simd => {
+            pack(simd, &values, width, &mut packed);
+            unpack(&T::Unpacker::new(simd, width), width, &expected, 0, count, &mut unpacked);
+        });
+        assert_eq!(packed[..expected.len()], expected, "{count} x {width} bits");
+        assert_eq!(unpacked, values, "{count} x {width} bits");
+    }
+}
+
+#[test]
+fn packing() {
+    at_every_level(check_packing::<u8>);
+    at_every_level(check_packing::<u32>);
+}
+
+#[test]
+fn wide_packing() {
+    for width in 0..=64 {
+        let values: [u64; STEP] = numbers(STEP, width).try_into().unwrap();
+        let expected = pack_bit_by_bit(&values, width);
+        let mut packed = [0; 8 * STEP + PACK_SLACK];
+        pack_wide(&values, width, &mut packed);
+        assert_eq!(packed[..expected.len()], expected);
+        let extracted = (0..STEP).map(|i| extract(&expected, i * usize::from(width), width));
+        assert!(extracted.eq(values));
+    }
+}
+
+#[test]
+fn runs_are_found_wherever_they_start() {
+    fn check<T: Lane + std::fmt::Debug>() {
+        for start in 0..70 {
+            let mut values: Vec<T> = (0..start).map(|i| T::truncate(i % 2)).collect();
+            values.extend([T::truncate(9); 500]);
+            let mut runs = Vec::new();
+            hybrid::encode(&values, 4, &mut runs).unwrap();
+            let groups = start.div_ceil(8) as usize;
+            assert_eq!(runs.len(), groups.min(1) + 4 * groups + 3, "from {start}");
+            let mut decoded = vec![T::default(); values.len()];
+            let mut decoder = hybrid::Decoder::new(runs.into(), 4).unwrap();
+            decoder.read(&mut decoded).unwrap();
+            assert_eq!(decoded, values);
+        }
+    }
+    at_every_level(check::<u8>);
+    at_every_level(check::<u32>);
+}
+
+#[test]
+fn counting_levels() {
+    at_every_level(|| {
+        assert_eq!(levels::count(&[1; 20_000], 1), 20_000);
+        for size in SIZES {
+            let bytes = lanes::<u8>(size, 2);
+            let zeros: Vec<_> = (0..size).filter(|&i| bytes[i] == 0).collect();
+            assert_eq!(levels::count(&bytes, 0), zeros.len());
+            assert_eq!(
+                levels::max(&bytes),
+                bytes.iter().copied().max().unwrap_or(0)
+            );
+            for row in 0..zeros.len() + 2 {
+                let expected = zeros.get(row).copied().ok_or(zeros.len());
+                assert_eq!(levels::find_row(&bytes, row), expected);
+            }
+            let mut mask = bitvec::bitvec![u64, bitvec::order::Lsb0; 1; 3];
+            levels::mask(&bytes, 2, &mut mask);
+            let expected = [true; 3].into_iter().chain(bytes.iter().map(|&b| b >= 2));
+            assert!(mask.iter().by_vals().eq(expected));
+            let mut back = Vec::new();
+            with_simd!(simd => bytes_from_bits(simd, mask.as_raw_slice(), &mut back));
+            assert!(
+                mask.iter()
+                    .by_vals()
+                    .zip(back)
+                    .all(|(a, b)| u8::from(a) == b)
+            );
+        }
+    });
+}
+
+#[test]
+fn prefix_sums() {
+    at_every_level(|| {
+        let deltas: [u32; STEP] = lanes(STEP, 32).try_into().unwrap();
+        let (mut narrow, mut wide) = ([0; STEP], [0; STEP]);
+        with_simd!(simd => prefix_sum_32(simd, &deltas, u32::MAX, 7, &mut narrow));
+        prefix_sum_64(&deltas, u64::MAX, 7, &mut wide);
+        let mut sum = 7;
+        for i in 0..STEP {
+            sum += u64::from(deltas[i]) - 1;
+            assert_eq!((narrow[i], wide[i]), (sum as u32, sum));
+        }
+    });
+}
+
+#[test]
+fn transposition() {
+    at_every_level(|| {
+        for (width, count) in (1..=17).flat_map(|w| SIZES.map(|n| (w, n))) {
+            let values = lanes::<u8>(width * count, 8);
+            let stream_byte = |at| values[at % count * width + at / count];
+            let expected: Vec<_> = (0..values.len()).map(stream_byte).collect();
+            let first = count / 3;
+            let mut streams = vec![0; values.len()];
+            let mut joined = vec![0; (count - first) * width];
+            with_simd!(simd => {
+                split_streams(simd, &values, width, &mut streams);
+                join_streams(simd, &expected, width, first, &mut joined);
+            });
+            assert_eq!(streams, expected);
+            assert_eq!(joined, values[first * width..]);
+        }
+    });
+}
+
+#[test]
+fn lookups() {
+    fn check<K: Lane>() {
+        for (count, width) in SIZES
+            .into_iter()
+            .flat_map(|n| [1, 3, 4, 5, 8].map(|w| (n, w)))
+        {
+            let entries = numbers(1 << width, 64);
+            let mut keys = lanes::<K>(count, width);
+            let index = |&key: &K| key.into() as usize;
+            let mut out = Vec::new();
+            gather(&entries, &keys, &mut out).unwrap();
+            assert!(keys.iter().map(|key| entries[index(key)]).eq(out));
+
+            for (size, slack) in [1, 7, 8, 9, 16, 17, 200]
+                .into_iter()
+                .flat_map(|n| [(n, 0), (n, 16)])
+            {
+                let bytes = lanes::<u8>(entries.len() * size + slack, 8);
+                let mut out = Arena::default();
+                gather_fixed(&bytes, entries.len(), size, &keys, &mut out).unwrap();
+                let expected = keys
+                    .iter()
+                    .flat_map(|key| &bytes[index(key) * size..][..size]);
+                assert!(expected.eq(out.as_slice()));
+            }
+
+            let last = entries.len() - 1;
+            keys.insert(count / 2, K::truncate(last as u32));
+            assert!(gather(&entries[..last], &keys, &mut Vec::new()).is_err());
+            assert!(gather_fixed(&[0; 300], last, 1, &keys, &mut Arena::default()).is_err());
+        }
+    }
+    at_every_level(check::<u8>);
+    at_every_level(check::<u32>);
+}
+
+#[test]
+fn extreme_values() {
+    fn naive<T: Copy + Ord>(values: impl Iterator<Item = T> + Clone) -> Option<(T, T)> {
+        values.clone().min().zip(values.max())
+    }
+    at_every_level(|| {
+        for size in SIZES {
+            let signed: Vec<_> = numbers(size, 64)
+                .into_iter()
+                .map(u64::cast_signed)
+                .collect();
+            assert_eq!(extremes::integers(&signed), naive(signed.iter().copied()));
+
+            let float = |&n: &i64| if n % 3 == 0 { f64::NAN } else { n as f64 };
+            let kept = signed.iter().copied().filter(|n| n % 3 != 0);
+            let expected = naive(kept.clone()).map(|(min, max)| (min as f64, max as f64));
+            let floats: Vec<_> = signed.iter().map(float).collect();
+            assert_eq!(extremes::floats(&floats), (expected, size - kept.count()));
+
+            // Few distinct bytes, so that prefixes tie.
+            let mut arrays = ByteArrays::new();
+            let bytes: Vec<_> = lanes::<u8>(size * 20, 1).iter().map(|b| b * 200).collect();
+            for (value, length) in bytes.chunks(20).zip(numbers(size, 8)) {
+                arrays.push(&value[..length as usize % 21]).unwrap();
+            }
+            assert_eq!(extremes::byte_arrays(arrays.as_ref()), naive(arrays.iter()));
+
+            for width in [1, 2, 5, 10, 20] {
+                let fixed = FixedArraysRef::new(width, &bytes).unwrap();
+                assert_eq!(extremes::fixed_arrays(fixed, false), naive(fixed.iter()));
+                let expected = naive(fixed.iter().map(|value| (value[0].cast_signed(), value)));
+                let expected = expected.map(|(min, max)| (min.1, max.1));
+                assert_eq!(extremes::fixed_arrays(fixed, true), expected);
+            }
+        }
+    });
+}

@@ -1,0 +1,309 @@
+use std::ops::Range;
+use std::{fmt, mem};
+
+use bytes::Bytes;
+
+use crate::arena::Arena;
+use crate::kernels::{self, Lane};
+use crate::{Error, Result, View, utf8};
+
+/// The most bytes in a value or a buffer: lengths are `i32` in Parquet, and offsets in Arrow.
+pub(crate) const MAX_SIZE: usize = i32::MAX as usize;
+
+/// BYTE_ARRAY values: [`View`]s into shared buffers, usually the pages they were read from.
+///
+/// ```
+/// use parqodec_encodings::ByteArrays;
+///
+/// let mut names = ByteArrays::try_from(&["Ada", "Grace"][..])?;
+/// names.push(b"Edsger")?;
+/// assert_eq!(names.get(1), Some(&b"Grace"[..]));
+/// assert_eq!(names.iter().map(<[u8]>::len).sum::<usize>(), 14);
+/// # Ok::<(), parqodec_encodings::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct ByteArrays {
+    pub(crate) views: Vec<View>,
+    shared: Vec<Bytes>,
+    shared_size: usize,
+    /// The buffer after the shared ones, for bytes that had to be copied.
+    own: Arena,
+    /// Whether some value has not been checked as UTF-8.
+    unchecked: bool,
+}
+
+impl ByteArrays {
+    /// No values.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of values.
+    pub fn len(&self) -> usize {
+        self.views.len()
+    }
+
+    /// Whether there are no values.
+    pub fn is_empty(&self) -> bool {
+        self.views.is_empty()
+    }
+
+    /// The value at `index`.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&[u8]> {
+        self.as_ref().get(index)
+    }
+
+    /// The values in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
+        self.as_ref().iter()
+    }
+
+    /// Borrows all values.
+    #[inline]
+    pub fn as_ref(&self) -> ByteArraysRef<'_> {
+        ByteArraysRef {
+            views: &self.views,
+            owner: self,
+        }
+    }
+
+    /// Appends a copy of `value`. Fails if it has 2 GiB or more, which Parquet cannot store.
+    #[inline]
+    pub fn push(&mut self, value: impl AsRef<[u8]>) -> Result<()> {
+        self.unchecked = true;
+        self.push_bytes(value.as_ref())
+    }
+
+    /// As [`push`](Self::push). A writer need not check such values as UTF-8 again.
+    #[inline]
+    pub fn push_str(&mut self, value: &str) -> Result<()> {
+        self.push_bytes(value.as_bytes())
+    }
+
+    /// Removes all values, releases the shared buffers and keeps the other memory.
+    pub fn clear(&mut self) {
+        self.views.clear();
+        self.shared.clear();
+        self.shared_size = 0;
+        self.own.clear();
+        self.unchecked = false;
+    }
+
+    /// The views, and the buffers that their indices refer to.
+    pub fn into_parts(mut self) -> (Vec<View>, Vec<Bytes>) {
+        self.seal();
+        (self.views, self.shared)
+    }
+
+    pub(crate) fn memory_size(&self) -> usize {
+        size_of_val(self.views.as_slice()) + self.shared_size + self.own.len()
+    }
+
+    pub(crate) fn note_checked(&mut self, checked: bool) {
+        self.unchecked |= !checked;
+    }
+
+    #[inline]
+    pub(crate) fn push_bytes(&mut self, value: &[u8]) -> Result<()> {
+        let length = check_length(value.len() as u64)?;
+        self.append_with(&[length], value.len(), |out| {
+            out[..value.len()].copy_from_slice(value);
+        });
+        if value.len() <= View::INLINE {
+            self.own.shrink(value.len());
+        }
+        Ok(())
+    }
+
+    /// Appends values of the given `lengths`, `size` bytes in all, which `fill` writes back to
+    /// back. Returns those bytes and their views.
+    #[inline]
+    pub(crate) fn append_with(
+        &mut self,
+        lengths: &[u32],
+        size: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> (&[u8], &[View]) {
+        if self.own.len() + size > MAX_SIZE {
+            self.seal();
+        }
+        let (buffer, at, first) = (self.shared.len() as u32, self.own.len(), self.len());
+        fill(self.own.spare(size));
+        kernels::contiguous_views(self.own.padded(), buffer, at, lengths, &mut self.views);
+        (&self.own.as_slice()[at..], &self.views[first..])
+    }
+
+    /// Keeps `buffers` alive for new views, and returns the index of the first.
+    pub(crate) fn share(&mut self, buffers: &[Bytes]) -> u32 {
+        let same = |(a, b): (&Bytes, &Bytes)| std::ptr::eq::<[u8]>(a.as_ref(), b.as_ref());
+        if let Some(first) = self.shared.len().checked_sub(buffers.len())
+            && self.shared[first..].iter().zip(buffers).all(same)
+        {
+            return first as u32;
+        }
+        self.seal();
+        self.shared.extend_from_slice(buffers);
+        self.shared_size += buffers.iter().map(Bytes::len).sum::<usize>();
+        (self.shared.len() - buffers.len()) as u32
+    }
+
+    fn seal(&mut self) {
+        if self.own.len() > 0 {
+            self.shared_size += self.own.len();
+            self.shared.push(mem::take(&mut self.own).into_vec().into());
+        }
+    }
+
+    /// Appends the views that `pick` takes from `source`, sharing its buffers where it can.
+    fn adopt(
+        &mut self,
+        source: &Self,
+        pick: impl FnOnce(&mut Vec<View>) -> Result<()>,
+    ) -> Result<()> {
+        self.unchecked |= source.unchecked;
+        if source.own.len() > 0 {
+            let mut views = Vec::new();
+            pick(&mut views)?;
+            let bytes = |view| source.as_ref().bytes(view);
+            return views
+                .iter()
+                .try_for_each(|view| self.push_bytes(bytes(view)));
+        }
+        let (shift, first) = (self.share(&source.shared), self.len());
+        pick(&mut self.views)?;
+        if shift > 0 {
+            for view in &mut self.views[first..] {
+                *view = view.shifted(shift);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn extend(&mut self, values: ByteArraysRef<'_>) -> Result<()> {
+        self.adopt(values.owner, |views| {
+            views.extend_from_slice(values.views);
+            Ok(())
+        })
+    }
+
+    pub(crate) fn gather<K: Lane>(&mut self, entries: ByteArraysRef<'_>, keys: &[K]) -> Result<()> {
+        self.adopt(entries.owner, |views| {
+            kernels::gather(entries.views, keys, views)
+        })
+    }
+}
+
+pub(crate) fn check_length(length: u64) -> Result<u32> {
+    match length <= MAX_SIZE as u64 {
+        true => Ok(length as u32),
+        false => Err(Error::too_large("a byte length", length, MAX_SIZE as u64)),
+    }
+}
+
+impl TryFrom<&[&str]> for ByteArrays {
+    type Error = Error;
+
+    fn try_from(values: &[&str]) -> Result<Self> {
+        let mut arrays = Self::new();
+        values.iter().try_for_each(|value| arrays.push_str(value))?;
+        Ok(arrays)
+    }
+}
+
+impl PartialEq for ByteArrays {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl fmt::Debug for ByteArrays {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_ref().fmt(f)
+    }
+}
+
+/// A range of [`ByteArrays`].
+#[derive(Clone, Copy)]
+pub struct ByteArraysRef<'a> {
+    views: &'a [View],
+    owner: &'a ByteArrays,
+}
+
+impl<'a> ByteArraysRef<'a> {
+    /// One view for each value.
+    #[inline]
+    pub fn views(self) -> &'a [View] {
+        self.views
+    }
+
+    /// The value at `index`.
+    #[inline]
+    pub fn get(self, index: usize) -> Option<&'a [u8]> {
+        Some(self.bytes(self.views.get(index)?))
+    }
+
+    /// The values in order.
+    pub fn iter(self) -> impl ExactSizeIterator<Item = &'a [u8]> + Clone {
+        self.views.iter().map(move |view| self.bytes(view))
+    }
+
+    /// The sum of the values' lengths.
+    pub fn total_length(self) -> usize {
+        self.views
+            .iter()
+            .map(View::len)
+            .fold(0, usize::wrapping_add)
+    }
+
+    /// The first value that is not UTF-8. Free for values that were read or pushed as text.
+    pub fn find_invalid_utf8(self) -> Option<&'a [u8]> {
+        let invalid = |value: &&[u8]| !value.is_ascii() && utf8::check(value).is_err();
+        self.owner.unchecked.then(|| self.iter().find(invalid))?
+    }
+
+    /// The values at `indices`, without copying their bytes. `scratch` holds their views.
+    pub fn select(self, indices: &[u32], scratch: &'a mut Vec<View>) -> Result<Self> {
+        scratch.clear();
+        kernels::gather(self.views, indices, scratch)?;
+        let views = scratch;
+        Ok(Self { views, ..self })
+    }
+
+    pub(crate) fn is_checked(self) -> bool {
+        !self.owner.unchecked
+    }
+
+    pub(crate) fn slice(self, range: Range<usize>) -> Option<Self> {
+        let views = self.views.get(range)?;
+        Some(Self { views, ..self })
+    }
+
+    #[inline(always)]
+    pub(crate) fn bytes(self, view: &'a View) -> &'a [u8] {
+        &self.padded(view)[..view.len()]
+    }
+
+    /// The value and whatever follows it in memory, for copies of a fixed size.
+    #[inline(always)]
+    pub(crate) fn padded(self, view: &'a View) -> &'a [u8] {
+        if view.is_inline() {
+            return &view.as_bytes()[4..];
+        }
+        let (buffer, offset) = view.place();
+        match self.owner.shared.get(buffer) {
+            Some(shared) => &shared[offset..],
+            None => &self.owner.own.padded()[offset..],
+        }
+    }
+}
+
+impl fmt::Debug for ByteArraysRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut list = f.debug_list();
+        for value in self.iter() {
+            list.entry(&format_args!("\"{}\"", value.escape_ascii()));
+        }
+        list.finish()
+    }
+}

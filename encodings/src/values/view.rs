@@ -1,0 +1,87 @@
+use std::hint::select_unpredictable;
+
+/// A byte array in sixteen bytes, laid out as in Arrow's view arrays.
+///
+/// A length is followed by up to twelve bytes padded with zeros, or, for a longer value, by its
+/// first four bytes, the index of a buffer and an offset into it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C, align(16))]
+pub struct View([u8; 16]);
+
+/// By length: which bytes after the length belong to an inline value, or to a long one's prefix.
+static KEPT: [[u64; 2]; View::INLINE + 2] = {
+    let mut kept = [[u64::MAX, 0]; View::INLINE + 2];
+    let mut length = 0;
+    while length <= View::INLINE {
+        let mask = u128::MAX >> (8 * (View::INLINE - length));
+        kept[length] = [mask as u64, (mask >> 64) as u64];
+        length += 1;
+    }
+    kept
+};
+
+impl View {
+    /// The longest value that needs no buffer.
+    pub(crate) const INLINE: usize = 12;
+
+    /// The view of the value whose bytes, and arbitrary ones after them, are `head`.
+    #[inline(always)]
+    pub(crate) fn from_head(head: [u8; 12], length: u32, buffer: u32, offset: u32) -> Self {
+        let [a, b, c, d, rest @ ..] = head;
+        let [keep_low, keep_high] = KEPT[(length as usize).min(Self::INLINE + 1)];
+        let low = u64::from(length) | u64::from(u32::from_le_bytes([a, b, c, d])) << 32;
+        let inline = u64::from_le_bytes(rest) & keep_high;
+        let place = u64::from(buffer) | u64::from(offset) << 32;
+        let high = select_unpredictable(length as usize > Self::INLINE, place, inline);
+        Self((u128::from(low & keep_low) | u128::from(high) << 64).to_le_bytes())
+    }
+
+    /// The length of the value.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.to_bits() as u32 as usize
+    }
+
+    /// Whether the value has no bytes.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The first four bytes of the value, padded with zeros.
+    #[inline(always)]
+    pub fn prefix(&self) -> [u8; 4] {
+        ((self.to_bits() >> 32) as u32).to_le_bytes()
+    }
+
+    /// The view as the integer that Arrow stores.
+    #[inline(always)]
+    pub fn to_bits(self) -> u128 {
+        u128::from_le_bytes(self.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_inline(&self) -> bool {
+        self.len() <= Self::INLINE
+    }
+
+    /// For an inline value, its PLAIN encoding and padding.
+    #[inline(always)]
+    pub(crate) fn as_bytes(&self) -> &[u8; 16] {
+        &self.0
+    }
+
+    /// For a long value, its buffer and its offset.
+    #[inline(always)]
+    pub(crate) fn place(&self) -> (usize, usize) {
+        let bits = self.to_bits();
+        ((bits >> 64) as u32 as usize, (bits >> 96) as usize)
+    }
+
+    /// The same value, after `by` buffers were put in front of its own.
+    #[inline(always)]
+    pub(crate) fn shifted(self, by: u32) -> Self {
+        let by = select_unpredictable(self.is_inline(), 0, by);
+        Self((self.to_bits() + (u128::from(by) << 64)).to_le_bytes())
+    }
+}
