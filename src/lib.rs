@@ -1,1 +1,63 @@
-//! A low-level Apache Parquet codec.
+//! A low-level Apache Parquet codec. Columns go in and come out as values plus levels.
+//!
+//! ```
+//! use parqodec::{Batch, BatchRef, Reader, Values, WriteOptions, Writer};
+//!
+//! // The rows [1, 2], [] and [3].
+//! let schema = "message example { repeated int64 scores; }".parse()?;
+//! let scores = BatchRef::new(&[1_i64, 2, 3])
+//!     .with_repetition(&[0, 1, 0, 0])
+//!     .with_definition(&[1, 1, 0, 1]);
+//! let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+//! writer.write(&[scores])?;
+//! let file = writer.finish()?;
+//!
+//! let mut column = Reader::from_bytes(file)?.column("scores")?;
+//! let mut batch = Batch::new();
+//! while column.read(1024, &mut batch)? > 0 {
+//!     assert_eq!(batch.values, Values::Int64(vec![1, 2, 3]));
+//!     assert_eq!(batch.repetition, [0, 1, 0, 0]);
+//!     assert_eq!(batch.definition, [1, 1, 0, 1]);
+//! }
+//! # Ok::<(), parqodec::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Read values and levels | [`Reader`], [`ColumnReader`] |
+//! | See metadata, statistics and raw pages | [`Chunk`] |
+//! | Write | [`Writer`], [`WriteOptions`] |
+//! | Write columns in parallel, or raw pages | [`ColumnWriters`], [`ChunkBuilder`] |
+//! | Turn levels into offsets and null masks, and back | [`nesting`] |
+//!
+//! The layers beneath are crates of their own: [`format`](mod@format), [`encodings`],
+//! [`compression`] and [`schema`].
+#![forbid(unsafe_code)]
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod batch;
+mod error;
+mod mapping;
+pub mod nesting;
+mod read;
+mod source;
+pub mod statistics;
+mod write;
+
+pub use bytes::Bytes;
+pub use parqodec_compression as compression;
+pub use parqodec_encodings as encodings;
+pub use parqodec_format as format;
+pub use parqodec_schema as schema;
+
+pub use batch::{Batch, BatchRef};
+pub use compression::{Codec, Compression};
+pub use encodings::{ByteArrays, Encoding, FixedArrays, Value, Values, ValuesRef};
+pub use error::{Error, ErrorKind, Place, Result};
+pub use read::{Chunk, ColumnReader, Limits, Page, PageReader, ReadOptions, Reader};
+pub use schema::Schema;
+pub use source::Source;
+pub use write::{
+    ChunkBuilder, ColumnOptions, ColumnWriter, ColumnWriters, Columns, EncodedChunk,
+    EncodingChoice, PageVersion, StatisticsLevel, WriteOptions, Writer,
+};

@@ -165,3 +165,12 @@ thrift_enum! {
         LZ4_RAW = 7;
     }
 }
+
+impl<K: Into<BString>, V: Into<BString>> From<(K, V)> for KeyValue {
+    fn from((key, value): (K, V)) -> Self {
+        Self {
+            key: key.into(),
+            value: Some(value.into()),
+        }
+    }
+}

@@ -1,0 +1,218 @@
+use std::sync::Arc;
+use std::{fmt, io};
+
+use crate::schema::{Column, ColumnPath};
+use crate::{compression, encodings, format, schema};
+
+/// The result of anything that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, and where.
+///
+/// ```
+/// use parqodec::{ErrorKind, Reader};
+///
+/// let error = Reader::from_bytes("id,name\n1,Ada\n").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Corrupt);
+/// assert!(error.to_string().starts_with("not a Parquet file"));
+/// ```
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    cause: String,
+    place: Place,
+    io: Option<Arc<io::Error>>,
+}
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The file breaks the specification or contradicts itself.
+    Corrupt,
+    /// The file may be sound, but uses something that this build cannot handle.
+    Unsupported,
+    /// Going on would pass one of the [`Limits`](crate::Limits), or one of the format's.
+    LimitExceeded,
+    /// The caller's arguments or data are wrong.
+    InvalidInput,
+    /// The source or the sink failed.
+    Io,
+}
+
+/// Where an [`Error`] arose, as far as that is known. Numbers count from 0.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The row group.
+    pub row_group: Option<usize>,
+    /// The column.
+    pub column: Option<ColumnPath>,
+    /// The page within its column chunk, counting the dictionary page.
+    pub page: Option<usize>,
+    /// The position in the file. For a fault inside a page, that of the page's header.
+    pub offset: Option<u64>,
+}
+
+impl Error {
+    /// An error without a place, for code that builds on this crate.
+    #[cold]
+    pub fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
+        Self(Box::new(Details {
+            kind,
+            cause: cause.to_string(),
+            place: Place::default(),
+            io: None,
+        }))
+    }
+
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Where it arose.
+    pub fn place(&self) -> &Place {
+        &self.0.place
+    }
+
+    /// The failure of the source or the sink, if that was the cause.
+    pub fn io_error(&self) -> Option<&io::Error> {
+        self.0.io.as_deref()
+    }
+
+    /// Names the column, unless one is named already.
+    pub fn in_column(mut self, column: &Column) -> Self {
+        self.0
+            .place
+            .column
+            .get_or_insert_with(|| column.path().clone());
+        self
+    }
+
+    /// Names the row group, unless one is named already.
+    pub fn in_row_group(mut self, row_group: usize) -> Self {
+        self.0.place.row_group.get_or_insert(row_group);
+        self
+    }
+
+    pub(crate) fn in_page(mut self, page: usize, offset: u64) -> Self {
+        self.0.place.page.get_or_insert(page);
+        self.at(offset)
+    }
+
+    pub(crate) fn at(mut self, offset: u64) -> Self {
+        self.0.place.offset.get_or_insert(offset);
+        self
+    }
+
+    /// A fault in the Thrift that starts at `offset`.
+    pub(crate) fn thrift(error: &format::Error, offset: u64) -> Self {
+        Self::new(ErrorKind::Corrupt, error).at(offset.saturating_add(error.offset() as u64))
+    }
+
+    /// Decoders blame the file. What encoders refuse is the caller's fault.
+    pub(crate) fn decoding(error: encodings::Error) -> Self {
+        match error {
+            encodings::Error::LimitExceeded { .. } => crate::Limits::batch_too_large(),
+            encodings::Error::InvalidUtf8 => {
+                corrupt!("{error} (turn off check_utf8 to read it as bytes)")
+            }
+            _ => Self::new(ErrorKind::Corrupt, error),
+        }
+    }
+}
+
+macro_rules! corrupt {
+    ($($cause:tt)*) => { $crate::Error::new($crate::ErrorKind::Corrupt, format_args!($($cause)*)) };
+}
+macro_rules! unsupported {
+    ($($cause:tt)*) => { $crate::Error::new($crate::ErrorKind::Unsupported, format_args!($($cause)*)) };
+}
+macro_rules! too_large {
+    ($($cause:tt)*) => { $crate::Error::new($crate::ErrorKind::LimitExceeded, format_args!($($cause)*)) };
+}
+macro_rules! invalid {
+    ($($cause:tt)*) => { $crate::Error::new($crate::ErrorKind::InvalidInput, format_args!($($cause)*)) };
+}
+pub(crate) use {corrupt, invalid, too_large, unsupported};
+
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        let mut error = Self::new(ErrorKind::Io, &cause);
+        error.0.io = Some(Arc::new(cause));
+        error
+    }
+}
+
+impl From<schema::Error> for Error {
+    fn from(cause: schema::Error) -> Self {
+        Self::new(ErrorKind::InvalidInput, cause)
+    }
+}
+
+impl From<encodings::Error> for Error {
+    fn from(cause: encodings::Error) -> Self {
+        Self::new(ErrorKind::InvalidInput, cause)
+    }
+}
+
+impl From<compression::Error> for Error {
+    fn from(cause: compression::Error) -> Self {
+        let kind = match cause.kind() {
+            compression::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            compression::ErrorKind::InvalidInput => ErrorKind::InvalidInput,
+            compression::ErrorKind::OutOfMemory => ErrorKind::LimitExceeded,
+            _ => ErrorKind::Corrupt,
+        };
+        Self::new(kind, cause)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            self.row_group.map(|n| format!("row group {n}")),
+            self.column.as_ref().map(|path| format!("column {path}")),
+            self.page.map(|n| format!("page {n}")),
+            self.offset.map(|n| format!("offset {n}")),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.cause)?;
+        if self.0.place != Place::default() {
+            write!(f, " ({})", self.0.place)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.0.kind)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Keeps the first error of a reader or a writer. Its state is unknown after one, so every later
+/// call repeats that error rather than return shifted rows or write a bad file.
+#[derive(Debug, Default)]
+pub(crate) struct Fuse(Option<Error>);
+
+impl Fuse {
+    pub(crate) fn check(&self) -> Result<()> {
+        self.0.clone().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn record<T>(&mut self, result: Result<T>) -> Result<T> {
+        result.inspect_err(|error| self.0 = Some(error.clone()))
+    }
+}

@@ -1,0 +1,256 @@
+use std::ops::Range;
+
+use bytes::Bytes;
+
+use super::{ColumnReader, PageReader, Reader};
+use crate::error::{corrupt, unsupported};
+use crate::format::{
+    BloomFilterHeader, ColumnChunk, ColumnIndex, ColumnMetaData, Encoding, FlatChunk, MAGIC,
+    OffsetIndex, Thrift,
+};
+use crate::schema::Column;
+use crate::statistics::{PageSummary, Summary, Trust};
+use crate::{Codec, Error, Result, mapping};
+
+/// One column in one row group. It comes from [`Reader::chunk`].
+///
+/// ```
+/// # use parqodec::*;
+/// # let schema = "message m { required int32 n; }".parse()?;
+/// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+/// # writer.write(&[BatchRef::new(&[7, 3, 5])])?;
+/// # let reader = Reader::from_bytes(writer.finish()?)?;
+/// let chunk = reader.chunk(0, "n")?;
+/// if let Some(bounds) = chunk.summary()?.bounds {
+///     assert_eq!((bounds.min(), bounds.max()), (Value::Int32(3), Value::Int32(7)));
+/// }
+/// for page in chunk.pages()? {
+///     let page = page?;
+///     println!("{} at {}", page.header.r#type, page.offset);
+/// }
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    pub(super) reader: Reader,
+    pub(super) column: Column,
+    pub(super) row_group: usize,
+    pub(super) rows: u64,
+    pub(super) flat: FlatChunk,
+}
+
+impl Chunk {
+    /// The column.
+    pub fn column(&self) -> &Column {
+        &self.column
+    }
+
+    /// The rows of the row group.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// The codec of the pages.
+    pub fn codec(&self) -> Result<Codec> {
+        self.locating(|| mapping::codec(self.flat.codec))
+    }
+
+    /// A reader of this chunk's values and levels.
+    pub fn reader(&self) -> ColumnReader {
+        let row_groups = self.row_group..self.row_group.saturating_add(1);
+        ColumnReader::new(self.reader.clone(), self.column.clone(), row_groups)
+    }
+
+    /// The pages as stored.
+    pub fn pages(&self) -> Result<PageReader> {
+        Ok(PageReader::new(self.clone(), self.byte_range()?))
+    }
+
+    /// Whether a page may need the page before it, so that it cannot be decoded or copied alone.
+    /// That is so for DELTA_BYTE_ARRAY from parquet-mr before 1.8.0.
+    pub fn has_dependent_pages(&self) -> bool {
+        let has_prefixes =
+            |metadata: ColumnMetaData| metadata.encodings.contains(&Encoding::DELTA_BYTE_ARRAY);
+        self.reader.faults().prefixes_cross_pages && self.metadata().is_ok_and(has_prefixes)
+    }
+
+    /// Where the pages lie, according to the metadata. Empty if the chunk has no values.
+    pub fn byte_range(&self) -> Result<Range<u64>> {
+        let flat = &self.flat;
+        self.locating(|| {
+            self.check_readable()?;
+            // Writers leave the offsets of an empty chunk at anything.
+            if flat.num_values == 0 {
+                return Ok(0..0);
+            }
+            // Either offset can be 0 for "none", and `data_page_offset` can miss its page.
+            let offsets = [flat.dictionary_page_offset, flat.data_page_offset];
+            let start = offsets.into_iter().filter(|&offset| offset > 0).min();
+            let start = self.check_range("the chunk", start.unwrap_or(0), 0)?.start;
+            let Ok(size) = u64::try_from(flat.total_compressed_size) else {
+                return Err(corrupt!(
+                    "{} is not a valid chunk size",
+                    flat.total_compressed_size
+                ));
+            };
+            Ok(start..start.saturating_add(size).min(self.reader.data_end()))
+        })
+    }
+
+    fn check_readable(&self) -> Result<()> {
+        let (flat, expected) = (&self.flat, self.column.physical_type().to_thrift());
+        if flat.is_encrypted {
+            Err(unsupported!(
+                "the column is encrypted, which is not supported"
+            ))
+        } else if flat.has_file_path {
+            Err(unsupported!(
+                "the pages are in another file, which is not supported"
+            ))
+        } else if !flat.has_meta_data {
+            Err(corrupt!("the chunk has no metadata"))
+        } else if flat.r#type != expected {
+            Err(corrupt!(
+                "the chunk holds {}, but the schema says {expected}",
+                flat.r#type
+            ))
+        } else if flat.num_values < 0 {
+            Err(corrupt!(
+                "{} is not a valid number of values",
+                flat.num_values
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The metadata as stored. Its statistics may mislead; see [`summary`](Self::summary).
+    pub fn metadata(&self) -> Result<ColumnMetaData> {
+        let metadata = self.entry()?.meta_data;
+        self.locating(|| metadata.ok_or_else(|| corrupt!("the chunk has no metadata")))
+    }
+
+    /// The statistics that are safe to prune with.
+    pub fn summary(&self) -> Result<Summary> {
+        let statistics = self
+            .entry()?
+            .meta_data
+            .and_then(|metadata| metadata.statistics);
+        Ok(self
+            .trust()
+            .chunk(&statistics.unwrap_or_default(), self.flat.num_values))
+    }
+
+    /// For each data page, the statistics that are safe to prune with. `None` if the chunk has no
+    /// page index, or one that contradicts itself.
+    pub fn page_summaries(&self) -> Result<Option<Vec<PageSummary>>> {
+        let indexes = self.column_index()?.zip(self.offset_index()?);
+        Ok(indexes.and_then(|(bounds, pages)| self.trust().pages(&bounds, &pages, self.rows)))
+    }
+
+    /// Reads the column index as stored.
+    pub fn column_index(&self) -> Result<Option<ColumnIndex>> {
+        let entry = self.entry()?;
+        self.read_index(
+            "the column index",
+            entry.column_index_offset,
+            entry.column_index_length,
+        )
+    }
+
+    /// Reads the offset index as stored.
+    pub fn offset_index(&self) -> Result<Option<OffsetIndex>> {
+        let entry = self.entry()?;
+        self.read_index(
+            "the offset index",
+            entry.offset_index_offset,
+            entry.offset_index_length,
+        )
+    }
+
+    /// Reads the Bloom filter as stored: its header, then its bit set.
+    pub fn bloom_filter(&self) -> Result<Option<Bytes>> {
+        const WHAT: &str = "the Bloom filter";
+        const HEADER_GUESS: i64 = 256;
+        let Some(offset) = self
+            .metadata()?
+            .bloom_filter_offset
+            .filter(|&offset| offset > 0)
+        else {
+            return Ok(None);
+        };
+        self.locating(|| {
+            // Old writers do not store the length, so the header must tell.
+            let room = self.reader.data_end().cast_signed().saturating_sub(offset);
+            let head = self.read_metadata(WHAT, offset, room.min(HEADER_GUESS))?;
+            let (header, size) = BloomFilterHeader::decode(&head)
+                .map_err(|error| Error::thrift(&error, offset.cast_unsigned()))?;
+            let size = i64::from(header.num_bytes.cast_unsigned()).saturating_add(size as i64);
+            self.read_metadata(WHAT, offset, size).map(Some)
+        })
+    }
+
+    fn entry(&self) -> Result<ColumnChunk> {
+        let entry = self.reader.footer().column_chunk(&self.flat);
+        self.locating(|| entry.map_err(|error| Error::thrift(&error, self.reader.data_end())))
+    }
+
+    fn trust(&self) -> Trust {
+        let orders = self
+            .reader
+            .footer()
+            .column_orders
+            .as_deref()
+            .unwrap_or_default();
+        // A list of another length cannot be matched to the columns.
+        let complete = orders.len() == self.reader.schema().columns().len();
+        let order = orders.get(self.column.index()).filter(|_| complete);
+        Trust::new(&self.column, order, self.reader.faults())
+    }
+
+    fn read_index<T: Thrift>(
+        &self,
+        what: &str,
+        offset: Option<i64>,
+        length: Option<i32>,
+    ) -> Result<Option<T>> {
+        let (Some(offset), Some(length @ 1..)) = (offset, length) else {
+            return Ok(None);
+        };
+        self.locating(|| {
+            let index = T::decode(&self.read_metadata(what, offset, length.into())?);
+            let (index, _) =
+                index.map_err(|error| Error::thrift(&error, offset.cast_unsigned()))?;
+            Ok(Some(index))
+        })
+    }
+
+    fn read_metadata(&self, what: &str, offset: i64, size: i64) -> Result<Bytes> {
+        self.check_readable()?;
+        let range = self.check_range(what, offset, size)?;
+        self.reader
+            .options()
+            .limits
+            .check_metadata(what, size.cast_unsigned())?;
+        self.reader.read(range, Vec::new())
+    }
+
+    fn check_range(&self, what: &str, offset: i64, size: i64) -> Result<Range<u64>> {
+        let (end, limit) = (offset.saturating_add(size), self.reader.data_end());
+        match offset >= MAGIC.len() as i64 && size >= 0 && end.cast_unsigned() <= limit {
+            true => Ok(offset.cast_unsigned()..end.cast_unsigned()),
+            false => Err(corrupt!(
+                "{what} at offset {offset} is not within the {limit} bytes of data"
+            )),
+        }
+    }
+
+    /// Adds this chunk's row group and column to the place of `error`.
+    pub fn locate(&self, error: Error) -> Error {
+        error.in_row_group(self.row_group).in_column(&self.column)
+    }
+
+    fn locating<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        work().map_err(|error| self.locate(error))
+    }
+}

@@ -1,0 +1,146 @@
+use std::mem;
+use std::ops::Range;
+
+use super::Reader;
+use super::buffers::Buffers;
+use super::chunk_decoder::ChunkDecoder;
+use super::data_page::Target;
+use crate::encodings::ValueType;
+use crate::error::Fuse;
+use crate::schema::Column;
+use crate::{Batch, Result, Values, mapping};
+
+/// Reads one column as values plus levels. It comes from [`Reader::column`] or
+/// [`Chunk::reader`](crate::Chunk::reader), and holds a few pages and the dictionary at a time.
+///
+/// After an error, every call returns that error again.
+#[derive(Debug)]
+pub struct ColumnReader {
+    reader: Reader,
+    column: Column,
+    value_type: ValueType,
+    keep_keys: bool,
+    /// The row groups not yet entered.
+    row_groups: Range<usize>,
+    chunk: Option<Box<ChunkDecoder>>,
+    fuse: Fuse,
+}
+
+impl ColumnReader {
+    pub(super) fn new(reader: Reader, column: Column, row_groups: Range<usize>) -> Self {
+        let value_type = match column.is_text() && reader.options().check_utf8 {
+            true => ValueType::Text,
+            false => mapping::value_type(&column),
+        };
+        Self {
+            reader,
+            column,
+            value_type,
+            keep_keys: false,
+            row_groups,
+            chunk: None,
+            fuse: Fuse::default(),
+        }
+    }
+
+    /// The column.
+    pub fn column(&self) -> &Column {
+        &self.column
+    }
+
+    /// Makes batches [`Values::Dictionary`] whenever all their values are stored as keys.
+    /// Other batches hold plain values as before.
+    pub fn keep_dictionary(mut self) -> Self {
+        self.keep_keys = true;
+        self
+    }
+
+    /// A batch size that keeps this column's batches near the size of a processor's cache, going
+    /// by the metadata: a few thousand rows, or fewer where rows are large.
+    pub fn suggested_rows(&self) -> usize {
+        const BATCH_BYTES: u64 = 256 * 1024;
+        let groups = self.reader.footer().row_groups.get(self.row_groups.clone());
+        let row_sizes = groups.unwrap_or_default().iter().filter_map(|group| {
+            let chunk = group.columns.get(self.column.index())?;
+            let slots = chunk
+                .num_values
+                .saturating_mul(self.value_type.slot_size() as i64);
+            slots
+                .max(chunk.total_uncompressed_size)
+                .checked_div(group.num_rows)
+        });
+        let row_size = row_sizes.max().unwrap_or(0).max(0).cast_unsigned();
+        BATCH_BYTES
+            .checked_div(row_size)
+            .unwrap_or(BATCH_BYTES)
+            .clamp(1, 8192) as usize
+    }
+
+    /// Refills `batch` with the next `rows` rows and returns their number, which is lower only at
+    /// the end of the column. An error leaves `batch` empty.
+    pub fn read(&mut self, rows: usize, batch: &mut Batch) -> Result<usize> {
+        let has_keys = matches!(batch.values, Values::Dictionary { .. });
+        if batch.values.value_type() != mapping::value_type(&self.column)
+            || has_keys && !self.keep_keys
+        {
+            batch.values = Values::new(self.value_type);
+        }
+        batch.clear();
+        self.fuse.check()?;
+        let mut target = Target {
+            batch,
+            keep_keys: self.keep_keys,
+            limit: self.reader.options().limits.batch_size,
+        };
+        let result = self.advance(rows, Some(&mut target));
+        self.fuse.record(result).inspect_err(|_| batch.clear())
+    }
+
+    /// Passes over the next `rows` rows and returns their number, which is lower only at the end
+    /// of the column. Whole row groups, and whole pages of a flat column, are not even read.
+    pub fn skip(&mut self, rows: usize) -> Result<usize> {
+        self.fuse.check()?;
+        let result = self.advance(rows, None);
+        self.fuse.record(result)
+    }
+
+    fn advance(&mut self, rows: usize, mut target: Option<&mut Target<'_>>) -> Result<usize> {
+        let mut wanted = rows;
+        while wanted > 0 {
+            let skips = |rows| target.is_none() && rows <= wanted as u64;
+            let passed = match &mut self.chunk {
+                Some(chunk) if chunk.rows_left() > 0 => {
+                    let left = chunk.rows_left();
+                    let step = left.min(wanted as u64) as usize;
+                    match skips(left) {
+                        true => self.chunk = None,
+                        false => chunk.advance(step, target.as_deref_mut())?,
+                    }
+                    step
+                }
+                _ => {
+                    let Some(index) = self.row_groups.next() else {
+                        self.chunk = None;
+                        break;
+                    };
+                    let group = self.reader.footer().row_groups.get(index);
+                    match group.map_or(0, |group| group.num_rows.cast_unsigned()) {
+                        rows if rows == 0 || skips(rows) => rows as usize,
+                        _ => self.enter(index).map(|()| 0)?,
+                    }
+                }
+            };
+            wanted = wanted.saturating_sub(passed);
+        }
+        Ok(rows.saturating_sub(wanted))
+    }
+
+    fn enter(&mut self, row_group: usize) -> Result<()> {
+        let buffers: [Buffers; 2] = mem::take(&mut self.chunk)
+            .map(|chunk| chunk.into_buffers())
+            .unwrap_or_default();
+        let chunk = self.reader.chunk(row_group, self.column.index())?;
+        self.chunk = Some(ChunkDecoder::new(&chunk, self.value_type, buffers)?.into());
+        Ok(())
+    }
+}

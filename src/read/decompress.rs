@@ -1,0 +1,178 @@
+use std::cell::RefCell;
+
+use bytes::Bytes;
+
+use super::buffers::Buffers;
+use super::{Page, PageReader};
+use crate::compression::Decompressor;
+use crate::error::corrupt;
+use crate::format::PageType;
+use crate::{Codec, Error, Result};
+
+thread_local! {
+    /// One for each thread rather than for each of thousands of columns: zstd's takes 100 KB.
+    static DECOMPRESSOR: RefCell<Decompressor> = RefCell::new(Decompressor::new());
+}
+
+pub(super) fn decompress_one(
+    codec: Codec,
+    input: &[u8],
+    size: usize,
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    Ok(DECOMPRESSOR.with_borrow_mut(|context| context.decompress(codec, input, size, out))?)
+}
+
+/// The two parts of a page's body.
+#[derive(Debug)]
+pub(super) struct Stored {
+    /// The levels of a version 2 page, which are never compressed.
+    pub(super) levels: Bytes,
+    pub(super) rest: Bytes,
+    /// The size that `rest` expands to, if it is compressed.
+    pub(super) decompressed_size: Option<usize>,
+}
+
+impl Stored {
+    pub(super) fn of(page: &Page, codec: Codec) -> Result<Self> {
+        let size = usize::try_from(page.header.uncompressed_page_size).unwrap_or(0);
+        let (mut rest, mut levels) = (page.body.clone(), Bytes::new());
+        let mut compressed = codec != Codec::Uncompressed;
+        if let (PageType::DATA_PAGE_V2, Some(v2)) =
+            (page.header.r#type, &page.header.data_page_header_v2)
+        {
+            let (repetition, definition) = (
+                v2.repetition_levels_byte_length,
+                v2.definition_levels_byte_length,
+            );
+            let total = repetition
+                .checked_add(definition)
+                .filter(|_| repetition.min(definition) >= 0);
+            let Some(total) = total.filter(|&total| total as usize <= rest.len()) else {
+                return Err(corrupt!(
+                    "levels of {repetition} and {definition} bytes do not fit a page of {}",
+                    rest.len()
+                ));
+            };
+            // Arrow C++ before 3.0 compressed pages that it flagged as uncompressed.
+            compressed &= v2.is_compressed != Some(false) || size != rest.len();
+            levels = rest.split_to(total as usize);
+        }
+        Ok(Self {
+            decompressed_size: compressed.then(|| size.saturating_sub(levels.len())),
+            levels,
+            rest,
+        })
+    }
+}
+
+/// A page and its decompressed parts.
+#[derive(Debug)]
+pub(super) struct Decompressed {
+    pub(super) page: Page,
+    pub(super) levels: Bytes,
+    pub(super) rest: Bytes,
+}
+
+/// Decompresses the pages of a chunk, two at a time where the codec gains from that.
+#[derive(Debug)]
+pub(super) struct Pages {
+    pub(super) stored: PageReader,
+    pub(super) buffers: Buffers,
+    codec: Codec,
+    /// The second of a pair. Its error waits until the rows before it have been returned.
+    ahead: Option<Result<Decompressed>>,
+}
+
+impl Pages {
+    /// Pages above this size go alone, so that lookahead does not double the memory.
+    const LARGEST_PAIRED: usize = 4 << 20;
+
+    pub(super) fn new(stored: PageReader, codec: Codec) -> Self {
+        Self {
+            stored,
+            buffers: Buffers::default(),
+            codec,
+            ahead: None,
+        }
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        self.ahead.is_none() && self.stored.is_done()
+    }
+
+    pub(super) fn take_ahead(&mut self) -> Option<Result<Decompressed>> {
+        self.ahead.take()
+    }
+
+    /// Decompresses `page`, and if `look_ahead` perhaps the page after it too.
+    pub(super) fn decompress(&mut self, page: Page, look_ahead: bool) -> Result<Decompressed> {
+        let first = self.prepare(page)?;
+        let pairs = look_ahead && self.codec.gains_from_pairs();
+        if pairs
+            && let Some(first_size) = paired_size(&first)
+            && let Some(next) = self.stored.next()
+        {
+            match next.and_then(|page| self.prepare(page)) {
+                Ok(second) => match paired_size(&second) {
+                    Some(size) => return self.decompress_pair((first, first_size), (second, size)),
+                    None => self.ahead = Some(self.decompress_alone(second)),
+                },
+                Err(error) => self.ahead = Some(Err(error)),
+            }
+        }
+        self.decompress_alone(first)
+    }
+
+    fn prepare(&self, page: Page) -> Result<(Page, Stored)> {
+        let stored = Stored::of(&page, self.codec).map_err(|error| page.locate(error))?;
+        Ok((page, stored))
+    }
+
+    fn decompress_alone(&mut self, (page, stored): (Page, Stored)) -> Result<Decompressed> {
+        let Some(size) = stored.decompressed_size else {
+            let Stored { levels, rest, .. } = stored;
+            return Ok(Decompressed { page, levels, rest });
+        };
+        let mut out = self.buffers.take();
+        let result = decompress_one(self.codec, &stored.rest, size, &mut out);
+        self.finish((page, stored), result.map(|()| out))
+    }
+
+    fn decompress_pair(
+        &mut self,
+        (first, first_size): ((Page, Stored), usize),
+        (second, second_size): ((Page, Stored), usize),
+    ) -> Result<Decompressed> {
+        let (mut first_out, mut second_out) = (self.buffers.take(), self.buffers.take());
+        let jobs = [
+            (&first.1.rest[..], first_size, &mut first_out),
+            (&second.1.rest[..], second_size, &mut second_out),
+        ];
+        let [first_result, second_result] = DECOMPRESSOR
+            .with_borrow_mut(|context| context.decompress_pair(self.codec, jobs))
+            .map(|result| result.map_err(Error::from));
+        self.ahead = Some(self.finish(second, second_result.map(|()| second_out)));
+        self.finish(first, first_result.map(|()| first_out))
+    }
+
+    fn finish(
+        &mut self,
+        (mut page, stored): (Page, Stored),
+        out: Result<Vec<u8>>,
+    ) -> Result<Decompressed> {
+        let rest = self
+            .buffers
+            .lend(out.map_err(|error| page.locate(error))?.into());
+        // Frees the compressed bytes for the next read.
+        page.body = Bytes::new();
+        let levels = stored.levels;
+        Ok(Decompressed { page, levels, rest })
+    }
+}
+
+fn paired_size((_, stored): &(Page, Stored)) -> Option<usize> {
+    stored
+        .decompressed_size
+        .filter(|&size| size <= Pages::LARGEST_PAIRED)
+}

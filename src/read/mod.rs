@@ -1,0 +1,21 @@
+//! From a source to batches: the footer, a chunk's pages, their decompression, their decoding.
+#![deny(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
+
+mod buffers;
+mod chunk;
+mod chunk_decoder;
+mod column;
+mod data_page;
+mod decompress;
+mod options;
+mod page;
+mod pages;
+mod reader;
+
+pub use chunk::Chunk;
+pub use column::ColumnReader;
+pub use options::{Limits, ReadOptions};
+pub use page::Page;
+pub(crate) use page::data_page_facts;
+pub use pages::PageReader;
+pub use reader::Reader;

@@ -1,0 +1,60 @@
+use bytes::Bytes;
+
+use super::decompress::{Stored, decompress_one};
+use crate::format::{Encoding, PageHeader, PageType};
+use crate::{Codec, Error, Result};
+
+/// A page as stored.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Page {
+    /// The header.
+    pub header: PageHeader,
+    /// The bytes after the header, still compressed.
+    pub body: Bytes,
+    /// Where the header starts in the file.
+    pub offset: u64,
+    /// The bytes in the header.
+    pub header_size: usize,
+    /// The page's place in its chunk, counting from 0.
+    pub index: usize,
+}
+
+impl Page {
+    /// For a data page of either version: its values, nulls and empty lists.
+    pub fn num_values(&self) -> Option<u64> {
+        data_page_facts(&self.header).and_then(|facts| facts.0.try_into().ok())
+    }
+
+    /// The body without compression: the levels, if there are any, then the values.
+    pub fn decompress(&self, codec: Codec) -> Result<Bytes> {
+        let stored = Stored::of(self, codec).map_err(|error| self.locate(error))?;
+        let Some(size) = stored.decompressed_size else {
+            return Ok(self.body.clone());
+        };
+        let mut bytes = Vec::new();
+        decompress_one(codec, &stored.rest, size, &mut bytes)
+            .map_err(|error| self.locate(error))?;
+        bytes.splice(..0, stored.levels);
+        Ok(bytes.into())
+    }
+
+    pub(super) fn locate(&self, error: Error) -> Error {
+        error.in_page(self.index, self.offset)
+    }
+}
+
+/// The `num_values` and the encoding of a data page of either version. `None` for other pages.
+pub(crate) fn data_page_facts(header: &PageHeader) -> Option<(i32, Encoding)> {
+    match header.r#type {
+        PageType::DATA_PAGE => header
+            .data_page_header
+            .as_ref()
+            .map(|v1| (v1.num_values, v1.encoding)),
+        PageType::DATA_PAGE_V2 => header
+            .data_page_header_v2
+            .as_ref()
+            .map(|v2| (v2.num_values, v2.encoding)),
+        _ => None,
+    }
+}

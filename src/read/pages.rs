@@ -1,0 +1,211 @@
+use std::mem;
+use std::ops::Range;
+
+use bytes::{Buf, Bytes};
+
+use super::buffers::Buffers;
+use super::{Chunk, Page, data_page_facts};
+use crate::error::corrupt;
+use crate::format::{PageHeader, PageType, Thrift};
+use crate::{Error, Result};
+
+/// What is read for a header, and after a large page for the next one.
+const HEADER_GUESS: u64 = 1024;
+/// Pages below a quarter of this are read many at a time.
+const WINDOW: u64 = 64 * 1024;
+
+/// The pages of a [`Chunk`], up to the one that completes its values. It ends after an error.
+#[derive(Debug)]
+pub struct PageReader {
+    pub(super) chunk: Chunk,
+    pub(super) buffers: Buffers,
+    /// From the next page to the chunk's stated end.
+    range: Range<u64>,
+    /// Bytes already read from `range.start` on.
+    window: Bytes,
+    index: usize,
+    values_left: u64,
+}
+
+/// A page whose body has not been read.
+pub(super) struct Head {
+    pub(super) header: PageHeader,
+    header_size: usize,
+    body_size: usize,
+    /// The number of values, for a data page.
+    pub(super) values: Option<usize>,
+}
+
+impl PageReader {
+    pub(super) fn new(chunk: Chunk, range: Range<u64>) -> Self {
+        Self {
+            values_left: chunk.flat.num_values.cast_unsigned(),
+            chunk,
+            buffers: Buffers::default(),
+            range,
+            window: Bytes::new(),
+            index: 0,
+        }
+    }
+
+    /// Whether the pages so far hold all of the chunk's values.
+    pub(super) fn is_done(&self) -> bool {
+        self.values_left == 0
+    }
+
+    /// Reads the next header. [`body`](Self::body) or [`pass`](Self::pass) must follow.
+    pub(super) fn head(&mut self) -> Result<Head> {
+        self.read_head().map_err(|error| self.locate(error))
+    }
+
+    fn read_head(&mut self) -> Result<Head> {
+        if self.range.is_empty() {
+            return Err(corrupt!("the chunk ends {} values early", self.values_left));
+        }
+        let (header, header_size) = self.read_header()?;
+        let size = |size: i32| {
+            let size =
+                usize::try_from(size).map_err(|_| corrupt!("{size} is not a valid page size"))?;
+            self.chunk
+                .reader
+                .options()
+                .limits
+                .check_page(size)
+                .map(|()| size)
+        };
+        let body_size = size(header.compressed_page_size)?;
+        // Old parquet-mr left a header out of the chunk's size, so only the footer bounds a page.
+        let room = self
+            .chunk
+            .reader
+            .data_end()
+            .saturating_sub(self.range.start);
+        if header_size.saturating_add(body_size) as u64 > room {
+            return Err(corrupt!(
+                "a page of {body_size} bytes runs past the end of the data"
+            ));
+        }
+        size(header.uncompressed_page_size)?;
+        let values = match (data_page_facts(&header), header.r#type) {
+            (Some((count, _)), _) => Some(
+                usize::try_from(count)
+                    .map_err(|_| corrupt!("{count} is not a valid number of values"))?,
+            ),
+            (None, kind @ (PageType::DATA_PAGE | PageType::DATA_PAGE_V2)) => {
+                return Err(corrupt!("a {kind} lacks its header"));
+            }
+            (None, _) => None,
+        };
+        Ok(Head {
+            header,
+            header_size,
+            body_size,
+            values,
+        })
+    }
+
+    fn read_header(&mut self) -> Result<(PageHeader, usize)> {
+        let room = self
+            .chunk
+            .reader
+            .data_end()
+            .saturating_sub(self.range.start);
+        if self.window.is_empty() {
+            // A small chunk comes in one read.
+            let left = self.range.end.saturating_sub(self.range.start);
+            self.fill(if left <= WINDOW { left } else { HEADER_GUESS })?;
+        }
+        loop {
+            let have = self.window.len() as u64;
+            match PageHeader::decode(&self.window) {
+                // Statistics can make a header as large as two values.
+                Err(error) if error.is_truncated() && have < room => {
+                    self.chunk
+                        .reader
+                        .options()
+                        .limits
+                        .check_metadata("the page header", have)?;
+                    self.fill(have.saturating_mul(4).max(HEADER_GUESS).min(room))?;
+                }
+                result => return result.map_err(|error| corrupt!("{error}")),
+            }
+        }
+    }
+
+    /// Reads the page that `head` starts.
+    pub(super) fn body(&mut self, head: Head) -> Result<Page> {
+        let size = head.header_size.saturating_add(head.body_size);
+        if self.window.len() < size {
+            let (size, left) = (size as u64, self.range.end.saturating_sub(self.range.start));
+            let wanted = if size < WINDOW / 4 {
+                WINDOW
+            } else {
+                size.saturating_add(HEADER_GUESS)
+            };
+            self.fill(wanted.min(left).max(size))
+                .map_err(|error| self.locate(error))?;
+        }
+        let body = self.window.slice(head.header_size..size);
+        if let Some(stored) = head.header.crc.map(i32::cast_unsigned)
+            && self.chunk.reader.options().verify_checksums
+            && let actual = crc32fast::hash(&body)
+            && actual != stored
+        {
+            return Err(self.locate(corrupt!(
+                "checksum mismatch: the header says {stored:#010x}, the page gives {actual:#010x}"
+            )));
+        }
+        let (offset, index) = (self.range.start, self.index);
+        self.pass(&head);
+        Ok(Page {
+            header: head.header,
+            body,
+            offset,
+            header_size: head.header_size,
+            index,
+        })
+    }
+
+    /// Moves past the page that `head` starts.
+    pub(super) fn pass(&mut self, head: &Head) {
+        let size = head.header_size.saturating_add(head.body_size);
+        self.window.advance(size.min(self.window.len()));
+        self.range.start = self.range.start.saturating_add(size as u64);
+        self.index = self.index.saturating_add(1);
+        self.values_left = self
+            .values_left
+            .saturating_sub(head.values.unwrap_or(0) as u64);
+    }
+
+    /// Replaces the window by the next `size` bytes.
+    fn fill(&mut self, size: u64) -> Result<()> {
+        drop(mem::take(&mut self.window));
+        let range = self.range.start..self.range.start.saturating_add(size);
+        // A header alone would only shorten a buffer that the next page has to lengthen again.
+        self.window = match size > HEADER_GUESS {
+            true => {
+                let bytes = self.chunk.reader.read(range, self.buffers.take())?;
+                self.buffers.lend(bytes)
+            }
+            false => self.chunk.reader.read(range, Vec::new())?,
+        };
+        Ok(())
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        self.chunk
+            .locate(error.in_page(self.index, self.range.start))
+    }
+}
+
+impl Iterator for PageReader {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.is_done() {
+            return None;
+        }
+        let page = self.head().and_then(|head| self.body(head));
+        Some(page.inspect_err(|_| self.values_left = 0))
+    }
+}

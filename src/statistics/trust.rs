@@ -1,0 +1,192 @@
+//! Which stored statistics to believe.
+#![deny(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
+
+use std::cmp::Ordering;
+
+use super::{Bounds, KnownFaults, Order, PageSummary, Summary};
+use crate::format::{ColumnIndex, ColumnOrder, OffsetIndex, Statistics};
+use crate::mapping;
+use crate::schema::{Column, PhysicalType};
+
+#[derive(Debug)]
+pub(crate) struct Trust {
+    /// The order of `min_value` and `max_value`, if they can be used.
+    order: Option<Order>,
+    /// The order of the deprecated `min` and `max`, if it is the column's own.
+    legacy_order: Option<Order>,
+    /// The length that a bound must have.
+    length: Option<usize>,
+    is_flat: bool,
+    is_required: bool,
+}
+
+/// Statistics that cannot all be true.
+struct Contradiction;
+
+impl Trust {
+    pub(crate) fn new(column: &Column, stated: Option<&ColumnOrder>, faults: KnownFaults) -> Self {
+        let physical = column.physical_type();
+        let type_order = Order::of(column).filter(|order| match order {
+            Order::Bytes | Order::Float16 => !faults.binary_bounds,
+            Order::Decimal => !faults.binary_bounds && !faults.decimal_bounds,
+            _ => true,
+        });
+        let is_signed_number = |order: &Order| {
+            matches!(
+                order,
+                Order::Boolean | Order::Int32 | Order::Int64 | Order::Float | Order::Double
+            )
+        };
+        Self {
+            order: match stated {
+                Some(ColumnOrder::TypeOrder) => type_order,
+                // Apart from NaN and the zeros, which are handled anyway, the two orders agree.
+                Some(ColumnOrder::Ieee754TotalOrder) => type_order.filter(|order| order.is_float()),
+                Some(ColumnOrder::Int96TimestampOrder) if physical == PhysicalType::Int96 => {
+                    Some(Order::Int96Timestamp)
+                }
+                _ => None,
+            },
+            legacy_order: type_order.filter(is_signed_number),
+            length: (physical != PhysicalType::ByteArray)
+                .then(|| mapping::value_type(column).slot_size()),
+            is_flat: column.max_repetition_level() == 0 && column.path().names().count() == 1,
+            is_required: column.max_definition_level() == 0,
+        }
+    }
+
+    pub(crate) fn chunk(&self, stored: &Statistics, entries: i64) -> Summary {
+        let current = (self.order, &stored.min_value, &stored.max_value);
+        let exact =
+            [stored.is_min_value_exact, stored.is_max_value_exact].map(|flag| flag == Some(true));
+        let bounds = match (current, (self.legacy_order, &stored.min, &stored.max)) {
+            ((Some(order), Some(min), Some(max)), _) => self.bounds(order, min, max, exact),
+            (_, (Some(order), Some(min), Some(max))) => self.bounds(order, min, max, [false; 2]),
+            _ => Ok(None),
+        };
+        let has_bounds = stored.min_value.is_some() || stored.min.is_some();
+        let counts = self.counts(
+            stored.null_count,
+            stored.nan_count,
+            Some(entries),
+            has_bounds,
+        );
+        Summary {
+            // Either of two statistics that contradict each other may be the wrong one.
+            bounds: bounds.ok().flatten().filter(|_| counts.is_ok()),
+            ..counts.unwrap_or_default()
+        }
+    }
+
+    pub(crate) fn pages(
+        &self,
+        index: &ColumnIndex,
+        offsets: &OffsetIndex,
+        rows: u64,
+    ) -> Option<Vec<PageSummary>> {
+        let pages = &offsets.page_locations;
+        let counts = [&index.null_counts, &index.nan_counts]
+            .into_iter()
+            .flatten()
+            .map(Vec::len);
+        let mut lengths = counts.chain([
+            index.null_pages.len(),
+            index.min_values.len(),
+            index.max_values.len(),
+        ]);
+        if lengths.any(|length| length != pages.len()) || pages.first()?.first_row_index != 0 {
+            return None;
+        }
+        let starts = pages
+            .iter()
+            .map(|page| page.first_row_index.cast_unsigned());
+        let ranges = starts
+            .clone()
+            .zip(starts.skip(1).chain([rows]))
+            .map(|(start, end)| start..end);
+        let summarise = |(page, rows): (usize, std::ops::Range<u64>)| {
+            let count = |counts: &Option<Vec<i64>>| counts.as_ref()?.get(page).copied();
+            let size = rows
+                .end
+                .checked_sub(rows.start)
+                .filter(|&size| size > 0)?
+                .cast_signed();
+            let (all_null, nulls) = (*index.null_pages.get(page)?, count(&index.null_counts));
+            let too_few = |nulls| nulls == 0 || self.is_flat && nulls != size;
+            if all_null && (self.is_required || nulls.is_some_and(too_few)) {
+                return None;
+            }
+            let entries = self.is_flat.then_some(size);
+            let mut summary = self
+                .counts(nulls, count(&index.nan_counts), entries, !all_null)
+                .ok()?;
+            if let Some(order) = self.order.filter(|_| !all_null) {
+                let (min, max) = (index.min_values.get(page)?, index.max_values.get(page)?);
+                summary.bounds = self.bounds(order, min, max, [false; 2]).ok()?;
+            }
+            Some(PageSummary {
+                rows,
+                all_null,
+                summary,
+            })
+        };
+        ranges.enumerate().map(summarise).collect()
+    }
+
+    fn bounds(
+        &self,
+        order: Order,
+        min: &[u8],
+        max: &[u8],
+        exact: [bool; 2],
+    ) -> Result<Option<Bounds>, Contradiction> {
+        let is_valid = |bound: &[u8]| match order {
+            Order::Boolean => matches!(bound, [0 | 1]),
+            Order::Decimal if bound.is_empty() => false,
+            _ => self.length.is_none_or(|length| length == bound.len()),
+        };
+        if !is_valid(min) || !is_valid(max) {
+            return Ok(None);
+        }
+        match order.compare(min, max) {
+            None => return Ok(None),
+            Some(Ordering::Greater) => return Err(Contradiction),
+            Some(_) => {}
+        }
+        let [min_is_exact, max_is_exact] = exact;
+        let (min, max) = (min.to_vec(), max.to_vec());
+        let mut bounds = Bounds {
+            order,
+            min,
+            max,
+            min_is_exact,
+            max_is_exact,
+        };
+        bounds.widen_zeros();
+        Ok(Some(bounds))
+    }
+
+    /// The counts that hold for `entries` values and nulls.
+    fn counts(
+        &self,
+        nulls: Option<i64>,
+        nans: Option<i64>,
+        entries: Option<i64>,
+        has_values: bool,
+    ) -> Result<Summary, Contradiction> {
+        let count = |count: Option<i64>| u64::try_from(count?).ok();
+        let (null_count, nan_count) = (count(nulls).filter(|_| self.is_flat), count(nans));
+        let (nulls, nans) = (null_count.unwrap_or(0), nan_count.unwrap_or(0));
+        let entries = count(entries).unwrap_or(u64::MAX);
+        if nulls.saturating_add(nans.max(has_values.into())) > entries
+            || self.is_required && nulls > 0
+        {
+            return Err(Contradiction);
+        }
+        Ok(Summary {
+            bounds: None,
+            null_count,
+            nan_count,
+        })
+    }
+}

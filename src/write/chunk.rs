@@ -1,0 +1,252 @@
+use std::mem;
+
+use bytes::Bytes;
+
+use super::page::{self, to_i32};
+use super::structure::Fingerprints;
+use crate::error::invalid;
+use crate::format::{
+    ColumnIndex, ColumnMetaData, Encoding, OffsetIndex, PageEncodingStats, PageHeader,
+    PageLocation, PageType, Thrift,
+};
+use crate::read::data_page_facts;
+use crate::schema::Column;
+use crate::{Codec, Compression, Result, mapping};
+
+/// A finished column chunk, ready for [`Writer::append`](crate::Writer::append).
+///
+/// The public fields are written as they are, so whoever changes them vouches for them.
+#[derive(Clone, Debug)]
+pub struct EncodedChunk {
+    /// The chunk's entry in the footer. The writer sets its offsets.
+    pub metadata: ColumnMetaData,
+    /// The statistics of the pages. It is written only together with an offset index.
+    pub column_index: Option<ColumnIndex>,
+    /// The places of the pages, counted from the first data page. The writer moves them.
+    pub offset_index: Option<OffsetIndex>,
+    /// A Bloom filter as stored: its header, then its bit set.
+    pub bloom_filter: Option<Bytes>,
+    pub(super) column: Column,
+    pub(super) rows: u64,
+    pub(super) dictionary_page: Vec<u8>,
+    pub(super) data_pages: Bytes,
+    /// Unknown for raw pages.
+    pub(super) fingerprints: Option<Fingerprints>,
+}
+
+impl EncodedChunk {
+    /// The number of rows.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+}
+
+/// Makes an [`EncodedChunk`] of raw pages, such as another file's. Their bodies are not checked.
+///
+/// ```
+/// # use parqodec::*;
+/// # let schema = "message m { required int32 n; }".parse()?;
+/// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+/// # writer.write(&[BatchRef::new(&[7, 3, 5])])?;
+/// # let reader = Reader::from_bytes(writer.finish()?)?;
+/// let chunk = reader.chunk(0, "n")?;
+/// let mut builder = ChunkBuilder::new(chunk.column(), chunk.codec()?)?;
+/// for page in chunk.pages()? {
+///     let page = page?;
+///     builder.push(&page.header, &page.body, None)?;
+/// }
+/// let mut copy = Writer::new(Vec::new(), reader.schema().clone(), &WriteOptions::new())?;
+/// copy.append(builder.finish(chunk.rows()))?;
+/// assert_eq!(Reader::from_bytes(copy.finish()?)?.rows(), 3);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Debug)]
+pub struct ChunkBuilder {
+    column: Column,
+    codec: crate::format::CompressionCodec,
+    dictionary_page: Vec<u8>,
+    data_pages: Vec<u8>,
+    /// The last chunk's pages, whose memory is reused once they have been written.
+    lent: Bytes,
+    values: i64,
+    uncompressed_size: i64,
+    counts: Vec<PageEncodingStats>,
+    level_encodings: Vec<Encoding>,
+    /// The pages' places and their rows in all, while every page has told its rows.
+    locations: Option<(Vec<PageLocation>, u64)>,
+}
+
+impl ChunkBuilder {
+    /// An empty chunk of `column`, for pages compressed with `codec`.
+    pub fn new(column: &Column, codec: Codec) -> Result<Self> {
+        Ok(Self {
+            column: column.clone(),
+            codec: mapping::stored_codec(codec)?,
+            dictionary_page: Vec::new(),
+            data_pages: Vec::new(),
+            lent: Bytes::new(),
+            values: 0,
+            uncompressed_size: 0,
+            counts: Vec::new(),
+            level_encodings: Vec::new(),
+            locations: Some(Default::default()),
+        })
+    }
+
+    /// Adds a page. A dictionary page is placed first whenever it comes.
+    ///
+    /// If every data page starts a row and comes with its number of `rows`, the chunk gets an
+    /// offset index.
+    pub fn push(&mut self, header: &PageHeader, body: &[u8], rows: Option<u64>) -> Result<()> {
+        self.push_parts(header, [body, &[]], rows)
+            .map_err(|error| error.in_column(&self.column))
+    }
+
+    /// As [`push`](Self::push), for a `body` that is not yet compressed. This sets the header's
+    /// sizes, its flag for compression, and its checksum if one is wanted.
+    pub fn compress(
+        &mut self,
+        header: PageHeader,
+        body: &[u8],
+        compression: Compression,
+        checksum: bool,
+        rows: Option<u64>,
+    ) -> Result<()> {
+        let result = match mapping::stored_codec(compression.codec())? {
+            codec if codec != self.codec => Err(invalid!(
+                "a {codec} page cannot join a {} chunk",
+                self.codec
+            )),
+            _ => page::compress(header, body, compression, checksum, |header, body| {
+                self.push_parts(header, body, rows)
+            }),
+        };
+        result.map_err(|error| error.in_column(&self.column))
+    }
+
+    fn push_parts(
+        &mut self,
+        header: &PageHeader,
+        body: [&[u8]; 2],
+        rows: Option<u64>,
+    ) -> Result<()> {
+        let (size, stated) = (body[0].len() + body[1].len(), header.compressed_page_size);
+        if usize::try_from(stated) != Ok(size) {
+            return Err(invalid!(
+                "the page header says {stated} bytes, but the body has {size}"
+            ));
+        }
+        let (values, encoding, out) =
+            match (data_page_facts(header), &header.dictionary_page_header) {
+                (Some((values, encoding)), _) => (Some(values), encoding, &mut self.data_pages),
+                (_, Some(dictionary))
+                    if header.r#type == PageType::DICTIONARY_PAGE
+                        && self.dictionary_page.is_empty() =>
+                {
+                    (None, dictionary.encoding, &mut self.dictionary_page)
+                }
+                _ => {
+                    return Err(invalid!(
+                        "a chunk takes data pages and one dictionary page, each with its header"
+                    ));
+                }
+            };
+        if values.is_some() && out.capacity() == 0 && self.lent.is_unique() {
+            *out = mem::take(&mut self.lent).into();
+            out.clear();
+        }
+        let start = out.len();
+        header.encode(out);
+        let header_size = out.len() - start;
+        body.iter().for_each(|part| out.extend_from_slice(part));
+        self.uncompressed_size += header_size as i64 + i64::from(header.uncompressed_page_size);
+        self.count(header, encoding);
+        if let Some(values) = values {
+            self.values += i64::from(values);
+            let compressed_page_size = to_i32(header_size + size, "bytes")?;
+            self.locations =
+                self.locations
+                    .take()
+                    .zip(rows)
+                    .map(|((mut pages, first_row), rows)| {
+                        let (offset, first_row_index) = (start as i64, first_row.cast_signed());
+                        pages.push(PageLocation {
+                            offset,
+                            compressed_page_size,
+                            first_row_index,
+                        });
+                        (pages, first_row.saturating_add(rows))
+                    });
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, header: &PageHeader, encoding: Encoding) {
+        let page_type = header.r#type;
+        match self
+            .counts
+            .iter_mut()
+            .find(|kind| (kind.page_type, kind.encoding) == (page_type, encoding))
+        {
+            Some(kind) => kind.count = kind.count.saturating_add(1),
+            None => self.counts.push(PageEncodingStats {
+                page_type,
+                encoding,
+                count: 1,
+            }),
+        }
+        let stated = match &header.data_page_header {
+            Some(v1) => [v1.repetition_level_encoding, v1.definition_level_encoding],
+            None => [Encoding::RLE; 2],
+        };
+        for encoding in stated {
+            if !self.level_encodings.contains(&encoding) {
+                self.level_encodings.push(encoding);
+            }
+        }
+    }
+
+    /// The bytes of the pages so far.
+    pub fn size(&self) -> usize {
+        self.dictionary_page.len() + self.data_pages.len()
+    }
+
+    /// Ends the chunk, which holds `rows` rows, and starts an empty one.
+    pub fn finish(&mut self, rows: u64) -> EncodedChunk {
+        let mut counts = mem::take(&mut self.counts);
+        counts.sort_by_key(|kind| kind.page_type != PageType::DICTIONARY_PAGE);
+        let mut encodings = mem::take(&mut self.level_encodings);
+        encodings.extend(counts.iter().map(|kind| kind.encoding));
+        encodings.sort_unstable();
+        encodings.dedup();
+        let metadata = ColumnMetaData {
+            r#type: self.column.physical_type().to_thrift(),
+            encodings,
+            path_in_schema: self.column.path().names().map(String::from).collect(),
+            codec: self.codec,
+            num_values: mem::take(&mut self.values),
+            total_uncompressed_size: mem::take(&mut self.uncompressed_size),
+            total_compressed_size: self.size() as i64,
+            encoding_stats: Some(counts),
+            ..ColumnMetaData::default()
+        };
+        let locations = self.locations.replace(Default::default());
+        self.lent = mem::take(&mut self.data_pages).into();
+        EncodedChunk {
+            metadata,
+            column_index: None,
+            offset_index: locations
+                .filter(|pages| pages.1 == rows)
+                .map(|(page_locations, _)| OffsetIndex {
+                    page_locations,
+                    unencoded_byte_array_data_bytes: None,
+                }),
+            bloom_filter: None,
+            column: self.column.clone(),
+            rows,
+            dictionary_page: mem::take(&mut self.dictionary_page),
+            data_pages: self.lent.clone(),
+            fingerprints: None,
+        }
+    }
+}

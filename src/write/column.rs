@@ -1,0 +1,202 @@
+use std::mem;
+
+use super::options::Settings;
+use super::page;
+use super::rows::Rows;
+use super::structure::Structure;
+use super::values::ValueWriter;
+use super::{ChunkBuilder, EncodedChunk, StatisticsLevel};
+use crate::error::Fuse;
+use crate::schema::Column;
+use crate::statistics::{Collector, PageFacts};
+use crate::{BatchRef, Result, Schema, Values, ValuesRef};
+
+/// Rows encoded at a time, so that the several passes over them meet in cache.
+const PIECE: usize = 4096;
+
+/// Encodes one column into chunks. It comes from [`ColumnWriters`](crate::ColumnWriters).
+#[derive(Debug)]
+pub struct ColumnWriter {
+    column: Column,
+    settings: Settings,
+    values: ValueWriter,
+    repetition: Vec<u8>,
+    definition: Vec<u8>,
+    page: PageFacts,
+    statistics: Collector,
+    structure: Structure,
+    chunk: ChunkBuilder,
+    rows: u64,
+    fuse: Fuse,
+}
+
+impl ColumnWriter {
+    pub(super) fn new(schema: &Schema, column: &Column, settings: Settings) -> Result<Self> {
+        let statistics = Collector::new(column);
+        let order = statistics
+            .order
+            .filter(|_| settings.statistics != StatisticsLevel::None);
+        Ok(Self {
+            column: column.clone(),
+            settings,
+            values: ValueWriter::new(column, &settings, order)?,
+            repetition: Vec::new(),
+            definition: Vec::new(),
+            page: PageFacts::default(),
+            statistics,
+            structure: Structure::new(schema, column),
+            chunk: ChunkBuilder::new(column, settings.compression.codec())?,
+            rows: 0,
+            fuse: Fuse::default(),
+        })
+    }
+
+    /// The column.
+    pub fn column(&self) -> &Column {
+        &self.column
+    }
+
+    /// Roughly the size that the chunk would have if it ended now.
+    pub fn size(&self) -> usize {
+        self.chunk.size() + self.values.dictionary_size() + self.page_size()
+    }
+
+    /// Adds whole rows to the chunk.
+    ///
+    /// A batch of the wrong type, or whose levels and counts do not fit the column, is refused
+    /// and changes nothing. A value outside the logical type is found while encoding, and then
+    /// every later call fails too.
+    pub fn write<'a>(&mut self, batch: impl Into<BatchRef<'a>>) -> Result<()> {
+        self.write_checked(Rows::check(&self.column, batch.into())?)
+    }
+
+    pub(super) fn write_checked(&mut self, rows: Rows<'_>) -> Result<()> {
+        self.guarded(|this| this.write_rows(rows))
+    }
+
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.fuse.check()?;
+        let result = work(self).map_err(|error| error.in_column(&self.column));
+        self.fuse.record(result)
+    }
+
+    fn write_rows(&mut self, mut rows: Rows<'_>) -> Result<()> {
+        while rows.count > 0 {
+            let mut piece = rows.head(PIECE.min(self.settings.page_rows - self.page.rows));
+            if let ValuesRef::Dictionary { entries, .. } = piece.batch.values {
+                let mut expanded = Values::new(entries.value_type());
+                expanded.extend(piece.batch.values)?;
+                self.write_rows(piece.with_values(expanded.as_ref()))?;
+            } else {
+                self.write_fitting(&mut piece)?;
+            }
+            rows.advance(&piece);
+        }
+        Ok(())
+    }
+
+    /// Shortens `piece` to what the page has room for, perhaps to nothing, and encodes that.
+    fn write_fitting(&mut self, piece: &mut Rows<'_>) -> Result<()> {
+        let limit = self.settings.page_size;
+        let room = limit.saturating_sub(self.page_size());
+        let mut fills_page = false;
+        let plain_size = loop {
+            let plain_size = piece.batch.values.plain_size();
+            let cost =
+                self.values.cost(piece.batch.values.len(), plain_size) + piece.batch.entries() / 8;
+            fills_page |= cost > room;
+            // Keys are small, but their values may all be new to the dictionary.
+            let share =
+                (room as f64 / cost.max(1) as f64).min(limit as f64 / plain_size.max(1) as f64);
+            let fewest = usize::from(self.page.rows == 0 || cost <= room);
+            if share >= 1.0 || piece.count <= fewest {
+                break plain_size;
+            }
+            *piece =
+                piece.head(((piece.count as f64 * share) as usize).clamp(fewest, piece.count - 1));
+        };
+        let batch = piece.batch;
+        self.values
+            .write(batch.values, plain_size, &mut self.page, &self.column)?;
+        self.repetition.extend_from_slice(batch.repetition);
+        self.definition.extend_from_slice(batch.definition);
+        self.structure.observe(batch);
+        self.page.entries += batch.entries();
+        self.page.rows += piece.count;
+        self.rows += piece.count as u64;
+        if fills_page
+            || self.page.rows == self.settings.page_rows
+            || self.values.is_dictionary_full()
+        {
+            self.finish_page(false)?;
+        }
+        Ok(())
+    }
+
+    /// Levels count as a bit each, which bounds a page of nulls and empty lists too.
+    fn page_size(&self) -> usize {
+        self.values.page_size(&self.page) + self.page.entries / 8
+    }
+
+    fn finish_page(&mut self, ends_chunk: bool) -> Result<()> {
+        let mut facts = mem::take(&mut self.page);
+        if facts.rows == 0 {
+            return Ok(());
+        }
+        let (levels, settings) = ([&self.repetition[..], &self.definition[..]], &self.settings);
+        page::with_body(|body| {
+            let version = settings.page_version;
+            let level_sizes = page::write_levels(&self.column, levels, version, body)?;
+            let encoding = self.values.finish_page(&mut facts, ends_chunk, body)?;
+            let summary = (settings.statistics != StatisticsLevel::None)
+                .then(|| self.statistics.add_page(&facts, levels));
+            let in_header =
+                settings.header_statistics && settings.statistics == StatisticsLevel::All;
+            let statistics = summary.filter(|_| in_header).map(Into::into);
+            let header =
+                page::data_page_header(version, &facts, level_sizes, encoding, statistics)?;
+            let rows = Some(facts.rows as u64);
+            self.chunk
+                .compress(header, body, settings.compression, settings.checksums, rows)
+        })?;
+        self.repetition.clear();
+        self.definition.clear();
+        Ok(())
+    }
+
+    /// Ends the chunk, and starts the next row group's.
+    pub fn finish(&mut self) -> Result<EncodedChunk> {
+        self.guarded(Self::finish_chunk)
+    }
+
+    fn finish_chunk(&mut self) -> Result<EncodedChunk> {
+        self.finish_page(true)?;
+        if let Some(entries) = self.values.entries() {
+            let Settings {
+                compression,
+                checksums,
+                ..
+            } = self.settings;
+            page::with_body(|body| {
+                let header = page::write_dictionary(entries, body)?;
+                self.chunk
+                    .compress(header, body, compression, checksums, None)
+            })?;
+        }
+        self.values.start_chunk();
+        let mut chunk = self.chunk.finish(mem::take(&mut self.rows));
+        chunk.fingerprints = Some(self.structure.finish());
+        let collected = self.statistics.finish();
+        if self.settings.statistics != StatisticsLevel::None {
+            chunk.metadata.statistics = Some(collected.statistics);
+            chunk.metadata.size_statistics = collected.sizes;
+        }
+        if let (StatisticsLevel::All, Some(offsets)) =
+            (self.settings.statistics, &mut chunk.offset_index)
+        {
+            chunk.column_index = collected.index;
+            offsets.unencoded_byte_array_data_bytes = collected.page_sizes;
+        }
+        Ok(chunk)
+    }
+}

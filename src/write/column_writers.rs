@@ -1,0 +1,50 @@
+use std::sync::Arc;
+
+use super::options::Settings;
+use super::{ColumnWriter, WriteOptions};
+use crate::schema::ColumnSelector;
+use crate::{Result, Schema};
+
+/// Opens [`ColumnWriter`]s for a file. It comes from [`Writer::column_writers`].
+///
+/// Each column can be encoded on a thread of its own, and the bytes do not depend on which.
+///
+/// ```
+/// use parqodec::{BatchRef, WriteOptions, Writer};
+///
+/// let schema = "message m { required int64 id; required double price; }".parse()?;
+/// let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+/// let mut jobs = Vec::new();
+/// for (name, batch) in [("id", BatchRef::new(&[1_i64])), ("price", BatchRef::new(&[9.5]))] {
+///     let mut column = writer.column_writers().open(name)?;
+///     jobs.push(std::thread::spawn(move || {
+///         column.write(batch)?;
+///         column.finish()
+///     }));
+/// }
+/// for job in jobs {
+///     writer.append(job.join().unwrap()?)?;
+/// }
+/// let file = writer.finish()?;
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+///
+/// [`Writer::column_writers`]: crate::Writer::column_writers
+#[derive(Clone, Debug)]
+pub struct ColumnWriters {
+    schema: Schema,
+    settings: Arc<[Settings]>,
+}
+
+impl ColumnWriters {
+    pub(super) fn new(schema: Schema, options: &WriteOptions) -> Result<Self> {
+        let settings = options.resolve(&schema)?.into();
+        Ok(Self { schema, settings })
+    }
+
+    /// A new writer of one column, chosen by path or index.
+    pub fn open(&self, column: impl ColumnSelector) -> Result<ColumnWriter> {
+        let column = self.schema.find(column)?;
+        ColumnWriter::new(&self.schema, column, self.settings[column.index()])
+    }
+}

@@ -1,0 +1,157 @@
+//! A chunk's dictionary, and whether it is worth having.
+
+use crate::encodings::{ValueType, dictionary, hybrid};
+use crate::statistics::{Extremes, Order};
+use crate::{Result, Values, ValuesRef};
+
+/// What other writers allow. Lookups in a larger dictionary miss the cache, so it has to earn that.
+const USUAL_SIZE: usize = 1 << 20;
+
+#[derive(Debug)]
+pub(super) struct Dictionary {
+    builder: dictionary::Builder,
+    /// The keys of the page being filled.
+    pub(super) keys: Vec<u32>,
+    /// The PLAIN size of the entries.
+    pub(super) size: usize,
+    /// The values so far: their number, and their PLAIN size.
+    values: usize,
+    plain_size: usize,
+    /// A mark for each entry. All are clear between pages.
+    marks: Vec<u8>,
+}
+
+impl Dictionary {
+    pub(super) fn new(value_type: ValueType) -> Self {
+        Self {
+            builder: dictionary::Builder::new(value_type),
+            keys: Vec::new(),
+            size: 0,
+            values: 0,
+            plain_size: 0,
+            marks: Vec::new(),
+        }
+    }
+
+    pub(super) fn entries(&self) -> &Values {
+        self.builder.entries()
+    }
+
+    /// The values of the page being filled.
+    pub(super) fn page(&self) -> ValuesRef<'_> {
+        let (keys, entries) = (&self.keys, self.entries());
+        ValuesRef::Dictionary { keys, entries }
+    }
+
+    /// Adds `values` to the page, and returns the entries that are new.
+    pub(super) fn insert(
+        &mut self,
+        values: ValuesRef<'_>,
+        plain_size: usize,
+    ) -> Result<ValuesRef<'_>> {
+        let known = self.entries().len();
+        self.builder.insert(values, &mut self.keys)?;
+        let entries = self.builder.entries().as_ref();
+        let new = entries.slice(known..entries.len()).unwrap_or(entries);
+        self.size += new.plain_size();
+        self.values += values.len();
+        self.plain_size += plain_size;
+        Ok(new)
+    }
+
+    /// The size of `count` keys when bit-packed.
+    pub(super) fn size_of_keys(&self, count: usize) -> usize {
+        let width = hybrid::bit_width(self.entries().len().saturating_sub(1) as u32);
+        (count * usize::from(width)).div_ceil(8)
+    }
+
+    fn encoded_size(&self) -> usize {
+        self.size + self.size_of_keys(self.values)
+    }
+
+    /// Whether it is smaller than PLAIN values so far, with the header of its page.
+    pub(super) fn pays(&self) -> bool {
+        self.encoded_size() + 24 < self.plain_size
+    }
+
+    pub(super) fn has_outgrown_its_use(&self) -> bool {
+        let is_bytes = self.entries().value_type() == ValueType::ByteArray;
+        self.size >= USUAL_SIZE && !(is_bytes && 2 * self.encoded_size() < self.plain_size)
+    }
+
+    /// Judges from the first page whether the column has too many distinct values. How many came
+    /// once and how many twice estimates those not yet seen (Chao's estimator).
+    pub(super) fn is_hopeless(&self) -> bool {
+        if self.pays() {
+            return false;
+        }
+        let mut counts = vec![0_u8; self.entries().len()];
+        for &key in &self.keys {
+            counts[key as usize] = counts[key as usize].saturating_add(1);
+        }
+        let [once, twice] = [1, 2].map(|n| crate::encodings::levels::count(&counts, n) as f64);
+        let unseen = once * (once - 1.0) / (2.0 * (twice + 1.0));
+        let entry_size = self.size as f64 / counts.len().max(1) as f64;
+        self.size as f64 + unseen * entry_size > 1.5 * USUAL_SIZE as f64
+    }
+
+    /// Adds the page's values to `extremes`, looking at each entry once. Returns the NaNs.
+    pub(super) fn observe_page(&mut self, order: Order, extremes: &mut Extremes) -> Result<usize> {
+        let distinct = self.distinct_keys();
+        if let ValuesRef::ByteArray(entries) = self.entries().as_ref() {
+            let mut views = Vec::new();
+            return Ok(extremes.observe(
+                order,
+                ValuesRef::ByteArray(entries.select(&distinct, &mut views)?),
+            ));
+        }
+        let mut values = Values::new(self.entries().value_type());
+        values.extend(ValuesRef::Dictionary {
+            keys: &distinct,
+            entries: self.entries(),
+        })?;
+        if extremes.observe(order, values.as_ref()) == 0 {
+            return Ok(0);
+        }
+        // NaNs count each time they occur.
+        values.clear();
+        values.extend(self.page())?;
+        Ok(extremes.observe(order, values.as_ref()))
+    }
+
+    fn distinct_keys(&mut self) -> Vec<u32> {
+        let entries = self.builder.entries().len();
+        self.marks.resize(entries, 0);
+        let (marks, mut found) = (self.marks.as_mut_slice(), 0);
+        // Each candidate is written, and kept by moving on, so that no branch depends on the data.
+        let mut distinct = vec![0; self.keys.len().min(entries) + 1];
+        if entries <= self.keys.len() {
+            for block in self.keys.chunks(entries.max(64).saturating_mul(16)) {
+                block.iter().for_each(|&key| marks[key as usize] = 1);
+                if !marks.contains(&0) {
+                    break;
+                }
+            }
+            for (key, mark) in (0..).zip(&mut *marks) {
+                distinct[found] = key;
+                found += usize::from(std::mem::take(mark));
+            }
+        } else {
+            for &key in &self.keys {
+                distinct[found] = key;
+                found += usize::from(std::mem::replace(&mut marks[key as usize], 1) ^ 1);
+            }
+            distinct[..found]
+                .iter()
+                .for_each(|&key| marks[key as usize] = 0);
+        }
+        distinct.truncate(found);
+        distinct
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.builder.clear();
+        self.keys.clear();
+        (self.size, self.values, self.plain_size) = (0, 0, 0);
+    }
+}

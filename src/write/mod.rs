@@ -1,0 +1,23 @@
+//! From batches to a sink: checks, pages, chunks, row groups, the footer.
+
+mod chunk;
+mod column;
+mod column_writers;
+mod dictionary;
+mod domain;
+mod file;
+mod options;
+mod page;
+mod rows;
+mod structure;
+mod values;
+mod writer;
+
+pub use chunk::{ChunkBuilder, EncodedChunk};
+pub use column::ColumnWriter;
+pub use column_writers::ColumnWriters;
+pub use options::{
+    ColumnOptions, Columns, EncodingChoice, PageVersion, StatisticsLevel, WriteOptions,
+};
+pub(crate) use rows::check_levels;
+pub use writer::Writer;

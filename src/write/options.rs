@@ -1,0 +1,283 @@
+use crate::error::invalid;
+use crate::schema::Column;
+use crate::{Compression, Encoding, Result, Schema, mapping};
+
+/// How to encode a column's values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EncodingChoice {
+    /// A dictionary for as long as it pays, then PLAIN. Every reader supports this.
+    #[default]
+    Default,
+    /// A dictionary even where it does not pay, then PLAIN once it is full. Booleans are always
+    /// PLAIN, because many readers refuse them in a dictionary.
+    Dictionary,
+    /// This encoding and no dictionary.
+    Fixed(Encoding),
+}
+
+impl EncodingChoice {
+    /// Whether the type of `column` allows this.
+    pub fn suits(self, column: &Column) -> bool {
+        check_encoding(self, column).is_ok()
+    }
+}
+
+impl From<Encoding> for EncodingChoice {
+    fn from(encoding: Encoding) -> Self {
+        Self::Fixed(encoding)
+    }
+}
+
+/// Which statistics to write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StatisticsLevel {
+    /// For each chunk, and for each page in the column index.
+    #[default]
+    All,
+    /// For each chunk only.
+    Chunk,
+    /// None, so that no value appears outside its page.
+    None,
+}
+
+/// The layout of data pages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PageVersion {
+    /// Levels and values are compressed together. Every reader supports this.
+    #[default]
+    V1,
+    /// Levels stay uncompressed, and so do values that do not shrink.
+    V2,
+}
+
+/// The columns that [`ColumnOptions`] apply to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Columns {
+    /// The column at this path, or all columns under it.
+    Path(String),
+    /// The column with this index.
+    Index(usize),
+}
+
+impl From<&str> for Columns {
+    fn from(path: &str) -> Self {
+        Self::Path(path.into())
+    }
+}
+
+impl From<usize> for Columns {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+/// Settings for some columns. What is left unset follows the [`WriteOptions`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ColumnOptions {
+    compression: Option<Compression>,
+    encoding: Option<EncodingChoice>,
+    statistics: Option<StatisticsLevel>,
+}
+
+impl ColumnOptions {
+    /// Nothing set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The codec and its level.
+    pub fn compression(mut self, compression: Compression) -> Self {
+        self.compression = Some(compression);
+        self
+    }
+
+    /// The encoding, which the columns' types must allow.
+    pub fn encoding(mut self, encoding: impl Into<EncodingChoice>) -> Self {
+        self.encoding = Some(encoding.into());
+        self
+    }
+
+    /// Which statistics to write.
+    pub fn statistics(mut self, statistics: StatisticsLevel) -> Self {
+        self.statistics = Some(statistics);
+        self
+    }
+}
+
+/// How to write a file. The defaults are readable by every common reader.
+///
+/// ```
+/// use parqodec::{ColumnOptions, Encoding, StatisticsLevel, WriteOptions};
+///
+/// let options = WriteOptions::new()
+///     .compression("none".parse()?)
+///     .column("time", ColumnOptions::new().encoding(Encoding::DeltaBinaryPacked))
+///     .column("photo", ColumnOptions::new().statistics(StatisticsLevel::None));
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WriteOptions {
+    all: Settings,
+    columns: Vec<(Columns, ColumnOptions)>,
+    pub(super) row_group_rows: usize,
+    pub(super) row_group_size: usize,
+}
+
+/// Everything that governs one column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Settings {
+    pub(super) compression: Compression,
+    pub(super) encoding: EncodingChoice,
+    pub(super) statistics: StatisticsLevel,
+    pub(super) header_statistics: bool,
+    pub(super) checksums: bool,
+    pub(super) page_version: PageVersion,
+    pub(super) page_rows: usize,
+    pub(super) page_size: usize,
+    pub(super) dictionary_size: usize,
+}
+
+/// Keeps a page and one more value within the format's 2 GiB.
+const LARGEST_PAGE: usize = 1 << 30;
+
+impl WriteOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self {
+            all: Settings {
+                compression: Compression::default(),
+                encoding: EncodingChoice::Default,
+                statistics: StatisticsLevel::All,
+                header_statistics: false,
+                checksums: true,
+                page_version: PageVersion::V1,
+                page_rows: 20_000,
+                page_size: 1 << 20,
+                dictionary_size: 16 << 20,
+            },
+            columns: Vec::new(),
+            row_group_rows: 1 << 20,
+            row_group_size: 128 << 20,
+        }
+    }
+
+    /// The codec and its level. Snappy by default.
+    pub fn compression(mut self, compression: Compression) -> Self {
+        self.all.compression = compression;
+        self
+    }
+
+    /// The encoding of all columns whose type allows it. The others keep the default.
+    pub fn encoding(mut self, encoding: impl Into<EncodingChoice>) -> Self {
+        self.all.encoding = encoding.into();
+        self
+    }
+
+    /// Which statistics to write. All by default.
+    pub fn statistics(mut self, statistics: StatisticsLevel) -> Self {
+        self.all.statistics = statistics;
+        self
+    }
+
+    /// Whether columns with [`StatisticsLevel::All`] repeat each page's statistics in its header,
+    /// for readers that do not know the page index. Off by default.
+    pub fn page_header_statistics(mut self, enabled: bool) -> Self {
+        self.all.header_statistics = enabled;
+        self
+    }
+
+    /// Whether pages get a checksum. On by default.
+    pub fn checksums(mut self, enabled: bool) -> Self {
+        self.all.checksums = enabled;
+        self
+    }
+
+    /// The layout of data pages. Version 1 by default.
+    pub fn page_version(mut self, version: PageVersion) -> Self {
+        self.all.page_version = version;
+        self
+    }
+
+    /// The most rows in a page. 20,000 by default.
+    pub fn page_rows(mut self, rows: usize) -> Self {
+        self.all.page_rows = rows.max(1);
+        self
+    }
+
+    /// The size that a page aims to stay within before compression: 1 MiB by default, at most
+    /// 1 GiB. A page always holds at least one whole row.
+    pub fn page_size(mut self, bytes: usize) -> Self {
+        self.all.page_size = bytes.clamp(1, LARGEST_PAGE);
+        self
+    }
+
+    /// The size at which a dictionary is full: 16 MiB by default, at most 1 GiB. With
+    /// [`EncodingChoice::Default`], it passes 1 MiB only while it saves over half of the bytes.
+    pub fn dictionary_size(mut self, bytes: usize) -> Self {
+        self.all.dictionary_size = bytes.min(LARGEST_PAGE);
+        self
+    }
+
+    /// The most rows in a row group that [`Writer::write`](crate::Writer::write) makes.
+    /// 1,048,576 by default.
+    pub fn row_group_rows(mut self, rows: usize) -> Self {
+        self.row_group_rows = rows.max(1);
+        self
+    }
+
+    /// The bytes of encoded pages at which [`Writer::write`](crate::Writer::write) ends a row
+    /// group. This is most of the writer's memory. 128 MiB by default.
+    pub fn row_group_size(mut self, bytes: usize) -> Self {
+        self.row_group_size = bytes.max(1);
+        self
+    }
+
+    /// Settings for some columns, chosen by path or index. Later calls override earlier ones.
+    pub fn column(mut self, columns: impl Into<Columns>, options: ColumnOptions) -> Self {
+        self.columns.push((columns.into(), options));
+        self
+    }
+
+    /// The settings of each column.
+    pub(super) fn resolve(&self, schema: &Schema) -> Result<Vec<Settings>> {
+        let fit = |column| match check_encoding(self.all.encoding, column) {
+            Ok(()) => self.all,
+            Err(_) => Settings {
+                encoding: EncodingChoice::Default,
+                ..self.all
+            },
+        };
+        let mut all: Vec<_> = schema.columns().iter().map(fit).collect();
+        for (columns, options) in &self.columns {
+            let indices = match columns {
+                Columns::Path(path) => schema.select(path)?,
+                Columns::Index(index) => vec![schema.find(*index)?.index()],
+            };
+            for index in indices {
+                let settings = &mut all[index];
+                settings.compression = options.compression.unwrap_or(settings.compression);
+                settings.encoding = options.encoding.unwrap_or(settings.encoding);
+                settings.statistics = options.statistics.unwrap_or(settings.statistics);
+                check_encoding(settings.encoding, &schema.columns()[index])?;
+            }
+        }
+        Ok(all)
+    }
+}
+
+fn check_encoding(choice: EncodingChoice, column: &Column) -> Result<()> {
+    let value_type = mapping::value_type(column);
+    match choice {
+        EncodingChoice::Fixed(encoding) if !encoding.supports(value_type) => {
+            Err(invalid!("{encoding} cannot encode {value_type} values").in_column(column))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Default for WriteOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,186 @@
+use std::io::Write;
+
+use super::file::FileWriter;
+use super::rows::Rows;
+use super::{ColumnWriter, ColumnWriters, EncodedChunk, WriteOptions};
+use crate::error::{Fuse, invalid};
+use crate::format::{KeyValue, SortingColumn};
+use crate::{BatchRef, Result, Schema};
+
+/// Writes a file to any sink.
+///
+/// Either pass rows to [`write`](Self::write), which cuts them into row groups, or make the chunks
+/// yourself, on any threads, and [`append`](Self::append) them. Only [`finish`](Self::finish)
+/// writes the footer, and it refuses to after any failure, so a bad file never looks complete.
+///
+/// ```
+/// use parqodec::{BatchRef, ByteArrays, WriteOptions, Writer};
+///
+/// let schema = "message m { required int64 id; optional binary name (STRING); }".parse()?;
+/// let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+/// writer.add_metadata(("origin", "example"));
+/// let names = ByteArrays::try_from(&["Ada", "Grace"][..])?;
+/// writer.write(&[
+///     BatchRef::new(&[1_i64, 2, 3]),
+///     BatchRef::new(&names).with_definition(&[1, 0, 1]),
+/// ])?;
+/// assert!(writer.finish()?.ends_with(b"PAR1"));
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Writer<W: Write> {
+    file: FileWriter<W>,
+    column_writers: ColumnWriters,
+    row_group_rows: usize,
+    row_group_size: usize,
+    /// Made by the first `write`.
+    columns: Vec<ColumnWriter>,
+    /// The rows that they hold.
+    rows: usize,
+    fuse: Fuse,
+}
+
+impl<W: Write> Writer<W> {
+    /// Starts a file. Fails if `options` name a column that `schema` lacks, or an encoding that
+    /// its type does not allow. The sink needs no buffer of its own.
+    pub fn new(sink: W, schema: Schema, options: &WriteOptions) -> Result<Self> {
+        Ok(Self {
+            column_writers: ColumnWriters::new(schema.clone(), options)?,
+            file: FileWriter::new(sink, schema)?,
+            row_group_rows: options.row_group_rows,
+            row_group_size: options.row_group_size,
+            columns: Vec::new(),
+            rows: 0,
+            fuse: Fuse::default(),
+        })
+    }
+
+    /// The schema.
+    pub fn schema(&self) -> &Schema {
+        &self.file.schema
+    }
+
+    /// Adds a key and a value to the footer.
+    pub fn add_metadata(&mut self, pair: impl Into<KeyValue>) {
+        self.file.metadata.push(pair.into());
+    }
+
+    /// Declares that each row group that ends from now on is sorted by `columns`, the first one
+    /// foremost. The writer neither sorts nor checks the order.
+    pub fn set_sorting_columns(&mut self, columns: &[SortingColumn]) -> Result<()> {
+        let count = self.schema().columns().len();
+        if let Some(stray) = columns
+            .iter()
+            .find(|column| column.column_idx.cast_unsigned() as usize >= count)
+        {
+            return Err(invalid!(
+                "cannot sort by column {}; the schema has {count}",
+                stray.column_idx
+            ));
+        }
+        self.file.sorting_columns = (!columns.is_empty()).then(|| columns.to_vec());
+        Ok(())
+    }
+
+    /// Adds rows: one batch for each column, in the schema's order, all with the same rows.
+    ///
+    /// Batches of the wrong types, or whose levels and counts do not fit, are refused and change
+    /// nothing. A value outside its logical type, or levels that disagree between the columns of
+    /// a group, are found later, and then the file cannot be finished.
+    pub fn write(&mut self, batches: &[BatchRef<'_>]) -> Result<()> {
+        self.file.check_between_row_groups()?;
+        let columns = self.schema().columns();
+        if batches.len() != columns.len() {
+            return Err(invalid!(
+                "the schema has {} columns, but {} batches were given",
+                columns.len(),
+                batches.len()
+            ));
+        }
+        let checked = columns
+            .iter()
+            .zip(batches)
+            .map(|(column, &batch)| Rows::check(column, batch));
+        let checked = checked.collect::<Result<Vec<_>>>()?;
+        if let Some(odd) = checked
+            .iter()
+            .position(|rows| rows.count != checked[0].count)
+        {
+            let (rows, first) = (checked[odd].count, columns[0].path());
+            let error = invalid!(
+                "the batch has {rows} rows, but that of {first} has {}",
+                checked[0].count
+            );
+            return Err(error.in_column(&columns[odd]));
+        }
+        self.guarded(|this| this.write_rows(checked))
+    }
+
+    fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.fuse.check()?;
+        let result = work(self);
+        self.fuse.record(result)
+    }
+
+    fn write_rows(&mut self, mut batches: Vec<Rows<'_>>) -> Result<()> {
+        if self.columns.is_empty() {
+            self.columns = (0..batches.len())
+                .map(|index| self.column_writers.open(index))
+                .collect::<Result<_>>()?;
+        }
+        // Long steps keep each column's dictionary in cache; short ones keep to the size.
+        let total = batches.first().map_or(0, |rows| rows.count);
+        let row_size = batches
+            .iter()
+            .map(Rows::estimate_size)
+            .sum::<usize>()
+            .div_ceil(total.max(1));
+        let step = (self.row_group_size / 8 / row_size.max(1)).max(1);
+        let mut left = total;
+        while left > 0 {
+            let count = step.min(left).min(self.row_group_rows - self.rows);
+            for (column, rows) in self.columns.iter_mut().zip(&mut batches) {
+                let head = rows.head(count);
+                column.write_checked(head)?;
+                rows.advance(&head);
+            }
+            (left, self.rows) = (left - count, self.rows + count);
+            let size: usize = self.columns.iter().map(ColumnWriter::size).sum();
+            if self.rows == self.row_group_rows || size >= self.row_group_size {
+                self.flush_columns()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn flush_columns(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.rows) > 0 {
+            for column in &mut self.columns {
+                self.file.append(column.finish()?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the row group that [`write`](Self::write) is filling, if it has any rows.
+    pub fn finish_row_group(&mut self) -> Result<()> {
+        self.guarded(Self::flush_columns)
+    }
+
+    /// Opens writers of single columns with this file's options, on any thread.
+    pub fn column_writers(&self) -> ColumnWriters {
+        self.column_writers.clone()
+    }
+
+    /// Writes the next chunk. Chunks come in the schema's order, and the last column's ends the
+    /// row group. They must agree on their rows, and on the groups that they share.
+    pub fn append(&mut self, chunk: EncodedChunk) -> Result<()> {
+        self.guarded(|this| this.flush_columns().and_then(|()| this.file.append(chunk)))
+    }
+
+    /// Writes the last row group, the page index and the footer, flushes the sink and returns it.
+    pub fn finish(mut self) -> Result<W> {
+        self.finish_row_group()?;
+        self.file.finish()
+    }
+}

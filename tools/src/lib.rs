@@ -1,0 +1,25 @@
+//! Jobs on whole Parquet files. They return data and print nothing.
+//!
+//! ```
+//! use parqodec::{BatchRef, Reader, WriteOptions, Writer};
+//! use parqodec_tools::{RewriteOptions, rewrite, scan};
+//!
+//! let schema = "message m { required int32 n; }".parse()?;
+//! let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+//! writer.write(&[BatchRef::new(&[7, 3, 5])])?;
+//! let original = Reader::from_bytes(writer.finish()?)?;
+//!
+//! let mut options = RewriteOptions::default();
+//! options.compression.all = Some("zstd:9".parse()?);
+//! let smaller = Reader::from_bytes(rewrite(&original, Vec::new(), &options)?)?;
+//! assert_eq!(scan(&smaller, &[0], &[0], 1)?[0].values, 3);
+//! # Ok::<(), parqodec::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod parallel;
+mod rewrite;
+mod scan;
+
+pub use rewrite::{PerColumn, RewriteOptions, rewrite};
+pub use scan::{ColumnScan, scan};

@@ -1,0 +1,75 @@
+//! Work on many column chunks at once, with results in the file's order.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::io;
+use std::sync::mpsc;
+
+use parqodec::{Chunk, Reader, Result};
+
+/// Runs `work` on the chunk of each of `columns` in each of `row_groups`, and hands the results
+/// to `consume` in that order, with their positions in the two lists.
+///
+/// At most two row groups' results wait at a time, or one for each thread if that is more.
+pub(crate) fn for_each_chunk<T: Send>(
+    reader: &Reader,
+    columns: &[usize],
+    row_groups: &[usize],
+    threads: usize,
+    work: impl Fn(Chunk) -> Result<T> + Sync,
+    mut consume: impl FnMut((usize, usize), T) -> Result<()>,
+) -> Result<()> {
+    let run =
+        |(group, column): (usize, usize)| work(reader.chunk(row_groups[group], columns[column])?);
+    let jobs_of = |group| (0..columns.len()).map(move |column| (group, column));
+    let threads = threads.min(columns.len().saturating_mul(row_groups.len()));
+    if threads <= 1 {
+        return (0..row_groups.len())
+            .flat_map(jobs_of)
+            .try_for_each(|job| consume(job, run(job)?));
+    }
+
+    let size = |(group, column): (usize, usize)| {
+        let chunk = reader
+            .footer()
+            .row_groups
+            .get(row_groups[group])?
+            .columns
+            .get(columns[column])?;
+        Some(
+            chunk
+                .total_uncompressed_size
+                .saturating_add(chunk.num_values),
+        )
+    };
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .map_err(io::Error::other)?;
+    pool.in_place_scope_fifo(|scope| {
+        let mut pending = VecDeque::new();
+        for group in 0..row_groups.len() {
+            let mut jobs = Vec::new();
+            for job in jobs_of(group) {
+                let (sender, receiver) = mpsc::sync_channel(1);
+                pending.push_back((job, receiver));
+                jobs.push((job, sender));
+            }
+            // The largest first, so that no thread is left with a long one at the end.
+            jobs.sort_by_key(|&(job, _)| Reverse(size(job)));
+            for (job, sender) in jobs {
+                // Nobody listens after an earlier job has failed.
+                scope.spawn_fifo(move |_| drop(sender.send(run(job))));
+            }
+            let keep = if group + 1 == row_groups.len() {
+                0
+            } else {
+                columns.len().max(threads)
+            };
+            for (job, receiver) in pending.drain(..pending.len().saturating_sub(keep)) {
+                consume(job, receiver.recv().map_err(io::Error::other)??)?;
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,127 @@
+//! A chunk moved page by page, without decoding.
+
+use std::collections::HashMap;
+
+use parqodec::format::{ColumnIndex, OffsetIndex, PageHeader, PageType, Statistics};
+use parqodec::schema::PhysicalType;
+use parqodec::{Chunk, ChunkBuilder, Codec, EncodedChunk, Result};
+
+use super::plan::{ColumnPlan, successor};
+
+pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
+    let codec = chunk.codec()?;
+    let compression = match plan.compression {
+        Some(asked) if asked.codec() != codec || asked.level().is_some() => Some(asked),
+        None if codec == Codec::Lz4 => Some(successor(codec)?),
+        _ => None,
+    };
+    let statistics = plan
+        .keep_statistics
+        .then(|| statistics(chunk))
+        .transpose()?
+        .flatten();
+    let keeps_bounds = statistics
+        .as_ref()
+        .is_some_and(|kept| kept.min_value.is_some());
+    // An index is only a hint, so a damaged one is left behind.
+    let offsets = chunk.offset_index().ok().flatten();
+    let page_rows = offsets
+        .as_ref()
+        .map(|index| rows_by_offset(index, chunk.rows()))
+        .unwrap_or_default();
+
+    let mut builder =
+        ChunkBuilder::new(chunk.column(), compression.map_or(codec, |new| new.codec()))?;
+    for page in chunk.pages()? {
+        let page = page?;
+        let values = page.num_values();
+        if values.unwrap_or(0) == 0 && page.header.r#type != PageType::DICTIONARY_PAGE {
+            continue;
+        }
+        let rows = match chunk.column().max_repetition_level() {
+            0 => values,
+            _ => page_rows.get(&page.offset).copied(),
+        };
+        let header = tidy(page.header.clone(), codec, keeps_bounds);
+        match compression {
+            Some(new) => builder.compress(header, &page.decompress(codec)?, new, true, rows)?,
+            None => builder.push(&header, &page.body, rows)?,
+        }
+    }
+
+    let mut copy = builder.finish(chunk.rows());
+    copy.metadata.statistics = statistics;
+    if plan.keep_statistics {
+        copy.metadata.size_statistics = chunk.metadata()?.size_statistics;
+        if let (Some(old), Some(new)) = (offsets, &mut copy.offset_index)
+            && first_rows(&old).eq(first_rows(new))
+        {
+            new.unencoded_byte_array_data_bytes = old.unencoded_byte_array_data_bytes;
+            copy.column_index = column_index(chunk);
+        }
+    }
+    Ok(copy)
+}
+
+/// The copy no longer says who wrote it, so what only that name reveals as unsafe must go.
+fn statistics(chunk: &Chunk) -> Result<Option<Statistics>> {
+    let Some(stored) = chunk.metadata()?.statistics else {
+        return Ok(None);
+    };
+    let mut summary = chunk.summary()?;
+    summary.bounds = summary.bounds.filter(|_| has_type_order(chunk));
+    let mut kept = Statistics::from(summary);
+    kept.distinct_count = stored.distinct_count;
+    if chunk.column().path().names().count() > 1 || chunk.column().max_repetition_level() > 0 {
+        kept.null_count = stored.null_count;
+    }
+    Ok(Some(kept))
+}
+
+fn column_index(chunk: &Chunk) -> Option<ColumnIndex> {
+    let pages = chunk.page_summaries().ok()??;
+    let is_safe = pages
+        .iter()
+        .all(|page| page.all_null || page.summary.bounds.is_some());
+    chunk
+        .column_index()
+        .ok()?
+        .filter(|_| is_safe && has_type_order(chunk))
+}
+
+/// Whether safe bounds also hold under the type-defined order, which the new file declares.
+fn has_type_order(chunk: &Chunk) -> bool {
+    chunk.column().physical_type() != PhysicalType::Int96
+}
+
+fn first_rows(index: &OffsetIndex) -> impl Iterator<Item = i64> + Clone {
+    index.page_locations.iter().map(|page| page.first_row_index)
+}
+
+fn rows_by_offset(index: &OffsetIndex, rows: u64) -> HashMap<u64, u64> {
+    let starts = first_rows(index).map(i64::cast_unsigned);
+    let sizes = starts
+        .clone()
+        .zip(starts.skip(1).chain([rows]))
+        .map(|(start, end)| end.checked_sub(start));
+    let pages = index.page_locations.iter().zip(sizes);
+    pages
+        .filter_map(|(page, size)| Some((page.offset.cast_unsigned(), size.filter(|&n| n > 0)?)))
+        .collect()
+}
+
+fn tidy(mut header: PageHeader, codec: Codec, keeps_bounds: bool) -> PageHeader {
+    if let Some(v1) = &mut header.data_page_header {
+        v1.statistics.take_if(|_| !keeps_bounds);
+    }
+    if let Some(v2) = &mut header.data_page_header_v2 {
+        v2.statistics.take_if(|_| !keeps_bounds);
+        // Arrow C++ before 3.0 flagged compressed pages as uncompressed.
+        if codec != Codec::Uncompressed
+            && header.compressed_page_size != header.uncompressed_page_size
+        {
+            v2.is_compressed = Some(true);
+        }
+    }
+    header
+}

@@ -1,0 +1,56 @@
+use parqodec::{Compression, EncodingChoice, PageVersion, Result, Schema, StatisticsLevel};
+
+/// A setting for all columns, for some, or for none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PerColumn<T> {
+    /// For the columns that are not named below.
+    pub all: Option<T>,
+    /// For the columns at or under each path. Later ones win.
+    pub columns: Vec<(String, T)>,
+}
+
+impl<T> Default for PerColumn<T> {
+    fn default() -> Self {
+        Self {
+            all: None,
+            columns: Vec::new(),
+        }
+    }
+}
+
+impl<T: Copy> PerColumn<T> {
+    /// For each column, the setting that names it.
+    pub(super) fn named(&self, schema: &Schema) -> Result<Vec<Option<T>>> {
+        let mut settings = vec![None; schema.columns().len()];
+        for (path, setting) in &self.columns {
+            for column in schema.select(path)? {
+                settings[column] = Some(*setting);
+            }
+        }
+        Ok(settings)
+    }
+}
+
+/// What [`rewrite`](crate::rewrite) changes. By default, nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RewriteOptions {
+    /// The codec and level. Other columns keep their codec, but legacy LZ4 becomes LZ4_RAW.
+    pub compression: PerColumn<Compression>,
+    /// The encoding. The one for all columns applies to those whose type allows it.
+    pub encoding: PerColumn<EncodingChoice>,
+    /// Which statistics to write.
+    pub statistics: PerColumn<StatisticsLevel>,
+    /// Whether to repeat each page's statistics in its header.
+    pub page_header_statistics: bool,
+    /// The layout of data pages.
+    pub page_version: Option<PageVersion>,
+    /// The most rows in a page.
+    pub page_rows: Option<usize>,
+    /// The size that a page aims to stay within.
+    pub page_size: Option<usize>,
+    /// Whether to decode and encode even the chunks that could be copied.
+    pub reencode: bool,
+    /// The threads to use; 0 means 1. The output does not depend on it.
+    pub threads: usize,
+}
