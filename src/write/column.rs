@@ -39,7 +39,7 @@ impl ColumnWriter {
         Ok(Self {
             column: column.clone(),
             settings,
-            values: ValueWriter::new(column, &settings, order)?,
+            values: ValueWriter::new(column, settings, order)?,
             repetition: Vec::new(),
             definition: Vec::new(),
             page: PageFacts::default(),
@@ -135,7 +135,7 @@ impl ColumnWriter {
 
     /// Levels count as a bit each, which bounds a page of nulls and empty lists too.
     fn page_size(&self) -> usize {
-        self.values.page_size(&self.page) + self.page.entries / 8
+        self.values.cost(self.page.values, self.page.plain_size) + self.page.entries / 8
     }
 
     fn finish_page(&mut self, ends_chunk: bool) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A chunk's dictionary, and whether it is worth having.
 
-use crate::encodings::{ValueType, dictionary, hybrid};
+use crate::encodings::{ValueType, dictionary, extremes, hybrid, levels};
 use crate::statistics::{Extremes, Order};
 use crate::{Result, Values, ValuesRef};
 
@@ -16,7 +16,7 @@ pub(super) struct Dictionary {
     pub(super) size: usize,
     /// The values so far: their number, and their PLAIN size.
     values: usize,
-    plain_size: usize,
+    pub(super) plain_size: usize,
     /// A mark for each entry. All are clear between pages.
     marks: Vec<u8>,
 }
@@ -79,20 +79,36 @@ impl Dictionary {
         self.size >= USUAL_SIZE && !(is_bytes && 2 * self.encoded_size() < self.plain_size)
     }
 
-    /// Judges from the first page whether the column has too many distinct values. How many came
-    /// once and how many twice estimates those not yet seen (Chao's estimator).
+    /// Judges from the first page whether the column has too many distinct values.
     pub(super) fn is_hopeless(&self) -> bool {
-        if self.pays() {
-            return false;
-        }
+        let entry_size = self.size as f64 / self.entries().len().max(1) as f64;
+        !self.pays() && self.size as f64 + self.unseen().1 * entry_size > 1.5 * USUAL_SIZE as f64
+    }
+
+    /// The entries that the first page has only once, and from them and those that it has twice,
+    /// an estimate of the values that it lacks (Chao's estimator).
+    fn unseen(&self) -> (f64, f64) {
         let mut counts = vec![0_u8; self.entries().len()];
         for &key in &self.keys {
             counts[key as usize] = counts[key as usize].saturating_add(1);
         }
-        let [once, twice] = [1, 2].map(|n| crate::encodings::levels::count(&counts, n) as f64);
-        let unseen = once * (once - 1.0) / (2.0 * (twice + 1.0));
-        let entry_size = self.size as f64 / counts.len().max(1) as f64;
-        self.size as f64 + unseen * entry_size > 1.5 * USUAL_SIZE as f64
+        let [once, twice] = [1, 2].map(|times| levels::count(&counts, times) as f64);
+        (once, once * (once - 1.0) / (2.0 * (twice + 1.0)))
+    }
+
+    /// The entries to expect after `pages` pages like the first.
+    pub(super) fn forecast_entries(&self, pages: f64) -> f64 {
+        let known = self.entries().len() as f64;
+        let (once, unseen) = self.unseen();
+        let if_random = unseen * (1.0 - (-(pages - 1.0) * once / unseen.max(1.0)).exp());
+        // Sorted and clustered values look used up to that estimate, but keep coming. Keys are
+        // given in order, so the greatest in the first half counts the entries at that point.
+        let first_half = &self.keys[..self.keys.len() / 2];
+        let early = extremes::integers(first_half).map_or(1.0, |keys| f64::from(keys.1) + 1.0);
+        let decay = ((known - early) / early).clamp(0.0, 0.999);
+        let if_trending =
+            (known - early) * decay * (1.0 - decay.powf(2.0 * (pages - 1.0))) / (1.0 - decay);
+        known + if_random.max(if_trending)
     }
 
     /// Adds the page's values to `extremes`, looking at each entry once. Returns the NaNs.

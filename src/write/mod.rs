@@ -1,5 +1,6 @@
 //! From batches to a sink: checks, pages, chunks, row groups, the footer.
 
+mod auto;
 mod chunk;
 mod column;
 mod column_writers;

@@ -9,6 +9,9 @@ pub enum EncodingChoice {
     /// A dictionary for as long as it pays, then PLAIN. Every reader supports this.
     #[default]
     Default,
+    /// Whatever is smallest after compression, judged for each chunk from a sample of its first
+    /// page. Old readers may not support the result.
+    Auto,
     /// A dictionary even where it does not pay, then PLAIN once it is full. Booleans are always
     /// PLAIN, because many readers refuse them in a dictionary.
     Dictionary,
@@ -118,9 +121,8 @@ impl ColumnOptions {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WriteOptions {
-    all: Settings,
+    pub(super) all: Settings,
     columns: Vec<(Columns, ColumnOptions)>,
-    pub(super) row_group_rows: usize,
     pub(super) row_group_size: usize,
 }
 
@@ -136,6 +138,7 @@ pub(super) struct Settings {
     pub(super) page_rows: usize,
     pub(super) page_size: usize,
     pub(super) dictionary_size: usize,
+    pub(super) row_group_rows: usize,
 }
 
 /// Keeps a page and one more value within the format's 2 GiB.
@@ -155,9 +158,9 @@ impl WriteOptions {
                 page_rows: 20_000,
                 page_size: 1 << 20,
                 dictionary_size: 16 << 20,
+                row_group_rows: 1 << 20,
             },
             columns: Vec::new(),
-            row_group_rows: 1 << 20,
             row_group_size: 128 << 20,
         }
     }
@@ -222,7 +225,7 @@ impl WriteOptions {
     /// The most rows in a row group that [`Writer::write`](crate::Writer::write) makes.
     /// 1,048,576 by default.
     pub fn row_group_rows(mut self, rows: usize) -> Self {
-        self.row_group_rows = rows.max(1);
+        self.all.row_group_rows = rows.max(1);
         self
     }
 

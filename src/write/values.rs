@@ -1,9 +1,9 @@
 //! The values of a chunk: through a dictionary while that lasts, then through an encoder.
 
-use super::EncodingChoice;
 use super::dictionary::Dictionary;
 use super::domain::Domain;
 use super::options::Settings;
+use super::{EncodingChoice, auto};
 use crate::encodings::{Encoder, ValueType, dictionary};
 use crate::schema::Column;
 use crate::statistics::{Order, PageFacts};
@@ -11,43 +11,49 @@ use crate::{Encoding, Result, Values, ValuesRef, format, mapping};
 
 #[derive(Debug)]
 pub(super) struct ValueWriter {
+    settings: Settings,
     encoder: Encoder,
-    encoding: format::Encoding,
-    dictionary: Option<Box<Dictionary>>,
+    encoding: Encoding,
+    dictionary: Dictionary,
     /// Whether the page being filled holds keys.
     uses_keys: bool,
     /// Whether a finished page of this chunk holds keys.
     has_key_pages: bool,
-    /// Whether the dictionary must justify itself.
-    is_adaptive: bool,
-    dictionary_size: usize,
     domain: Domain,
     /// The order of the statistics, if any are wanted.
     order: Option<Order>,
 }
 
 impl ValueWriter {
-    pub(super) fn new(column: &Column, settings: &Settings, order: Option<Order>) -> Result<Self> {
+    pub(super) fn new(column: &Column, settings: Settings, order: Option<Order>) -> Result<Self> {
         let value_type = mapping::value_type(column);
-        let (encoding, uses_keys) = match settings.encoding {
-            EncodingChoice::Fixed(encoding) => (encoding, false),
-            _ => (Encoding::Plain, value_type != ValueType::Boolean),
+        let encoding = match settings.encoding {
+            EncodingChoice::Fixed(encoding) => encoding,
+            _ => Encoding::Plain,
         };
-        Ok(Self {
+        let mut writer = Self {
+            settings,
             encoder: Encoder::new(encoding, value_type)?,
-            encoding: mapping::stored_encoding(encoding)?,
-            dictionary: uses_keys.then(|| Dictionary::new(value_type).into()),
-            uses_keys,
+            encoding,
+            dictionary: Dictionary::new(value_type),
+            uses_keys: false,
             has_key_pages: false,
-            is_adaptive: settings.encoding == EncodingChoice::Default,
-            dictionary_size: settings.dictionary_size,
             domain: Domain::of(column),
             order,
-        })
+        };
+        writer.start_chunk();
+        Ok(writer)
     }
 
-    fn active_dictionary(&self) -> Option<&Dictionary> {
-        self.dictionary.as_deref().filter(|_| self.uses_keys)
+    pub(super) fn start_chunk(&mut self) {
+        self.dictionary.clear();
+        self.has_key_pages = false;
+        self.uses_keys = match self.settings.encoding {
+            EncodingChoice::Fixed(_) => false,
+            // The dictionary holds the first page until the choice is made.
+            EncodingChoice::Auto => true,
+            _ => self.dictionary.entries().value_type() != ValueType::Boolean,
+        };
     }
 
     /// Adds `values`, which must not be keys, to `page`.
@@ -60,46 +66,41 @@ impl ValueWriter {
     ) -> Result<()> {
         page.values += values.len();
         page.plain_size += plain_size;
-        match &mut self.dictionary {
-            Some(dictionary) if self.uses_keys => self
-                .domain
-                .check(dictionary.insert(values, plain_size)?, column),
-            _ => {
-                self.domain.check(values, column)?;
-                if let Some(order) = self.order {
-                    page.nans += page.extremes.observe(order, values);
-                }
-                Ok(self.encoder.write(values)?)
-            }
+        if self.uses_keys {
+            let new_entries = self.dictionary.insert(values, plain_size)?;
+            return self.domain.check(new_entries, column);
+        }
+        self.domain.check(values, column)?;
+        if let Some(order) = self.order {
+            page.nans += page.extremes.observe(order, values);
+        }
+        Ok(self.encoder.write(values)?)
+    }
+
+    /// At most what `count` values of that PLAIN size take in a page.
+    pub(super) fn cost(&self, count: usize, plain_size: usize) -> usize {
+        // Until the dictionary has proved itself, the page may yet be written without it.
+        match self.uses_keys
+            && (self.has_key_pages || !self.is_on_trial() || self.dictionary.pays())
+        {
+            true => self.dictionary.size_of_keys(count),
+            false => plain_size,
         }
     }
 
-    /// At most the bytes that the values of `page` take.
-    pub(super) fn page_size(&self, page: &PageFacts) -> usize {
-        self.active_dictionary()
-            .map_or(page.plain_size, |dictionary| {
-                dictionary.size_of_keys(page.values)
-            })
-    }
-
-    /// At most what `values` of that PLAIN size add to a page.
-    pub(super) fn cost(&self, values: usize, plain_size: usize) -> usize {
-        self.active_dictionary()
-            .map_or(plain_size, |dictionary| dictionary.size_of_keys(values))
+    fn is_on_trial(&self) -> bool {
+        self.settings.encoding != EncodingChoice::Dictionary
     }
 
     pub(super) fn dictionary_size(&self) -> usize {
-        self.dictionary
-            .as_ref()
-            .map_or(0, |dictionary| dictionary.size)
+        self.dictionary.size
     }
 
     /// Whether the page must end because its dictionary can take no more.
     pub(super) fn is_dictionary_full(&self) -> bool {
-        self.active_dictionary().is_some_and(|dictionary| {
-            dictionary.size >= self.dictionary_size
-                || self.is_adaptive && dictionary.has_outgrown_its_use()
-        })
+        self.uses_keys
+            && (self.dictionary.size >= self.settings.dictionary_size
+                || self.is_on_trial() && self.dictionary.has_outgrown_its_use())
     }
 
     /// Appends the values of `page` to `out`, completes its statistics, and returns its encoding.
@@ -109,43 +110,53 @@ impl ValueWriter {
         ends_chunk: bool,
         out: &mut Vec<u8>,
     ) -> Result<format::Encoding> {
-        let is_full = self.is_dictionary_full();
-        if let Some(dictionary) = self.dictionary.as_deref_mut().filter(|_| self.uses_keys) {
+        // A page of nulls says nothing about the dictionary, and needs none.
+        if self.uses_keys && (self.has_key_pages || page.values > 0 || !self.is_on_trial()) {
             if let Some(order) = self.order {
-                page.nans = dictionary.observe_page(order, &mut page.extremes)?;
+                page.nans = self.dictionary.observe_page(order, &mut page.extremes)?;
             }
-            // Before any page refers to the dictionary, it can still be dropped without a trace.
-            let is_needless = match ends_chunk || is_full {
-                _ if self.has_key_pages || !self.is_adaptive => false,
-                true => !dictionary.pays(),
-                false => dictionary.is_hopeless(),
-            };
-            self.uses_keys = !is_needless && !is_full;
-            if !is_needless {
-                dictionary::encode_keys(&dictionary.keys, out);
-                dictionary.keys.clear();
-                self.has_key_pages = true;
+            let is_full = self.is_dictionary_full();
+            // Before any page refers to the dictionary, it can be dropped without a trace.
+            self.has_key_pages =
+                self.has_key_pages || self.keeps_dictionary(page, ends_chunk || is_full)?;
+            self.uses_keys = self.has_key_pages && !is_full;
+            if self.has_key_pages {
+                dictionary::encode_keys(&self.dictionary.keys, out);
+                self.dictionary.keys.clear();
                 return Ok(format::Encoding::RLE_DICTIONARY);
             }
-            self.encoder.write(dictionary.page())?;
-            dictionary.clear();
+            self.encoder.write(self.dictionary.page())?;
+            self.dictionary.clear();
         }
         self.encoder.finish(out);
-        Ok(self.encoding)
+        mapping::stored_encoding(self.encoding)
+    }
+
+    /// Judges the dictionary by its first page, which may also be its last.
+    fn keeps_dictionary(&mut self, page: &PageFacts, is_last: bool) -> Result<bool> {
+        Ok(match self.settings.encoding {
+            EncodingChoice::Auto => {
+                let rows = if is_last {
+                    page.rows
+                } else {
+                    self.settings.row_group_rows.max(page.rows)
+                };
+                let pages = rows as f64 / page.rows as f64;
+                let verdict = auto::choose(&self.dictionary, pages, self.settings.compression)?;
+                self.encoding = verdict.encoding;
+                self.encoder = Encoder::new(self.encoding, self.dictionary.entries().value_type())?;
+                // A page that was sized as keys must not swell without bound.
+                let swells = page.plain_size > self.settings.page_size && self.dictionary.pays();
+                verdict.keeps_dictionary || swells
+            }
+            EncodingChoice::Default if is_last => self.dictionary.pays(),
+            EncodingChoice::Default => !self.dictionary.is_hopeless(),
+            _ => true,
+        })
     }
 
     /// The entries, if the chunk needs a dictionary page.
     pub(super) fn entries(&self) -> Option<&Values> {
-        self.dictionary
-            .as_deref()
-            .filter(|_| self.has_key_pages)
-            .map(Dictionary::entries)
-    }
-
-    pub(super) fn start_chunk(&mut self) {
-        self.dictionary
-            .iter_mut()
-            .for_each(|dictionary| dictionary.clear());
-        (self.uses_keys, self.has_key_pages) = (self.dictionary.is_some(), false);
+        self.has_key_pages.then(|| self.dictionary.entries())
     }
 }

@@ -47,7 +47,7 @@ impl<W: Write> Writer<W> {
         Ok(Self {
             column_writers: ColumnWriters::new(schema.clone(), options)?,
             file: FileWriter::new(sink, schema)?,
-            row_group_rows: options.row_group_rows,
+            row_group_rows: options.all.row_group_rows,
             row_group_size: options.row_group_size,
             columns: Vec::new(),
             rows: 0,
