@@ -44,8 +44,8 @@ pub(super) fn run<const WIDTH: usize>(stream: &mut Stream) {
         let mut slot = strides.as_ptr();
         'elements: while cursor.body < limit && cursor.out < cursor.out_limit {
             for _ in 0..UNROLL {
-                // SAFETY: the loop's condition implies `has_slack`, and that the tag was within the
-                // block, since when short steps moved it at most `LONGEST`. `slot` is level with it.
+                // SAFETY: the loop's condition implies `has_slack`, and that `slot` was below `BLOCK`.
+                // Short steps have since moved it, level with the tag, by at most `LONGEST`.
                 unsafe {
                     let stride = usize::from(*slot);
                     slot = slot.wrapping_add(stride);
@@ -215,7 +215,8 @@ impl<'s, 'a, const WIDTH: usize> Cursor<'s, 'a, WIDTH> {
         // SAFETY: `behind` is between `start` and `out`, so `N` bytes can be read there too. The offset
         // is not 0, so `len <= N`, and it is at least `len`, so those `len` bytes are initialised.
         unsafe { store::<N>(self.out, load(source)) };
-        self.advance(stride, len)
+        self.advance(stride, len);
+        true
     }
 
     /// Decodes an element that the short step refused, if it is valid, at most 256 bytes, and has slack.
@@ -241,7 +242,8 @@ impl<'s, 'a, const WIDTH: usize> Cursor<'s, 'a, WIDTH> {
                 for done in (0..len).step_by(LONGEST) {
                     store::<LONGEST>(self.out.add(done), load(self.body.add(1 + done)));
                 }
-                return self.advance(2 + len, len);
+                self.advance(2 + len, len);
+                return true;
             }
             let (offset, stride) = match tag & 3 {
                 3 => (
@@ -254,16 +256,16 @@ impl<'s, 'a, const WIDTH: usize> Cursor<'s, 'a, WIDTH> {
                 return false;
             }
             repeat(self.out, offset, len);
-            self.advance(stride, len)
+            self.advance(stride, len);
         }
+        true
     }
 
     /// Moves past an element whose `len` bytes were written.
     #[inline(always)]
-    fn advance(&mut self, stride: usize, len: usize) -> bool {
+    fn advance(&mut self, stride: usize, len: usize) {
         self.body = self.body.wrapping_add(stride);
         self.out = self.out.wrapping_add(len);
-        true
     }
 }
 
@@ -305,6 +307,8 @@ unsafe fn repeat(out: *mut u8, period: usize, len: usize) {
     }
 }
 
+/// [`repeat`] for any period, in stores of `N` bytes.
+///
 /// # Safety
 ///
 /// As for [`repeat`], and `min(period, len) <= N <= LONGEST`.

@@ -69,3 +69,16 @@ pub(super) fn fill_strides(strides: &mut [u8], input: &[u8]) {
         };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_forms_of_stride_agree() {
+        let tags: Vec<u8> = (0..=255).collect();
+        let mut strides = [0; 256];
+        fill_strides(&mut strides, &tags);
+        assert!(tags.into_iter().map(stride).eq(strides.map(usize::from)));
+    }
+}

@@ -26,11 +26,10 @@ fn output_does_not_depend_on_earlier_calls() {
         for compression in others.chain([default]) {
             for page in &pages {
                 let stored = compressor.compress(compression, page).unwrap();
-                assert!(
-                    stored == compress(compression, page),
-                    "{compression}, {}",
-                    page.len()
-                );
+                // A new thread has no context, even of a library that keeps one for each thread.
+                let fresh =
+                    std::thread::scope(|scope| scope.spawn(|| compress(compression, page)).join());
+                assert!(stored == fresh.unwrap(), "{compression}, {}", page.len());
                 decompressor
                     .decompress(codec, stored, page.len(), &mut out)
                     .unwrap();
