@@ -1,0 +1,92 @@
+//! The Arrow reader and writer.
+
+use std::hint::black_box;
+use std::sync::Arc;
+
+use arrow_array::{RecordBatch, RecordBatchReader};
+use bytes::Bytes;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder, RowSelection,
+};
+use parquet::arrow::{ArrowBinaryType, ArrowStringType, ArrowWriter, ProjectionMask};
+
+use crate::{Layout, Result, Selection, Statistics, open_footer};
+
+/// The layout of string and binary arrays.
+#[derive(Clone, Copy, Debug)]
+pub enum Strings {
+    Offsets,
+    Views,
+}
+
+fn open(file: &Bytes, strings: Strings) -> Result<ParquetRecordBatchReaderBuilder<Bytes>> {
+    let (text, binary) = match strings {
+        Strings::Offsets => (ArrowStringType::Utf8, ArrowBinaryType::Binary),
+        Strings::Views => (ArrowStringType::Utf8View, ArrowBinaryType::BinaryView),
+    };
+    let options = ArrowReaderOptions::new()
+        .with_skip_arrow_metadata(true)
+        .with_arrow_string_type(Some(text))
+        .with_arrow_binary_type(Some(binary));
+    let footer = Arc::new(open_footer(file, Statistics::Skip)?);
+    let metadata = ArrowReaderMetadata::try_new(footer, options)?;
+    Ok(ParquetRecordBatchReaderBuilder::new_with_metadata(
+        file.clone(),
+        metadata,
+    ))
+}
+
+/// Opens `file` and decodes `selection` into record batches. Returns the rows read.
+pub fn read_arrow(
+    file: &Bytes,
+    selection: &Selection,
+    batch_rows: usize,
+    strings: Strings,
+) -> Result<usize> {
+    let builder = open(file, strings)?;
+    let total = usize::try_from(builder.metadata().file_metadata().num_rows())?;
+    let mask = ProjectionMask::leaves(builder.parquet_schema(), selection.columns.iter().copied());
+    let mut builder = builder.with_projection(mask).with_batch_size(batch_rows);
+    if selection.rows.first() != Some(&(0..total)) {
+        let ranges = selection.rows.iter().cloned();
+        builder = builder.with_row_selection(RowSelection::from_consecutive_ranges(ranges, total));
+    }
+    builder
+        .build()?
+        .map(|batch| Ok(black_box(batch?).num_rows()))
+        .sum()
+}
+
+/// A file decoded into record batches.
+#[derive(Debug)]
+pub struct ArrowTable {
+    empty: RecordBatch,
+    batches: Vec<RecordBatch>,
+    layout: Layout,
+}
+
+impl ArrowTable {
+    /// The writer lists the positions of a batch's values, and that list should stay in cache.
+    const BATCH_ROWS: usize = 32_768;
+
+    /// Decodes all of `file`.
+    pub fn load(file: &Bytes, strings: Strings, layout: Layout) -> Result<Self> {
+        let rows = layout.batch_rows.unwrap_or(Self::BATCH_ROWS);
+        let reader = open(file, strings)?.with_batch_size(rows).build()?;
+        Ok(Self {
+            empty: RecordBatch::new_empty(reader.schema()),
+            batches: reader.collect::<Result<_, _>>()?,
+            layout,
+        })
+    }
+
+    /// Appends a whole file to `sink`.
+    pub fn write(&self, sink: &mut Vec<u8>) -> Result<()> {
+        let properties = Some(self.layout.properties()?);
+        let mut writer = ArrowWriter::try_new(sink, self.empty.schema(), properties)?;
+        for batch in &self.batches {
+            writer.write(batch)?;
+        }
+        writer.close().map(drop)
+    }
+}

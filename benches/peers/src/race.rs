@@ -1,0 +1,129 @@
+//! Interleaved rounds, so that a noisy moment hurts every contender alike.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use crate::Result;
+use crate::arguments::{Common, Contender};
+
+/// A turn repeats its work for at least this long, so that short work runs with warm caches.
+const TURN: Duration = Duration::from_millis(5);
+/// Work this short gets every round, however far behind it is.
+const CHEAP: Duration = Duration::from_millis(30);
+
+/// One run: its time, and the bytes that it reports.
+pub struct Lap(pub Duration, pub Option<usize>);
+
+impl Lap {
+    /// Times `work`, but not the dropping of its result.
+    pub fn of<T>(work: impl FnOnce() -> Result<T>) -> Result<Self> {
+        let start = Instant::now();
+        let _result = black_box(work()?);
+        Ok(Self(start.elapsed(), None))
+    }
+}
+
+/// The best that a contender did at one setting.
+#[derive(Clone)]
+pub struct Outcome {
+    pub contender: Contender,
+    pub setting: Option<String>,
+    pub best: Duration,
+    pub rounds: usize,
+    pub bytes: Option<usize>,
+}
+
+struct Entry<'a> {
+    outcome: Outcome,
+    work: Box<dyn FnMut() -> Result<Lap> + 'a>,
+}
+
+impl Entry<'_> {
+    fn take_turn(&mut self, length: Duration) -> Result<()> {
+        let start = Instant::now();
+        self.outcome.rounds += 1;
+        loop {
+            let Lap(time, bytes) = (self.work)()?;
+            self.outcome.best = self.outcome.best.min(time);
+            self.outcome.bytes = bytes;
+            if start.elapsed() >= length {
+                return Ok(());
+            }
+        }
+    }
+}
+
+pub struct Race<'a> {
+    common: &'a Common,
+    entries: Vec<Entry<'a>>,
+}
+
+impl<'a> Race<'a> {
+    pub fn new(common: &'a Common) -> Self {
+        let entries = Vec::new();
+        Self { common, entries }
+    }
+
+    /// Enters a contender, if it is wanted. It may enter again with another setting.
+    pub fn enter(
+        &mut self,
+        contender: Contender,
+        setting: Option<String>,
+        work: impl FnMut() -> Result<Lap> + 'a,
+    ) {
+        if self.common.wants(contender) {
+            let outcome = Outcome {
+                contender,
+                setting,
+                best: Duration::MAX,
+                rounds: 0,
+                bytes: None,
+            };
+            let work = Box::new(work);
+            self.entries.push(Entry { outcome, work });
+        }
+    }
+
+    /// Runs the rounds, and returns each contender's best setting.
+    pub fn run(mut self) -> Result<Vec<Outcome>> {
+        let (rounds, turn) = match self.common.loop_seconds {
+            Some(seconds) => (1, Duration::from_secs(seconds)),
+            None => (self.common.rounds.get(), TURN),
+        };
+        for round in 0..rounds {
+            let fastest_peer = self
+                .outcomes()
+                .filter(|outcome| outcome.contender.is_peer());
+            let fastest_peer = fastest_peer
+                .map(|outcome| outcome.best)
+                .min()
+                .unwrap_or(CHEAP);
+            let cutoff = match round {
+                0 => Duration::MAX,
+                1 => fastest_peer * 2,
+                _ => fastest_peer * 5 / 4,
+            };
+            for entry in &mut self.entries {
+                if !entry.outcome.contender.is_peer() || entry.outcome.best <= cutoff.max(CHEAP) {
+                    entry.take_turn(turn)?;
+                }
+            }
+        }
+        let mut winners = Vec::<Outcome>::new();
+        for outcome in self.outcomes() {
+            match winners
+                .iter_mut()
+                .find(|winner| winner.contender == outcome.contender)
+            {
+                Some(winner) if outcome.best < winner.best => *winner = outcome.clone(),
+                Some(_) => {}
+                None => winners.push(outcome.clone()),
+            }
+        }
+        Ok(winners)
+    }
+
+    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.entries.iter().map(|entry| &entry.outcome)
+    }
+}
