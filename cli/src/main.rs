@@ -1,3 +1,56 @@
-//! The command.
+//! The `parqodec` command: arguments and printing over the library crates.
+#![forbid(unsafe_code)]
 
-fn main() {}
+mod commands;
+mod failure;
+mod options;
+mod output;
+mod print;
+mod settings;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{cat, levels, meta, rewrite, scan, schema};
+
+/// Inspect and rewrite Parquet files.
+#[derive(Parser)]
+#[command(name = "parqodec", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  parqodec meta trips.parquet
+  parqodec cat trips.parquet --limit 10
+
+The exit code is 0 on success, 1 for a bad file and 2 for wrong usage.";
+
+#[derive(Subcommand)]
+enum Command {
+    Schema(schema::Arguments),
+    Meta(meta::Arguments),
+    Levels(levels::Arguments),
+    Cat(cat::Arguments),
+    Scan(scan::Arguments),
+    Rewrite(rewrite::Arguments),
+}
+
+fn main() -> ExitCode {
+    let command = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command,
+        Err(error) => return failure::report_arguments(&error),
+    };
+    let (result, file) = match &command {
+        Command::Schema(arguments) => (schema::run(arguments), &arguments.input.file),
+        Command::Meta(arguments) => (meta::run(arguments), &arguments.input.file),
+        Command::Levels(arguments) => (levels::run(arguments), &arguments.input.input.file),
+        Command::Cat(arguments) => (cat::run(arguments), &arguments.input.input.file),
+        Command::Scan(arguments) => (scan::run(arguments), &arguments.input.input.file),
+        Command::Rewrite(arguments) => (rewrite::run(arguments), &arguments.input.input.file),
+    };
+    result.map_or_else(|failure| failure.report(file), |()| ExitCode::SUCCESS)
+}

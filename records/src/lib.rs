@@ -1,1 +1,38 @@
-//! Rows.
+//! Parquet columns assembled into rows of logical values, and those rows as JSON or CSV.
+//!
+//! ```
+//! use parqodec::{BatchRef, Reader, WriteOptions, Writer};
+//! use parqodec_records::{RowReader, Selection, write_json_lines};
+//!
+//! let schema = "message m { required int32 day (DATE); repeated int64 scores; }".parse()?;
+//! let scores = BatchRef::new(&[1_i64, 2]).with_repetition(&[0, 1, 0]).with_definition(&[1, 1, 0]);
+//! let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+//! writer.write(&[BatchRef::new(&[0, 365]), scores])?;
+//! let reader = Reader::from_bytes(writer.finish()?)?;
+//!
+//! let mut json = Vec::new();
+//! write_json_lines(RowReader::new(&reader, &Selection::default())?, &mut json)?;
+//! assert_eq!(json, br#"{"day":"1970-01-01","scores":[1,2]}
+//! {"day":"1971-01-01","scores":[]}
+//! "#);
+//! # Ok::<(), parqodec::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Turn rows into anything | [`RowReader`], [`Visitor`] |
+//! | Print rows | [`write_json_lines`], [`write_csv`], [`Cells`] |
+//! | See one column's levels beside its values | [`for_each_entry`] |
+//! | Give a stored value its meaning | [`Meaning`], [`LogicalValue`] |
+#![forbid(unsafe_code)]
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod rows;
+mod text;
+mod value;
+
+pub use half::f16;
+
+pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
+pub use text::{Cell, Cells, CsvOptions, escape_hidden, write_csv, write_json_lines};
+pub use value::{Decimal, Interval, LogicalValue, Meaning, Time, Timestamp};

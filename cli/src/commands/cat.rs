@@ -1,0 +1,90 @@
+use std::io::{self, IsTerminal, Write};
+
+use clap::{Args, ValueEnum};
+use parqodec_records::{
+    Cell, Cells, CsvOptions, LogicalValue, RowReader, write_csv, write_json_lines,
+};
+
+use super::LONGEST_VALUE;
+use crate::failure::Result;
+use crate::options::{CheckedInput, Columns, Rows};
+use crate::output::to_stdout;
+use crate::print::Table;
+
+const EXAMPLES: &str = "\
+Examples:
+  parqodec cat trips.parquet --limit 10
+  parqodec cat trips.parquet --column id --column pickup --format csv > trips.csv";
+
+/// Print rows
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    rows: Rows,
+    /// How to print: a table shortens long values, and spreadsheet is CSV whose text cannot run
+    /// as formulas
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    format: RowFormat,
+    #[command(flatten)]
+    pub(crate) input: CheckedInput,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum RowFormat {
+    #[default]
+    Table,
+    Jsonl,
+    Csv,
+    Spreadsheet,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let reader = arguments.input.open()?;
+    let mut selection = arguments.rows.resolve(&reader)?;
+    selection.columns = Some(arguments.columns.resolve(&reader)?);
+    let rows = RowReader::new(&reader, &selection)?;
+    to_stdout(|out| {
+        Ok(match arguments.format {
+            RowFormat::Table => write_table(rows, out),
+            RowFormat::Jsonl => write_json_lines(rows, out),
+            RowFormat::Csv | RowFormat::Spreadsheet => {
+                let mut options = CsvOptions::default();
+                options.spreadsheet = arguments.format == RowFormat::Spreadsheet;
+                options.terminal = io::stdout().is_terminal();
+                write_csv(rows, out, options)
+            }
+        }?)
+    })
+}
+
+fn write_table(rows: RowReader, out: impl Write) -> parqodec::Result<()> {
+    let header: Vec<_> = rows.field_names().collect();
+    if header.is_empty() {
+        return Ok(());
+    }
+    let mut table = Table::new(out, &header);
+    let mut cells = Cells::new(rows);
+    let mut fill = || -> parqodec::Result<()> {
+        while cells.read(|cell| {
+            add_cell(&mut table, cell);
+            Ok(())
+        })? {
+            table.end_row()?;
+        }
+        Ok(())
+    };
+    fill().and(table.flush().map_err(Into::into))
+}
+
+fn add_cell(table: &mut Table<impl Write>, cell: Cell<'_>) {
+    let value = match cell {
+        Cell::Value(value) => value,
+        Cell::Json { text, is_first, .. } if is_first => LogicalValue::text_or_binary(text),
+        // The first of several pieces is already longer than a table shows.
+        Cell::Json { .. } => return,
+    };
+    table.value(value, LONGEST_VALUE);
+}

@@ -1,0 +1,11 @@
+//! One module for each command: its arguments, and what it prints.
+
+pub(crate) mod cat;
+pub(crate) mod levels;
+pub(crate) mod meta;
+pub(crate) mod rewrite;
+pub(crate) mod scan;
+pub(crate) mod schema;
+
+/// The most characters of a value that a table of rows shows.
+const LONGEST_VALUE: usize = 200;

@@ -1,0 +1,129 @@
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+
+use clap::Args;
+use parqodec::{Compression, EncodingChoice, PageVersion, Schema, StatisticsLevel};
+use parqodec_tools::{PerColumn, RewriteOptions, rewrite};
+
+use crate::failure::{Failure, Result};
+use crate::options::{CheckedInput, Threads, select};
+use crate::output::Output;
+use crate::settings::{self, Setting};
+
+const EXAMPLES: &str = "\
+Examples:
+  parqodec rewrite trips.parquet -o small.parquet --compression zstd:9
+  parqodec rewrite trips.parquet -o out.parquet --encoding id=delta-binary-packed --omit-stats photo";
+
+/// Write a copy with other compression, encodings, statistics or pages
+///
+/// The schema, the row groups and the key-value metadata stay. Pages are copied or only
+/// recompressed where that is enough. COLUMN may name a group, and wins over a setting without one.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    output: Output,
+    /// none, snappy, gzip, zstd, lz4 or brotli, with an optional :LEVEL (repeatable)
+    #[arg(long, value_name = "[COLUMN=]CODEC", value_parser = settings::compression)]
+    compression: Vec<Setting<Compression>>,
+    /// default, auto (the smallest), dictionary, plain, rle, delta-binary-packed,
+    /// delta-length-byte-array, delta-byte-array or byte-stream-split; without COLUMN, for all
+    /// columns that it suits (repeatable)
+    #[arg(long, value_name = "[COLUMN=]ENCODING", value_parser = settings::encoding)]
+    encoding: Vec<Setting<EncodingChoice>>,
+    /// all (chunks and pages), chunk or none (repeatable)
+    #[arg(long, value_name = "[COLUMN=]LEVEL", value_parser = settings::statistics)]
+    statistics: Vec<Setting<StatisticsLevel>>,
+    /// Write no statistics for this column, whatever --statistics says (repeatable)
+    #[arg(long, value_name = "COLUMN")]
+    omit_stats: Vec<String>,
+    /// Repeat each page's statistics in its header
+    #[arg(long)]
+    page_header_statistics: bool,
+    /// The layout of data pages
+    #[arg(long, value_name = "1|2", value_parser = settings::page_version)]
+    page_version: Option<PageVersion>,
+    /// The most rows in a page
+    #[arg(long, value_name = "N")]
+    page_rows: Option<NonZeroUsize>,
+    /// The size of a page before compression, such as 65536 or 1MiB
+    #[arg(long, value_name = "SIZE", value_parser = settings::size)]
+    page_size: Option<usize>,
+    /// Decode and encode even the pages that could be copied
+    #[arg(long)]
+    reencode: bool,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    pub(crate) input: CheckedInput,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let reader = arguments.input.open()?;
+    let schema = reader.schema();
+    let omitted = arguments.omit_stats.iter().map(|column| Setting {
+        column: Some(column.clone()),
+        value: StatisticsLevel::None,
+    });
+    let statistics: Vec<_> = (arguments.statistics.iter().cloned().chain(omitted)).collect();
+
+    let mut options = RewriteOptions::default();
+    options.compression = per_column(schema, &arguments.compression)?;
+    options.encoding = per_column(schema, &arguments.encoding)?;
+    options.statistics = per_column(schema, &statistics)?;
+    options.page_header_statistics = arguments.page_header_statistics;
+    options.page_version = arguments.page_version;
+    options.page_rows = arguments.page_rows.map(NonZeroUsize::get);
+    options.page_size = arguments.page_size;
+    options.reencode = arguments.reencode;
+    options.threads = arguments.threads.count();
+    check_encodings(schema, &options.encoding)?;
+
+    arguments.output.write(&arguments.input.input.file, |file| {
+        rewrite(&reader, file, &options)?;
+        Ok(())
+    })
+}
+
+fn per_column<T: Copy>(schema: &Schema, settings: &[Setting<T>]) -> Result<PerColumn<T>> {
+    let mut per_column = PerColumn::default();
+    for Setting { column, value } in settings {
+        let Some(column) = column else {
+            per_column.all = Some(*value);
+            continue;
+        };
+        // The library takes paths only, so an index becomes its column's path.
+        let path = match select(schema, column)?[..] {
+            [index] if schema.select(column).is_err() => schema.columns()[index].path().to_string(),
+            _ => column.clone(),
+        };
+        schema.select(&path).map_err(|_| {
+            Failure::usage(format_args!(
+                "column {column} shares its path {path} with another, so it cannot be set alone"
+            ))
+        })?;
+        per_column.columns.push((path, *value));
+    }
+    Ok(per_column)
+}
+
+/// The writer checks this too, but there it looks like a value that it refuses.
+fn check_encodings(schema: &Schema, encodings: &PerColumn<EncodingChoice>) -> Result<()> {
+    let mut chosen = BTreeMap::new();
+    for (path, encoding) in &encodings.columns {
+        chosen.extend(select(schema, path)?.into_iter().map(|i| (i, *encoding)));
+    }
+    for (index, encoding) in chosen {
+        let column = &schema.columns()[index];
+        if !encoding.suits(column) {
+            return Err(Failure::usage(format_args!(
+                "the encoding {} does not suit column {}, which holds {}",
+                settings::encoding_name(encoding),
+                column.path(),
+                column.physical_type(),
+            )));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! Error messages and exit codes.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use parqodec_records::escape_hidden;
+
+const BAD_FILE: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+
+pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// Why a command stopped.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// The arguments do not suit the input.
+    Usage(String),
+    /// The output, which the message names, must not be written.
+    Refusal(String),
+    /// Reading failed, or writing did if the cause is an [`OutputError`].
+    File(parqodec::Error),
+}
+
+impl Failure {
+    pub(crate) fn usage(cause: impl fmt::Display) -> Self {
+        Self::Usage(cause.to_string())
+    }
+
+    pub(crate) fn report(self, input: &Path) -> ExitCode {
+        let input = input.display();
+        let (code, message) = match self {
+            Self::Usage(cause) => (WRONG_USAGE, format!("{input}: {cause}")),
+            Self::Refusal(message) => (WRONG_USAGE, message),
+            Self::File(error) => match OutputError::within(&error) {
+                Some(output) if output.cause.kind() == io::ErrorKind::BrokenPipe => {
+                    return ExitCode::SUCCESS;
+                }
+                Some(output) => (BAD_FILE, output.to_string()),
+                None => (BAD_FILE, format!("{input}: {}", advise(&error))),
+            },
+        };
+        // There is nowhere left to report that this failed.
+        let _ = writeln!(io::stderr(), "error: {}", escape_hidden(&message));
+        code.into()
+    }
+}
+
+/// The library's message, with this command's way out.
+fn advise(error: &parqodec::Error) -> String {
+    let message = error.to_string();
+    if (error.io_error()).is_some_and(|cause| cause.kind() == io::ErrorKind::NotSeekable) {
+        "a Parquet file is read from its end, so it cannot be a pipe; save it first".to_owned()
+    } else if message.starts_with("checksum mismatch") {
+        format!("{message}; pass --no-checksums to read it anyway")
+    } else {
+        message.replacen("turn off check_utf8", "pass --no-utf8-check", 1)
+    }
+}
+
+/// Prints help, the version, or what is wrong with the arguments.
+pub(crate) fn report_arguments(error: &clap::Error) -> ExitCode {
+    if !error.use_stderr() {
+        let _ = error.print();
+        return ExitCode::SUCCESS;
+    }
+    // The message quotes the arguments, and a file's name can hold anything.
+    for line in error.render().to_string().lines() {
+        let _ = writeln!(io::stderr(), "{}", escape_hidden(line));
+    }
+    WRONG_USAGE.into()
+}
+
+impl From<parqodec::Error> for Failure {
+    fn from(error: parqodec::Error) -> Self {
+        Self::File(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::File(error.into())
+    }
+}
+
+/// A failure to write. It travels inside an [`io::Error`], so that the input is not blamed.
+#[derive(Debug)]
+pub(crate) struct OutputError {
+    name: String,
+    cause: io::Error,
+}
+
+impl OutputError {
+    pub(crate) fn wrap(name: impl fmt::Display, cause: io::Error) -> io::Error {
+        let name = name.to_string();
+        io::Error::new(cause.kind(), Self { name, cause })
+    }
+
+    fn within(error: &parqodec::Error) -> Option<&Self> {
+        error.io_error()?.get_ref()?.downcast_ref()
+    }
+}
+
+impl fmt::Display for OutputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: cannot write: {}", self.name, self.cause)
+    }
+}
+
+impl std::error::Error for OutputError {}

@@ -1,0 +1,150 @@
+//! The options that commands share.
+
+use std::fs::File;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::thread;
+
+use clap::{Args, ValueEnum};
+use parqodec::{ReadOptions, Reader, Schema, schema};
+use parqodec_records::Selection;
+
+use crate::failure::{Failure, Result};
+
+#[derive(Args)]
+pub(crate) struct Input {
+    /// The Parquet file
+    pub(crate) file: PathBuf,
+}
+
+impl Input {
+    pub(crate) fn open(&self) -> Result<Reader> {
+        Ok(Reader::open(&self.file)?)
+    }
+}
+
+/// The input of a command that reads pages.
+#[derive(Args)]
+pub(crate) struct CheckedInput {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// Accept text that is not UTF-8; such values print as hex
+    #[arg(long, help_heading = "Checks")]
+    no_utf8_check: bool,
+    /// Accept pages whose checksum does not match
+    #[arg(long, help_heading = "Checks")]
+    no_checksums: bool,
+}
+
+impl CheckedInput {
+    pub(crate) fn open(&self) -> Result<Reader> {
+        let mut options = ReadOptions::default();
+        options.check_utf8 = !self.no_utf8_check;
+        options.verify_checksums = !self.no_checksums;
+        Ok(Reader::new(File::open(&self.input.file)?, options)?)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Columns {
+    /// Only this column or group, by path or index (repeatable)
+    #[arg(long = "column", value_name = "PATH")]
+    columns: Vec<String>,
+}
+
+impl Columns {
+    /// The indices in the file's order.
+    pub(crate) fn resolve(&self, reader: &Reader) -> Result<Vec<usize>> {
+        let mut selection = Selection::default();
+        for path in &self.columns {
+            let columns = select(reader.schema(), path)?;
+            selection.columns.get_or_insert_default().extend(columns);
+        }
+        selection.columns_of(reader).map_err(Failure::usage)
+    }
+}
+
+/// The columns at or under `path`.
+pub(crate) fn select(schema: &Schema, path: &str) -> Result<Vec<usize>> {
+    or_index(schema.select(path), path, |index| {
+        Ok(vec![schema.find(index)?.index()])
+    })
+}
+
+/// Takes a number that is no column's name for an index.
+pub(crate) fn or_index<T>(
+    by_name: schema::Result<T>,
+    path: &str,
+    by_index: impl FnOnce(usize) -> schema::Result<T>,
+) -> Result<T> {
+    match (by_name, path.parse()) {
+        (Err(error), Ok(index)) if error.kind() == schema::ErrorKind::NotFound => by_index(index),
+        (result, _) => result,
+    }
+    .map_err(Failure::usage)
+}
+
+#[derive(Args)]
+pub(crate) struct RowGroups {
+    /// Only this row group, counting from 0 (repeatable)
+    #[arg(long = "row-group", value_name = "N")]
+    row_groups: Vec<usize>,
+}
+
+impl RowGroups {
+    /// The indices in the file's order.
+    pub(crate) fn resolve(&self, reader: &Reader) -> Result<Vec<usize>> {
+        let mut selection = Selection::default();
+        selection.row_groups = (!self.row_groups.is_empty()).then(|| self.row_groups.clone());
+        selection.row_groups_of(reader).map_err(Failure::usage)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Rows {
+    #[command(flatten)]
+    row_groups: RowGroups,
+    /// Pass over the first N rows
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    skip: u64,
+    /// Stop after N rows
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+}
+
+impl Rows {
+    pub(crate) fn resolve(&self, reader: &Reader) -> Result<Selection> {
+        let mut selection = Selection::default();
+        selection.row_groups = Some(self.row_groups.resolve(reader)?);
+        (selection.skip, selection.limit) = (self.skip, self.limit);
+        Ok(selection)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Threads {
+    /// The threads to use [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Threads {
+    pub(crate) fn count(&self) -> usize {
+        let count = (self.threads).or_else(|| thread::available_parallelism().ok());
+        count.map_or(1, NonZeroUsize::get)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Printing {
+    /// How to print
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    pub(crate) format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Table,
+    Jsonl,
+}

@@ -1,0 +1,9 @@
+//! Tables for people and JSON objects for programs.
+
+mod object;
+mod table;
+mod units;
+
+pub(crate) use object::Object;
+pub(crate) use table::{Table, shortened};
+pub(crate) use units::{bytes, counted};

@@ -1,0 +1,106 @@
+//! The text forms of the writer's settings.
+
+use parqodec::{Compression, Encoding, EncodingChoice, PageVersion, StatisticsLevel};
+
+const ENCODINGS: &[(&str, EncodingChoice)] = &[
+    ("default", EncodingChoice::Default),
+    ("auto", EncodingChoice::Auto),
+    ("dictionary", EncodingChoice::Dictionary),
+    ("plain", EncodingChoice::Fixed(Encoding::Plain)),
+    ("rle", EncodingChoice::Fixed(Encoding::Rle)),
+    (
+        "delta-binary-packed",
+        EncodingChoice::Fixed(Encoding::DeltaBinaryPacked),
+    ),
+    (
+        "delta-length-byte-array",
+        EncodingChoice::Fixed(Encoding::DeltaLengthByteArray),
+    ),
+    (
+        "delta-byte-array",
+        EncodingChoice::Fixed(Encoding::DeltaByteArray),
+    ),
+    (
+        "byte-stream-split",
+        EncodingChoice::Fixed(Encoding::ByteStreamSplit),
+    ),
+];
+
+const STATISTICS: &[(&str, StatisticsLevel)] = &[
+    ("all", StatisticsLevel::All),
+    ("chunk", StatisticsLevel::Chunk),
+    ("none", StatisticsLevel::None),
+];
+
+const PAGE_VERSIONS: &[(&str, PageVersion)] = &[("1", PageVersion::V1), ("2", PageVersion::V2)];
+
+const SIZE_UNITS: &[(&str, usize)] = &[
+    ("b", 1),
+    ("kb", 1000),
+    ("mb", 1_000_000),
+    ("gb", 1_000_000_000),
+    ("kib", 1 << 10),
+    ("mib", 1 << 20),
+    ("gib", 1 << 30),
+];
+
+/// `VALUE` or `COLUMN=VALUE`.
+#[derive(Clone)]
+pub(crate) struct Setting<T> {
+    pub(crate) column: Option<String>,
+    pub(crate) value: T,
+}
+
+impl<T> Setting<T> {
+    fn parse(text: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Self, String> {
+        // A column's name can hold `=`, and a value cannot.
+        let (column, value) = match text.rsplit_once('=') {
+            Some((column, value)) => (Some(column.to_owned()), value),
+            None => (None, text),
+        };
+        parse(value).map(|value| Self { column, value })
+    }
+}
+
+pub(crate) fn compression(text: &str) -> Result<Setting<Compression>, String> {
+    Setting::parse(text, |value| value.parse().map_err(|e| format!("{e}")))
+}
+
+pub(crate) fn encoding(text: &str) -> Result<Setting<EncodingChoice>, String> {
+    Setting::parse(text, |value| choose(ENCODINGS, value))
+}
+
+pub(crate) fn encoding_name(choice: EncodingChoice) -> &'static str {
+    let entry = ENCODINGS.iter().find(|(_, known)| *known == choice);
+    entry.map_or("", |(name, _)| name)
+}
+
+pub(crate) fn statistics(text: &str) -> Result<Setting<StatisticsLevel>, String> {
+    Setting::parse(text, |value| choose(STATISTICS, value))
+}
+
+pub(crate) fn page_version(text: &str) -> Result<PageVersion, String> {
+    choose(PAGE_VERSIONS, text)
+}
+
+/// A number of bytes, with or without a unit.
+pub(crate) fn size(text: &str) -> Result<usize, String> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = match &text[number.len()..] {
+        "" => Some(1),
+        unit => choose(SIZE_UNITS, unit).ok(),
+    };
+    (number.trim().parse::<usize>().ok().zip(unit))
+        .and_then(|(number, unit)| number.checked_mul(unit))
+        .filter(|&size| size > 0)
+        .ok_or_else(|| "expected a size above 0, such as 65536, 64KiB or 1MB".to_owned())
+}
+
+fn choose<T: Copy>(choices: &[(&str, T)], text: &str) -> Result<T, String> {
+    let wanted = text.to_ascii_lowercase().replace('_', "-");
+    let found = choices.iter().find(|(name, _)| *name == wanted);
+    found.map(|&(_, value)| value).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+        format!("expected one of {}", names.join(", "))
+    })
+}

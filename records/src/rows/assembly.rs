@@ -1,0 +1,136 @@
+//! One row from the entries of its columns.
+//!
+//! The first column under a node decides whether it is null, empty or has another element. Every
+//! entry of every column must then have exactly the levels that shredding the row would give it,
+//! so no contradiction goes unnoticed.
+
+use parqodec::{Error, ErrorKind, Result};
+
+use super::cursor::{Cursor, Levels};
+use super::plan::{Kind, List, Node};
+use super::{Event, Visitor};
+use crate::LogicalValue;
+
+pub(super) struct Assembly<'a> {
+    pub(super) cursors: &'a mut [Cursor],
+    /// The row's index in its row group.
+    pub(super) row: u64,
+}
+
+impl Assembly<'_> {
+    /// `repeated` are the positions of the cursors that can have several entries in a row.
+    pub(super) fn visit_row(
+        &mut self,
+        root: &Node,
+        repeated: &[usize],
+        visitor: &mut impl Visitor,
+    ) -> Result<()> {
+        self.visit(root, 0, visitor)?;
+        for cursor in repeated.iter().filter_map(|&at| self.cursors.get(at)) {
+            if cursor.peek().is_some_and(|next| next.repetition > 0) {
+                return Err(contradiction(cursor, None, self.row));
+            }
+        }
+        Ok(())
+    }
+
+    /// `repetition` is the level of the node's first entry in each of its columns.
+    #[inline(always)]
+    fn visit(&mut self, node: &Node, repetition: u8, visitor: &mut impl Visitor) -> Result<()> {
+        if let Some(null_level) = node.null_level
+            && self.pass_absent(node, repetition, null_level)?
+        {
+            return visitor.visit(Event::Value(LogicalValue::Null));
+        }
+        match (&node.kind, self.cursors.get_mut(node.cursors.start)) {
+            (Kind::Leaf, Some(cursor)) => {
+                let definition = cursor.column.max_definition_level();
+                expect(cursor, repetition, definition, self.row)?;
+                visitor.visit(Event::Value(cursor.take()))
+            }
+            _ => self.visit_group(node, repetition, visitor),
+        }
+    }
+
+    fn visit_group(
+        &mut self,
+        node: &Node,
+        mut repetition: u8,
+        visitor: &mut impl Visitor,
+    ) -> Result<()> {
+        match &node.kind {
+            Kind::Struct(fields) => {
+                visitor.visit(Event::StartStruct)?;
+                for (name, field) in fields {
+                    visitor.visit(Event::Field(name))?;
+                    self.visit(field, repetition, visitor)?;
+                }
+                visitor.visit(Event::EndStruct)
+            }
+            Kind::List(list) => {
+                visitor.visit(Event::StartList)?;
+                let mut has_element = !self.pass_absent(node, repetition, list.empty_level)?;
+                while has_element {
+                    self.visit(&list.element, repetition, visitor)?;
+                    repetition = list.repetition_level;
+                    has_element = self.continues(node, list);
+                }
+                visitor.visit(Event::EndList)
+            }
+            Kind::Leaf | Kind::Null => visitor.visit(Event::Value(LogicalValue::Null)),
+        }
+    }
+
+    /// If nothing is defined beyond `definition`, passes the one entry that says so in each of the
+    /// node's columns. A node without columns stores nothing, so it is absent wherever it can be.
+    #[inline(always)]
+    fn pass_absent(&mut self, node: &Node, repetition: u8, definition: u8) -> Result<bool> {
+        if self.peek(node).is_some_and(|n| n.definition > definition) {
+            return Ok(false);
+        }
+        for cursor in (self.cursors.get_mut(node.cursors.clone())).unwrap_or_default() {
+            expect(cursor, repetition, definition, self.row)?;
+            cursor.pass();
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn continues(&self, node: &Node, list: &List) -> bool {
+        (self.peek(node)).is_some_and(|next| next.repetition == list.repetition_level)
+    }
+
+    #[inline(always)]
+    fn peek(&self, node: &Node) -> Option<Levels> {
+        self.cursors.get(node.cursors.clone())?.first()?.peek()
+    }
+}
+
+#[inline(always)]
+fn expect(cursor: &Cursor, repetition: u8, definition: u8, row: u64) -> Result<()> {
+    let needed = Some(Levels {
+        repetition,
+        definition,
+    });
+    match cursor.peek() == needed {
+        true => Ok(()),
+        false => Err(contradiction(cursor, needed, row)),
+    }
+}
+
+#[cold]
+fn contradiction(cursor: &Cursor, needed: Option<Levels>, row: u64) -> Error {
+    let describe = |levels: Option<Levels>| match levels {
+        Some(Levels {
+            repetition,
+            definition,
+        }) => format!("repetition level {repetition} with definition level {definition}"),
+        None => "the end of the row".to_owned(),
+    };
+    let (found, needed) = (describe(cursor.peek()), describe(needed));
+    let cause = format!(
+        "the levels of row {row} contradict each other: found {found}, \
+         but the entries before it and the columns beside it call for {needed}"
+    );
+    Error::new(ErrorKind::Corrupt, cause).in_column(&cursor.column)
+}

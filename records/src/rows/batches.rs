@@ -1,0 +1,96 @@
+use std::vec;
+
+use parqodec::{ColumnReader, Reader, Result};
+
+use super::Selection;
+use super::cursor::Cursor;
+
+/// However many columns there are, their batches together take no more memory than this many
+/// batches of the size that a column suggests.
+const FULL_BATCHES: f64 = 32.0;
+
+/// Reads the selected rows of some columns in step.
+#[derive(Debug)]
+pub(super) struct Batches {
+    pub(super) cursors: Vec<Cursor>,
+    /// The row group that the cursors are in.
+    pub(super) row_group: usize,
+    reader: Reader,
+    readers: Vec<ColumnReader>,
+    row_groups: vec::IntoIter<usize>,
+    batch_rows: usize,
+    rows_in_group: u64,
+    skip: u64,
+    limit: u64,
+}
+
+impl Batches {
+    pub(super) fn new(reader: &Reader, columns: &[usize], selection: &Selection) -> Result<Self> {
+        let cursor = |&column: &usize| Ok(Cursor::new(reader.schema().find(column)?));
+        Ok(Self {
+            cursors: columns.iter().map(cursor).collect::<Result<_>>()?,
+            row_group: 0,
+            reader: reader.clone(),
+            readers: Vec::new(),
+            row_groups: selection.row_groups_of(reader)?.into_iter(),
+            batch_rows: 0,
+            rows_in_group: 0,
+            skip: selection.skip,
+            limit: selection.limit.unwrap_or(u64::MAX),
+        })
+    }
+
+    /// Gives each cursor the same next rows, and returns their number, which is 0 at the end.
+    pub(super) fn refill(&mut self) -> Result<usize> {
+        while self.rows_in_group == 0 && self.limit > 0 {
+            match self.row_groups.next() {
+                Some(row_group) => self.enter(row_group)?,
+                None => return Ok(0),
+            }
+        }
+        let rows = (self.batch_rows as u64)
+            .min(self.rows_in_group)
+            .min(self.limit);
+        // A column reader fails unless its chunk has the rows that the row group states.
+        for (cursor, reader) in self.cursors.iter_mut().zip(&mut self.readers) {
+            cursor.refill(reader, rows as usize)?;
+        }
+        self.rows_in_group = self.rows_in_group.saturating_sub(rows);
+        self.limit = self.limit.saturating_sub(rows);
+        Ok(rows as usize)
+    }
+
+    fn enter(&mut self, row_group: usize) -> Result<()> {
+        let group = self.reader.footer().row_groups.get(row_group);
+        let rows = group.map_or(0, |group| group.num_rows.cast_unsigned());
+        let skip = self.skip.min(rows);
+        self.skip = self.skip.saturating_sub(skip);
+        self.rows_in_group = rows.saturating_sub(skip);
+        self.row_group = row_group;
+        self.readers.clear();
+        if self.rows_in_group == 0 {
+            return Ok(());
+        }
+        let (mut fewest_rows, mut batches_per_row) = (usize::MAX, 0.0);
+        for cursor in &self.cursors {
+            let mut reader = (self.reader.chunk(row_group, cursor.column.index())?).reader();
+            let suggested = reader.suggested_rows();
+            fewest_rows = fewest_rows.min(suggested);
+            batches_per_row += 1.0 / suggested as f64;
+            let mut left = skip;
+            while let passed @ 1.. = reader.skip(usize::try_from(left).unwrap_or(usize::MAX))? {
+                left = left.saturating_sub(passed as u64);
+            }
+            self.readers.push(reader);
+        }
+        self.batch_rows = ((FULL_BATCHES / batches_per_row) as usize).clamp(1, fewest_rows);
+        Ok(())
+    }
+
+    /// The index in its row group of the row after the batch.
+    pub(super) fn end_row(&self) -> u64 {
+        let group = self.reader.footer().row_groups.get(self.row_group);
+        let rows = group.map_or(0, |group| group.num_rows.cast_unsigned());
+        rows.saturating_sub(self.rows_in_group)
+    }
+}

@@ -1,0 +1,67 @@
+use parqodec::schema::Column;
+use parqodec::{Batch, ColumnReader, Result};
+
+use crate::{LogicalValue, Meaning};
+
+/// The two levels of one entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Levels {
+    pub(super) repetition: u8,
+    pub(super) definition: u8,
+}
+
+/// A position in a batch of one column.
+#[derive(Debug)]
+pub(super) struct Cursor {
+    pub(super) column: Column,
+    meaning: Meaning,
+    batch: Batch,
+    entries: usize,
+    entry: usize,
+    value: usize,
+}
+
+impl Cursor {
+    pub(super) fn new(column: &Column) -> Self {
+        Self {
+            column: column.clone(),
+            meaning: Meaning::of(column),
+            batch: Batch::new(),
+            entries: 0,
+            entry: 0,
+            value: 0,
+        }
+    }
+
+    pub(super) fn refill(&mut self, reader: &mut ColumnReader, rows: usize) -> Result<()> {
+        (self.entries, self.entry, self.value) = (0, 0, 0);
+        reader.read(rows, &mut self.batch)?;
+        self.entries = self.batch.definition.len().max(self.batch.values.len());
+        Ok(())
+    }
+
+    /// The levels of the next entry, if the batch has one.
+    #[inline(always)]
+    pub(super) fn peek(&self) -> Option<Levels> {
+        let level = |levels: &[u8]| levels.get(self.entry).copied().unwrap_or(0);
+        (self.entry < self.entries).then(|| Levels {
+            repetition: level(&self.batch.repetition),
+            definition: level(&self.batch.definition),
+        })
+    }
+
+    /// Passes an entry that has no value.
+    #[inline(always)]
+    pub(super) fn pass(&mut self) {
+        self.entry = self.entry.wrapping_add(1);
+    }
+
+    /// Passes an entry at the maximum definition level, and returns its value.
+    #[inline(always)]
+    pub(super) fn take(&mut self) -> LogicalValue<'_> {
+        self.pass();
+        let value = self.batch.values.get(self.value);
+        self.value = self.value.wrapping_add(1);
+        value.map_or(LogicalValue::Null, |value| self.meaning.apply(value))
+    }
+}

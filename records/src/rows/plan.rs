@@ -1,0 +1,103 @@
+//! The shape of a row, cut down to the selected columns.
+
+use std::ops::Range;
+
+use parqodec::schema::{Shape, ShapeKind};
+
+use super::Name;
+
+#[derive(Debug)]
+pub(super) struct Node {
+    /// The definition level that says "null", if the node can be null.
+    pub(super) null_level: Option<u8>,
+    /// The positions, among the selected columns, of those at or under the node.
+    pub(super) cursors: Range<usize>,
+    pub(super) kind: Kind,
+}
+
+#[derive(Debug)]
+pub(super) enum Kind {
+    Leaf,
+    Struct(Vec<(Name, Node)>),
+    List(Box<List>),
+    /// The value of a map that has only keys.
+    Null,
+}
+
+#[derive(Debug)]
+pub(super) struct List {
+    /// The repetition level of each element after the first.
+    pub(super) repetition_level: u8,
+    /// The definition level that says "empty".
+    pub(super) empty_level: u8,
+    pub(super) element: Node,
+}
+
+impl Node {
+    /// `columns` are in ascending order.
+    pub(super) fn new(shape: &Shape, columns: &[usize]) -> Self {
+        let cursors = positions(shape, columns);
+        let is_whole = cursors.len() == shape.columns.len();
+        // A group without leaves cannot be selected, so it comes along with a whole parent.
+        let field = |name: &str, shape: &Shape| {
+            (is_whole || !positions(shape, columns).is_empty())
+                .then(|| (Name::new(name), Self::new(shape, columns)))
+        };
+        let kind = match &shape.kind {
+            ShapeKind::Leaf(_) => Kind::Leaf,
+            ShapeKind::Struct(fields) => {
+                Kind::Struct(fields.iter().filter_map(|f| field(&f.name, f)).collect())
+            }
+            ShapeKind::List {
+                repetition_level,
+                element_level,
+                element,
+            } => list(
+                *repetition_level,
+                *element_level,
+                Self::new(element, columns),
+            ),
+            ShapeKind::Map {
+                repetition_level,
+                element_level,
+                key,
+                value,
+                ..
+            } => {
+                let value = match value {
+                    Some(value) => field("value", value),
+                    None => Some((Name::new("value"), Self::required(0..0, Kind::Null))),
+                };
+                let fields = field("key", key).into_iter().chain(value).collect();
+                let entry = Self::required(cursors.clone(), Kind::Struct(fields));
+                list(*repetition_level, *element_level, entry)
+            }
+        };
+        Self {
+            null_level: (shape.definition_level.checked_sub(1)).filter(|_| shape.nullable),
+            cursors,
+            kind,
+        }
+    }
+
+    fn required(cursors: Range<usize>, kind: Kind) -> Self {
+        Self {
+            null_level: None,
+            cursors,
+            kind,
+        }
+    }
+}
+
+fn list(repetition_level: u8, element_level: u8, element: Node) -> Kind {
+    Kind::List(Box::new(List {
+        repetition_level,
+        empty_level: element_level.saturating_sub(1),
+        element,
+    }))
+}
+
+fn positions(shape: &Shape, columns: &[usize]) -> Range<usize> {
+    let position = |bound| columns.partition_point(|&column| column < bound);
+    position(shape.columns.start)..position(shape.columns.end)
+}

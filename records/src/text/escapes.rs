@@ -1,0 +1,69 @@
+use std::borrow::Cow;
+
+/// Whether a terminal would obey or hide `c`: controls, zero-width characters, line separators
+/// and the marks that reorder text.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// Whether any byte passes `test`. Without an early exit, the loop runs on vectors.
+#[inline(always)]
+pub(super) fn any_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(false, |found, byte| found | test(byte))
+}
+
+/// Spells out the characters that a terminal would obey or hide.
+///
+/// ```
+/// assert_eq!(parqodec_records::escape_hidden("a\tb\u{1b}[2Jé"), r"a\tb\u{1b}[2Jé");
+/// ```
+pub fn escape_hidden(text: &str) -> Cow<'_, str> {
+    if !any_byte(text, |byte| !matches!(byte, b' '..=b'~')) || !text.contains(is_hidden) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        match is_hidden(c) {
+            true => escaped.extend(c.escape_default()),
+            false => escaped.push(c),
+        }
+    }
+    escaped.into()
+}
+
+/// Escapes more than JSON demands, so that the result is safe in a terminal too.
+#[inline]
+pub(crate) fn write_json_string(text: &str, out: &mut Vec<u8>) {
+    out.push(b'"');
+    match any_byte(text, |b| {
+        !matches!(b, b' '..=b'~') | (b == b'"') | (b == b'\\')
+    }) {
+        true => write_json_escapes(text, out),
+        false => out.extend_from_slice(text.as_bytes()),
+    }
+    out.push(b'"');
+}
+
+fn write_json_escapes(text: &str, out: &mut Vec<u8>) {
+    let needs_escape = |&(_, c): &(usize, char)| c == '"' || c == '\\' || is_hidden(c);
+    let mut copied = 0;
+    for (at, c) in text.char_indices().filter(needs_escape) {
+        out.extend_from_slice(&text.as_bytes()[copied..at]);
+        copied = at + c.len_utf8();
+        out.push(b'\\');
+        match c {
+            '"' | '\\' => out.push(c as u8),
+            '\n' => out.push(b'n'),
+            '\r' => out.push(b'r'),
+            '\t' => out.push(b't'),
+            // Every hidden character has 16 bits.
+            _ => {
+                out.push(b'u');
+                crate::LogicalValue::Binary(&(c as u16).to_be_bytes()).write_text(out);
+            }
+        }
+    }
+    out.extend_from_slice(&text.as_bytes()[copied..]);
+}

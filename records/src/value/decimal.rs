@@ -1,0 +1,96 @@
+use num_bigint::BigInt;
+
+use super::digits::{write_integer, write_zeros};
+
+/// The most zeros that are spelled out after the point. A scale can be two billion, and then one
+/// stored byte would become gigabytes of text.
+const MOST_ZEROS: usize = 1000;
+
+/// An integer of any size divided by ten to the power of a scale.
+///
+/// Its text has all the digits of the scale, such as `1.50`. If over a thousand of them would be
+/// leading zeros, it has an exponent instead: `15e-2000`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decimal<'a> {
+    unscaled: Unscaled<'a>,
+    scale: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Unscaled<'a> {
+    Small(i128),
+    /// More than 16 significant bytes.
+    Large(&'a [u8]),
+}
+
+impl<'a> Decimal<'a> {
+    /// `unscaled` divided by ten to the power `scale`.
+    #[inline]
+    pub fn new(unscaled: i128, scale: u32) -> Self {
+        let unscaled = Unscaled::Small(unscaled);
+        Self { unscaled, scale }
+    }
+
+    /// The same for an integer in big-endian two's complement. `None` if there are no bytes.
+    #[inline]
+    pub fn from_be_bytes(mut bytes: &'a [u8], scale: u32) -> Option<Self> {
+        let sign = bytes.first()?.cast_signed() >> 7;
+        while let [first, second, ..] = *bytes
+            && bytes.len() > size_of::<i128>()
+        {
+            if first.cast_signed() != sign || second.cast_signed() >> 7 != sign {
+                let unscaled = Unscaled::Large(bytes);
+                return Some(Self { unscaled, scale });
+            }
+            bytes = &bytes[1..];
+        }
+        let append = |high: i128, &byte: &u8| high << 8 | i128::from(byte);
+        Some(Self::new(bytes.iter().fold(sign.into(), append), scale))
+    }
+
+    /// The integer, if it fits.
+    pub fn unscaled(self) -> Option<i128> {
+        match self.unscaled {
+            Unscaled::Small(unscaled) => Some(unscaled),
+            Unscaled::Large(_) => None,
+        }
+    }
+
+    /// The digits after the point.
+    pub fn scale(self) -> u32 {
+        self.scale
+    }
+
+    pub(super) fn write(self, out: &mut Vec<u8>) {
+        let mut buffer = itoa::Buffer::new();
+        let integer = match self.unscaled {
+            Unscaled::Small(unscaled) => match i64::try_from(unscaled) {
+                Ok(narrow) => buffer.format(narrow),
+                Err(_) => buffer.format(unscaled),
+            },
+            Unscaled::Large(bytes) => &BigInt::from_signed_bytes_be(bytes).to_string(),
+        };
+        let (sign, digits) = (integer.as_bytes()).split_at(integer.starts_with('-').into());
+        let scale = self.scale as usize;
+        out.extend_from_slice(sign);
+        match scale.checked_sub(digits.len()) {
+            None if scale == 0 => out.extend_from_slice(digits),
+            None => {
+                let (whole, fraction) = digits.split_at(digits.len() - scale);
+                out.extend_from_slice(whole);
+                out.push(b'.');
+                out.extend_from_slice(fraction);
+            }
+            Some(zeros @ ..=MOST_ZEROS) => {
+                out.extend_from_slice(b"0.");
+                write_zeros(zeros, out);
+                out.extend_from_slice(digits);
+            }
+            Some(_) => {
+                out.extend_from_slice(digits);
+                out.extend_from_slice(b"e-");
+                write_integer(scale, out);
+            }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Values as their annotations mean them.
+
+mod decimal;
+mod digits;
+mod float;
+mod logical;
+mod meaning;
+mod temporal;
+
+pub use decimal::Decimal;
+pub use logical::LogicalValue;
+pub use meaning::Meaning;
+pub use temporal::{Interval, Time, Timestamp};
