@@ -1,0 +1,97 @@
+"""The Rust programs: the harness in benches/peers, and the parqodec command."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from . import affinity
+from .cases import ROOT, TAKE, Case, Result, Results
+
+HARNESS = ROOT / "target" / "peers" / "release" / "peers"
+COMMAND = ROOT / "target" / "release" / "parqodec"
+
+
+def build(*, with_command: bool) -> None:
+    """Build for any CPU of this architecture, as a user would."""
+    builds = [(ROOT / "benches" / "peers", HARNESS)]
+    if with_command:
+        builds.append((ROOT / "cli", COMMAND))
+    with affinity.all_cpus():
+        for package, program in builds:
+            target = f"--target-dir={program.parents[1]}"
+            cargo = ["cargo", "build", "--release", target]
+            subprocess.run(cargo, cwd=package, check=True)
+
+
+def simd_level() -> str:
+    """Name the instruction set that our kernels choose here."""
+    return subprocess.check_output([HARNESS, "simd"], text=True).strip()
+
+
+def harness(job: str, case: Case, rounds: int, *options: str, simd: str | None = None) -> Results:
+    """Run the harness, which fails unless our values equal the crate's."""
+    settings = case.settings
+    flags = {"rounds": rounds, "batch": settings.batch}
+    if job == "write":
+        flags["page-size"] = settings.page_size
+        flags["row-group-rows"] = settings.row_group_rows
+    elif settings.skip:
+        flags |= {"skip": settings.skip, "take": TAKE}
+    arguments = [f"--{name}={value}" for name, value in flags.items() if value]
+    output = subprocess.check_output(
+        [HARNESS, job, case.path.absolute(), *arguments, *options],
+        env=os.environ | ({"PARQODEC_SIMD": simd} if simd else {}),
+    )
+    return {
+        line["contender"]: Result(line["ms"], line.get("setting"), line.get("bytes"))
+        for line in map(json.loads, output.splitlines())
+    }
+
+
+def command(job: str, case: Case, output: Path) -> list[str]:
+    """The command line that does `job` on one thread."""
+    source = str(case.path.absolute())
+    if job == "read":
+        return [str(COMMAND), "scan", source, "--threads=1"]
+    codec = "zstd:1" if case.codec == "zstd" else case.codec
+    options = ["--force", "--reencode", f"--compression={codec}", "--threads=1"]
+    return [str(COMMAND), "rewrite", source, "-o", str(output), *options]
+
+
+def run_quietly(arguments: list[str]) -> None:
+    """Run a program away from the terminal, where it would draw its progress."""
+    done = subprocess.run(arguments, capture_output=True, check=False)
+    if done.returncode:
+        sys.stderr.buffer.write(done.stderr)
+    done.check_returncode()
+
+
+def time_process(job: str, case: Case, rounds: int, scratch: Path) -> Result:
+    """Time the command from its start to its exit."""
+    output, times = scratch / "process.parquet", []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        run_quietly(command(job, case, output))
+        times.append(time.perf_counter() - start)
+        output.unlink(missing_ok=True)
+    return Result(1000 * min(times))
+
+
+def peak_memory(job: str, case: Case, scratch: Path) -> Result:
+    """Measure the command's peak resident set.
+
+    GNU time does that, because a child of this process would inherit its peak.
+    """
+    gnu_time = shutil.which("gtime") or shutil.which("time")
+    if not gnu_time:
+        sys.exit("the table of memory needs GNU time; install it, or pass --kind")
+    output, figures = scratch / "process.parquet", scratch / "time.txt"
+    measure = [gnu_time, "--format=%e %M", f"--output={figures}"]
+    run_quietly(measure + command(job, case, output))
+    output.unlink(missing_ok=True)
+    seconds, kibibytes = figures.read_text().split()
+    return Result(1000 * float(seconds), bytes=1024 * int(kibibytes))

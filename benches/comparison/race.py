@@ -1,0 +1,43 @@
+"""Interleaved rounds, by the same rules as the Rust harness."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .cases import Result, Results
+
+TURN = 0.005  # seconds for which short work repeats, so that caches are warm
+CHEAP = 0.03  # work this short gets every round, however far behind it is
+
+
+@dataclass
+class Entry:
+    """A peer at one setting. A write returns the size of its file."""
+
+    peer: str
+    setting: str | None
+    work: Callable[[], object]
+    best: float = math.inf
+    size: int | None = None
+
+    def take_turn(self) -> None:
+        """Time the work, but not the freeing of its result."""
+        end = time.perf_counter() + TURN
+        while (start := time.perf_counter()) < end:
+            result = self.work()
+            self.best = min(self.best, time.perf_counter() - start)
+            self.size = result if isinstance(result, int) else None
+            del result
+
+
+def race(entries: list[Entry], rounds: int) -> Results:
+    """Find each peer's best setting. Those far behind get fewer rounds."""
+    for index in range(rounds):
+        fastest = min(entry.best for entry in entries)
+        cutoff = max(CHEAP, fastest * (2 if index < 2 else 1.25))
+        for entry in entries:
+            if entry.best <= cutoff:
+                entry.take_turn()
+    slowest_first = sorted(entries, key=lambda entry: -entry.best)
+    return {e.peer: Result(1000 * e.best, e.setting, e.size) for e in slowest_first}

@@ -1,0 +1,210 @@
+"""One function for each kind of table."""
+
+from collections.abc import Callable
+from statistics import geometric_mean
+
+from . import cases
+from .bench import Bench
+from .cases import CODECS, PEERS, Case, Results, fastest_peer, ratio
+from .markdown import Row, marked, megabytes, number, table, times
+
+NAMES = {
+    "ours": "parqodec",
+    "columns": "crate columns",
+    "arrow": "crate Arrow",
+    "views": "crate views",
+    "polars": "Polars",
+    "pyarrow": "pyarrow",
+    "duckdb": "DuckDB",
+    "floor": "floor",
+}
+TARGETS = {"read": cases.READ_TARGETS, "write": cases.WRITE_TARGETS}
+
+
+def label(case: Case) -> Row:
+    """Start a row."""
+    return {"data": case.name, "codec": case.codec}
+
+
+def size(results: Results, contender: str) -> int:
+    """The bytes that a contender reported."""
+    reported = results[contender].bytes
+    assert reported is not None
+    return reported
+
+
+def crate_size(results: Results) -> int:
+    """The smallest file of the crate's three writers."""
+    return min(size(results, writer) for writer in ("columns", "arrow", "views"))
+
+
+def size_against_crate(results: Results) -> str:
+    """Compare our file with the crate's."""
+    share = size(results, "ours") / crate_size(results)
+    return marked(f"{share - 1:+.1%}", met=share <= cases.LARGEST_SIZE)
+
+
+def speed_row(bench: Bench, job: str, case: Case) -> Row:
+    """All times of one case."""
+    results = bench.libraries(job, case) | bench.variants(job, case)
+    target = TARGETS[job][case.name][CODECS.index(case.codec)]
+    row = label(case) | {NAMES[key]: number(results[key].ms) for key in NAMES}
+    row |= {"ratio": times(ratio(results), target), "target": f"{target:.1f}x"}
+    if "avx2" in results:
+        row["AVX2"] = times(ratio(results, "avx2"), cases.AVX2_SHARE * target)
+    if "process" in results:
+        steps = [results] + ([bench.libraries("read", case)] if job == "write" else [])
+        peer = sum(step[fastest_peer(step)].ms for step in steps)
+        row["process"] = number(results["process"].ms)
+        row["process ratio"] = times(peer / results["process"].ms)
+    return row
+
+
+def read(bench: Bench) -> str:
+    """Reading against every peer."""
+    note = (
+        "Milliseconds on one thread; ratios are to the fastest peer. `process` is\n"
+        "`parqodec scan` from start to exit. The floor is decompression or a copy.\n"
+        "Values plus levels is less work than the Arrow arrays that most peers make."
+    )
+    rows = [speed_row(bench, "read", case) for case in bench.cases(TARGETS["read"])]
+    return table("Read", note, rows)
+
+
+def write(bench: Bench) -> str:
+    """Writing against every peer, and the sizes of the files."""
+    note = (
+        "Milliseconds on one thread, zstd at level 1; ratios are to the fastest peer.\n"
+        "`process` is `parqodec rewrite --reencode`, against the fastest read plus the\n"
+        "fastest write. The floor is compressing and copying our own pages."
+    )
+    rows, sizes = [], []
+    for case in bench.cases(TARGETS["write"]):
+        rows.append(speed_row(bench, "write", case))
+        results = bench.libraries("write", case)
+        row = label(case) | {"parqodec": megabytes(size(results, "ours"))}
+        row["crate"] = megabytes(crate_size(results))
+        for peer in ("polars", "pyarrow", "duckdb"):
+            row[NAMES[peer]] = megabytes(size(results, peer))
+        sizes.append(row | {"to crate": size_against_crate(results)})
+    limit = f"MB. Ours may be {cases.LARGEST_SIZE - 1:.0%} larger than the crate's."
+    return table("Write", note, rows) + table("File sizes", limit, sizes)
+
+
+def footer(bench: Bench) -> str:
+    """Opening a file of 100,000 chunks."""
+    rows = []
+    for case in bench.cases(["wide"], ["snappy"]):
+        results = bench.footer(case)
+        ours, crate = size(results, "ours"), size(results, "columns")
+        row = {
+            "data": case.name,
+            "parqodec ms": number(results["ours"].ms),
+            "crate ms": number(results["columns"].ms),
+            "faster": times(ratio(results), cases.FOOTER_SPEED),
+            "parqodec MB": megabytes(ours),
+            "crate MB": megabytes(crate),
+            "smaller": times(crate / ours, cases.FOOTER_MEMORY),
+        }
+        rows.append(row)
+    note = (
+        "Opening a file in memory, schema included, and the peak of the heap.\n"
+        f"Targets: {cases.FOOTER_SPEED}x faster, {cases.FOOTER_MEMORY}x smaller."
+    )
+    return table("Footer", note, rows)
+
+
+def auto(bench: Bench) -> str:
+    """The size and the cost of choosing encodings by sampling."""
+    rows = []
+    for codec in CODECS:
+        shares, costs = [], []
+        for case in bench.cases(cases.FLAT, [codec]):
+            results = bench.libraries("write", case)
+            peer = min(PEERS, key=lambda peer: size(results, peer))
+            shares.append(size(results, "auto") / size(results, peer))
+            costs.append(results["auto"].ms / results["ours"].ms)
+            row = {
+                "auto MB": megabytes(size(results, "auto")),
+                "default MB": megabytes(size(results, "ours")),
+                "peer MB": megabytes(size(results, peer)),
+                "smallest peer": NAMES[peer],
+                "saving": f"{1 - shares[-1]:.1%}",
+                "time": times(costs[-1], most=cases.AUTO_TIME),
+            }
+            rows.append(label(case) | row)
+        if len(shares) == len(cases.FLAT):
+            saving, target = 1 - geometric_mean(shares), cases.AUTO_SAVINGS.get(codec)
+            met = target is None or saving >= target
+            mean = {
+                "data": "geometric mean",
+                "codec": codec,
+                "saving": marked(f"{saving:.1%}", met=met),
+                "time": times(geometric_mean(costs), most=cases.AUTO_TIME),
+                "target": f"{target:.0%}" if target else "",
+            }
+            rows.append(mean)
+    note = (
+        "The saving is against the smallest of the peers' files at that codec.\n"
+        f"The time is against our default write, and may be {cases.AUTO_TIME}x.\n"
+        "The crate, pyarrow and DuckDB read the right values from each file."
+    )
+    return table("Auto encoding", note, rows)
+
+
+def threads(bench: Bench) -> str:
+    """Two threads against one."""
+    rows = []
+    for case in bench.cases(["lineitem", "uuid21", "events", "logs"]):
+        row = label(case)
+        for job in ("read", "write"):
+            results = bench.threads(job, case)
+            one, two = results["ours"].ms, results["threads"].ms
+            row |= {f"{job} 1": number(one), f"{job} 2": number(two)}
+            row[f"{job} gain"] = times(one / two, cases.THREADS_GAIN)
+        rows.append(row)
+    note = (
+        f"Milliseconds on one thread and on two. Target: {cases.THREADS_GAIN}x.\n"
+        "The bytes written do not depend on the number of threads."
+    )
+    return table("Threads", note, rows)
+
+
+def memory(bench: Bench) -> str:
+    """The command's peak resident set."""
+    limits = {"read": ("scan", cases.SCAN_MIB), "write": ("rewrite", cases.REWRITE_MIB)}
+    rows = []
+    for case in [] if bench.plan.library_only else bench.cases(["lineitem"]):
+        results, row = bench.memory(case), label(case)
+        for job, (command, limit) in limits.items():
+            peak = size(results, job) / 2**20
+            row[command] = marked(number(peak), met=peak < limit)
+        rows.append(row)
+    note = (
+        "Peak resident MiB on one thread. Targets: "
+        f"{cases.SCAN_MIB:g} to scan, {cases.REWRITE_MIB:g} to rewrite."
+    )
+    return table("Memory", note, rows)
+
+
+def corners(bench: Bench) -> str:
+    """Unusual inputs against the fastest peer."""
+    rows = []
+    for case in bench.corners():
+        row = label(case)
+        for job in ["read"] if case.settings.skip else ["read", "write"]:
+            results = bench.libraries(job, case)
+            peer = fastest_peer(results)
+            row[job] = number(results["ours"].ms)
+            row[f"{job} peer"] = f"{NAMES[peer]} {number(results[peer].ms)}"
+            row[f"{job} ratio"] = times(ratio(results), 1)
+            if job == "write":
+                row["size to crate"] = size_against_crate(results)
+        rows.append(row)
+    note = "Milliseconds on one thread. No case may be slower than the fastest peer."
+    return table("Corners", note, rows)
+
+
+TABLES: dict[str, Callable[[Bench], str]] = {
+    make.__name__: make for make in (read, write, footer, auto, threads, memory, corners)
+}
