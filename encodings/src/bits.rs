@@ -1,33 +1,40 @@
 //! Bit vectors, moved a word at a time: `bitvec` goes bit by bit when alignments differ.
 
+use std::mem;
+
 use bitvec::prelude::*;
 
-/// Appends the first `count` bits of `words`.
-pub(crate) fn append(out: &mut BitVec<u64>, count: usize, words: impl Iterator<Item = u64>) {
-    if count == 0 {
-        return;
-    }
+use crate::kernels::load_padded;
+
+/// Appends `count` bits, of which `word(i)` gives the 64 from `64 * i` on.
+#[inline]
+pub(crate) fn append(out: &mut BitVec<u64>, count: usize, mut word: impl FnMut(usize) -> u64) {
     out.force_align();
-    let (first, shift) = (out.len() / 64, out.len() % 64);
-    out.resize(out.len() + count, false);
-    let raw = &mut out.as_raw_mut_slice()[first..];
-    let mut carry = raw[0] & !(u64::MAX << shift);
-    for (slot, word) in raw.iter_mut().zip(words.chain([0])) {
-        *slot = carry | word << shift;
+    let (len, shift) = (out.len() + count, out.len() % 64);
+    let mut words = mem::take(out).into_vec();
+    let mut carry = words.pop_if(|_| shift > 0).unwrap_or(0) & !(u64::MAX << shift);
+    words.reserve(count.div_ceil(64) + 1);
+    for word in (0..count.div_ceil(64)).map(&mut word) {
+        words.push(carry | word << shift);
         carry = word >> 1 >> (63 - shift);
     }
-    out.set_uninitialized(false);
+    words.push(carry);
+    words[len / 64] &= !(u64::MAX << (len % 64));
+    *out = BitVec::from_vec(words);
+    out.truncate(len);
 }
 
-/// The words of `bits`, the last one padded with zeros.
-pub(crate) fn words(bits: &BitSlice<u64>) -> impl Iterator<Item = u64> {
-    bits.chunks(64).map(|chunk| chunk.load_le())
+pub(crate) fn extend(out: &mut BitVec<u64>, bits: &BitSlice<u64>) {
+    let mut words = bits.chunks(64);
+    append(out, bits.len(), |_| {
+        words.next().map_or(0, |word| word.load_le())
+    });
 }
 
-/// The words that start `bit` bits into `bytes`, continued with zeros.
-pub(crate) fn words_at(bytes: &[u8], bit: usize) -> impl Iterator<Item = u64> {
-    (bit / 8..).step_by(8).map(move |at| {
-        let window = crate::kernels::load_padded(bytes, at);
+/// Appends the `count` bits that start `bit` bits into `bytes`.
+pub(crate) fn extend_from_bytes(out: &mut BitVec<u64>, bytes: &[u8], bit: usize, count: usize) {
+    append(out, count, |index| {
+        let window = load_padded(bytes, bit / 8 + 8 * index);
         (u128::from_le_bytes(window) >> (bit % 8)) as u64
-    })
+    });
 }

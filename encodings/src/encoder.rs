@@ -56,7 +56,7 @@ impl Encoder {
                 self.write(&expanded)?;
             }
             (State::PlainBits(page) | State::Rle(page), ValuesRef::Boolean(values)) => {
-                bits::append(page, values.len(), bits::words(values));
+                bits::extend(page, values);
             }
             (State::Plain(page) | State::Split(page), _) => plain::encode(values, page),
             (State::Delta(page), _) => page.extend(values)?,

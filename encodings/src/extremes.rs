@@ -121,19 +121,21 @@ fn is_less<'a>(values: ByteArraysRef<'a>, a: &'a View, b: &'a View) -> bool {
 /// The extremes in byte-wise order: as big-endian two's complement if `signed`, else unsigned.
 pub fn fixed_arrays(values: FixedArraysRef<'_>, signed: bool) -> Option<(&[u8], &[u8])> {
     // Flipping the top bit puts the negative numbers last, as the unsigned order does.
-    let key = |number: i64| if signed { number } else { number ^ i64::MIN };
+    let flip = if signed { 0 } else { i64::MIN };
     let rest = |index| &values.get(index).unwrap_or_default()[values.width().min(8)..];
-    let mut keys = values.leading_numbers().map(key).enumerate();
-    let first = keys.next()?;
-    let (mut min, mut max) = (first, first);
+    let (mut min, mut max) = ((0, i64::MAX), (0, i64::MIN));
     let wide = values.width() > 8;
-    for (index, key) in keys {
+    values.for_each_number(|index, number| {
+        let key = number ^ flip;
+        if min.1 < key && key < max.1 {
+            return;
+        }
         if key < min.1 || wide && key == min.1 && rest(index) < rest(min.0) {
             min = (index, key);
         }
         if key > max.1 || wide && key == max.1 && rest(index) > rest(max.0) {
             max = (index, key);
         }
-    }
+    });
     values.get(min.0).zip(values.get(max.0))
 }

@@ -164,6 +164,8 @@ pub fn mask(levels: &[u8], level: u8, out: &mut BitVec<u64>) {
             .get_mut(..block.len().div_ceil(64))
             .unwrap_or_default();
         with_simd!(simd => kernels::bits_from_bytes(simd, block, level, words));
-        bits::append(out, block.len(), words.iter().copied());
+        bits::append(out, block.len(), |index| {
+            words.get(index).copied().unwrap_or(0)
+        });
     }
 }

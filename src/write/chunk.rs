@@ -2,16 +2,20 @@ use std::mem;
 
 use bytes::Bytes;
 
+use super::blocks::{Blocks, Pool};
 use super::page::{self, to_i32};
 use super::structure::Fingerprints;
 use crate::error::invalid;
 use crate::format::{
-    ColumnIndex, ColumnMetaData, Encoding, OffsetIndex, PageEncodingStats, PageHeader,
-    PageLocation, PageType, Thrift,
+    ColumnIndex, ColumnMetaData, CompressionCodec, Encoding, OffsetIndex, PageEncodingStats,
+    PageHeader, PageLocation, PageType, Thrift,
 };
 use crate::read::data_page_facts;
 use crate::schema::Column;
 use crate::{Codec, Compression, Result, mapping};
+
+/// The dictionary page and the data pages of a chunk, as far as they have not been written.
+pub(super) type Pages = [Blocks; 2];
 
 /// A finished column chunk, ready for [`Writer::append`](crate::Writer::append).
 ///
@@ -28,8 +32,8 @@ pub struct EncodedChunk {
     pub bloom_filter: Option<Bytes>,
     pub(super) column: Column,
     pub(super) rows: u64,
-    pub(super) dictionary_page: Vec<u8>,
-    pub(super) data_pages: Bytes,
+    pub(super) pages: Pages,
+    pub(super) dictionary_size: usize,
     /// Unknown for raw pages.
     pub(super) fingerprints: Option<Fingerprints>,
 }
@@ -63,11 +67,11 @@ impl EncodedChunk {
 #[derive(Debug)]
 pub struct ChunkBuilder {
     column: Column,
-    codec: crate::format::CompressionCodec,
-    dictionary_page: Vec<u8>,
-    data_pages: Vec<u8>,
-    /// The last chunk's pages, whose memory is reused once they have been written.
-    lent: Bytes,
+    codec: CompressionCodec,
+    pub(super) pages: Pages,
+    /// The bytes of the dictionary page and of the data pages.
+    sizes: [usize; 2],
+    header_bytes: Vec<u8>,
     values: i64,
     uncompressed_size: i64,
     counts: Vec<PageEncodingStats>,
@@ -79,12 +83,16 @@ pub struct ChunkBuilder {
 impl ChunkBuilder {
     /// An empty chunk of `column`, for pages compressed with `codec`.
     pub fn new(column: &Column, codec: Codec) -> Result<Self> {
+        Self::with_pool(column, codec, Pool::default())
+    }
+
+    pub(super) fn with_pool(column: &Column, codec: Codec, pool: Pool) -> Result<Self> {
         Ok(Self {
             column: column.clone(),
             codec: mapping::stored_codec(codec)?,
-            dictionary_page: Vec::new(),
-            data_pages: Vec::new(),
-            lent: Bytes::new(),
+            pages: [pool.clone(), pool].map(Blocks::new),
+            sizes: [0; 2],
+            header_bytes: Vec::new(),
             values: 0,
             uncompressed_size: 0,
             counts: Vec::new(),
@@ -136,48 +144,43 @@ impl ChunkBuilder {
                 "the page header says {stated} bytes, but the body has {size}"
             ));
         }
-        let (values, encoding, out) =
-            match (data_page_facts(header), &header.dictionary_page_header) {
-                (Some((values, encoding)), _) => (Some(values), encoding, &mut self.data_pages),
-                (_, Some(dictionary))
-                    if header.r#type == PageType::DICTIONARY_PAGE
-                        && self.dictionary_page.is_empty() =>
-                {
-                    (None, dictionary.encoding, &mut self.dictionary_page)
-                }
-                _ => {
-                    return Err(invalid!(
-                        "a chunk takes data pages and one dictionary page, each with its header"
-                    ));
-                }
-            };
-        if values.is_some() && out.capacity() == 0 && self.lent.is_unique() {
-            *out = mem::take(&mut self.lent).into();
-            out.clear();
+        let is_dictionary = header.r#type == PageType::DICTIONARY_PAGE && self.sizes[0] == 0;
+        let (values, encoding) = match (data_page_facts(header), &header.dictionary_page_header) {
+            (Some((values, encoding)), _) => (Some(values), encoding),
+            (_, Some(dictionary)) if is_dictionary => (None, dictionary.encoding),
+            _ => {
+                return Err(invalid!(
+                    "a chunk takes data pages and one dictionary page, each with its header"
+                ));
+            }
+        };
+        self.header_bytes.clear();
+        header.encode(&mut self.header_bytes);
+        let header_size = self.header_bytes.len();
+        let compressed_page_size = to_i32(header_size + size, "bytes")?;
+
+        let kind = usize::from(!is_dictionary);
+        let offset = self.sizes[kind] as i64;
+        for part in [&self.header_bytes, body[0], body[1]] {
+            self.pages[kind].extend(part);
         }
-        let start = out.len();
-        header.encode(out);
-        let header_size = out.len() - start;
-        body.iter().for_each(|part| out.extend_from_slice(part));
+        self.sizes[kind] += header_size + size;
         self.uncompressed_size += header_size as i64 + i64::from(header.uncompressed_page_size);
         self.count(header, encoding);
-        if let Some(values) = values {
-            self.values += i64::from(values);
-            let compressed_page_size = to_i32(header_size + size, "bytes")?;
-            self.locations =
-                self.locations
-                    .take()
-                    .zip(rows)
-                    .map(|((mut pages, first_row), rows)| {
-                        let (offset, first_row_index) = (start as i64, first_row.cast_signed());
-                        pages.push(PageLocation {
-                            offset,
-                            compressed_page_size,
-                            first_row_index,
-                        });
-                        (pages, first_row.saturating_add(rows))
-                    });
+        match (values, rows, &mut self.locations) {
+            (None, ..) => {}
+            (_, Some(rows), Some((pages, first_row))) => {
+                let first_row_index = first_row.cast_signed();
+                pages.push(PageLocation {
+                    offset,
+                    compressed_page_size,
+                    first_row_index,
+                });
+                *first_row = first_row.saturating_add(rows);
+            }
+            _ => self.locations = None,
         }
+        self.values += i64::from(values.unwrap_or(0));
         Ok(())
     }
 
@@ -208,7 +211,7 @@ impl ChunkBuilder {
 
     /// The bytes of the pages so far.
     pub fn size(&self) -> usize {
-        self.dictionary_page.len() + self.data_pages.len()
+        self.sizes.iter().sum()
     }
 
     /// Ends the chunk, which holds `rows` rows, and starts an empty one.
@@ -231,7 +234,6 @@ impl ChunkBuilder {
             ..ColumnMetaData::default()
         };
         let locations = self.locations.replace(Default::default());
-        self.lent = mem::take(&mut self.data_pages).into();
         EncodedChunk {
             metadata,
             column_index: None,
@@ -244,8 +246,8 @@ impl ChunkBuilder {
             bloom_filter: None,
             column: self.column.clone(),
             rows,
-            dictionary_page: mem::take(&mut self.dictionary_page),
-            data_pages: self.lent.clone(),
+            pages: self.pages.each_mut().map(Blocks::take),
+            dictionary_size: mem::take(&mut self.sizes)[0],
             fingerprints: None,
         }
     }

@@ -1,5 +1,7 @@
 use std::mem;
 
+use super::blocks::Pool;
+use super::chunk::Pages;
 use super::options::Settings;
 use super::page;
 use super::rows::Rows;
@@ -12,7 +14,7 @@ use crate::statistics::{Collector, PageFacts};
 use crate::{BatchRef, Result, Schema, Values, ValuesRef};
 
 /// Rows encoded at a time, so that the several passes over them meet in cache.
-const PIECE: usize = 4096;
+pub(super) const PIECE: usize = 4096;
 
 /// Encodes one column into chunks. It comes from [`ColumnWriters`](crate::ColumnWriters).
 #[derive(Debug)]
@@ -31,7 +33,12 @@ pub struct ColumnWriter {
 }
 
 impl ColumnWriter {
-    pub(super) fn new(schema: &Schema, column: &Column, settings: Settings) -> Result<Self> {
+    pub(super) fn new(
+        schema: &Schema,
+        column: &Column,
+        settings: Settings,
+        pool: Pool,
+    ) -> Result<Self> {
         let statistics = Collector::new(column);
         let order = statistics
             .order
@@ -45,7 +52,7 @@ impl ColumnWriter {
             page: PageFacts::default(),
             statistics,
             structure: Structure::new(schema, column),
-            chunk: ChunkBuilder::new(column, settings.compression.codec())?,
+            chunk: ChunkBuilder::with_pool(column, settings.compression.codec(), pool)?,
             rows: 0,
             fuse: Fuse::default(),
         })
@@ -129,6 +136,9 @@ impl ColumnWriter {
             || self.values.is_dictionary_full()
         {
             self.finish_page(false)?;
+            if !self.values.uses_keys() {
+                self.finish_dictionary()?;
+            }
         }
         Ok(())
     }
@@ -164,6 +174,26 @@ impl ColumnWriter {
         Ok(())
     }
 
+    fn finish_dictionary(&mut self) -> Result<()> {
+        let Settings {
+            compression,
+            checksums,
+            ..
+        } = self.settings;
+        self.values.finish_dictionary(|entries| {
+            page::with_body(|body| {
+                let header = page::write_dictionary(entries, body)?;
+                self.chunk
+                    .compress(header, body, compression, checksums, None)
+            })
+        })
+    }
+
+    /// The pages so far, if no dictionary page is still to be put before them.
+    pub(super) fn settled_pages(&mut self) -> Option<&mut Pages> {
+        (!self.values.uses_keys()).then_some(&mut self.chunk.pages)
+    }
+
     /// Ends the chunk, and starts the next row group's.
     pub fn finish(&mut self) -> Result<EncodedChunk> {
         self.guarded(Self::finish_chunk)
@@ -171,18 +201,7 @@ impl ColumnWriter {
 
     fn finish_chunk(&mut self) -> Result<EncodedChunk> {
         self.finish_page(true)?;
-        if let Some(entries) = self.values.entries() {
-            let Settings {
-                compression,
-                checksums,
-                ..
-            } = self.settings;
-            page::with_body(|body| {
-                let header = page::write_dictionary(entries, body)?;
-                self.chunk
-                    .compress(header, body, compression, checksums, None)
-            })?;
-        }
+        self.finish_dictionary()?;
         self.values.start_chunk();
         let mut chunk = self.chunk.finish(mem::take(&mut self.rows));
         chunk.fingerprints = Some(self.structure.finish());

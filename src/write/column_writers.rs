@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::blocks::Pool;
 use super::options::Settings;
 use super::{ColumnWriter, WriteOptions};
 use crate::schema::ColumnSelector;
@@ -34,17 +35,27 @@ use crate::{Result, Schema};
 pub struct ColumnWriters {
     schema: Schema,
     settings: Arc<[Settings]>,
+    pool: Pool,
 }
 
 impl ColumnWriters {
     pub(super) fn new(schema: Schema, options: &WriteOptions) -> Result<Self> {
         let settings = options.resolve(&schema)?.into();
-        Ok(Self { schema, settings })
+        Ok(Self {
+            schema,
+            settings,
+            pool: Pool::default(),
+        })
     }
 
     /// A new writer of one column, chosen by path or index.
     pub fn open(&self, column: impl ColumnSelector) -> Result<ColumnWriter> {
         let column = self.schema.find(column)?;
-        ColumnWriter::new(&self.schema, column, self.settings[column.index()])
+        ColumnWriter::new(
+            &self.schema,
+            column,
+            self.settings[column.index()],
+            self.pool.clone(),
+        )
     }
 }

@@ -4,6 +4,7 @@ use std::io::{BufWriter, IntoInnerError, Write};
 use std::mem;
 
 use super::EncodedChunk;
+use super::chunk::Pages;
 use super::page::to_i32;
 use super::structure::Fingerprints;
 use crate::error::invalid;
@@ -19,6 +20,8 @@ const CREATED_BY: &str = concat!("parqodec version ", env!("CARGO_PKG_VERSION"))
 pub(super) struct FileWriter<W: Write> {
     sink: BufWriter<W>,
     position: i64,
+    /// Where the next chunk starts, if some of its pages have been written.
+    chunk_start: Option<i64>,
     pub(super) schema: Schema,
     pub(super) metadata: Vec<KeyValue>,
     pub(super) sorting_columns: Option<Vec<SortingColumn>>,
@@ -38,6 +41,7 @@ impl<W: Write> FileWriter<W> {
         let mut writer = Self {
             sink: BufWriter::with_capacity(64 * 1024, sink),
             position: 0,
+            chunk_start: None,
             schema,
             metadata: Vec::new(),
             sorting_columns: None,
@@ -60,6 +64,18 @@ impl<W: Write> FileWriter<W> {
             .map_err(|error| crate::Error::from(error).at(start.cast_unsigned()))?;
         self.position += bytes.len() as i64;
         Ok(start)
+    }
+
+    /// Writes pages of the chunk that will be appended next.
+    pub(super) fn write_pages(&mut self, pages: &mut Pages) -> Result<()> {
+        self.chunk_start.get_or_insert(self.position);
+        for blocks in pages {
+            blocks
+                .iter()
+                .try_for_each(|block| self.write(block).map(drop))?;
+            blocks.clear();
+        }
+        Ok(())
     }
 
     /// Fails while a row group lacks some of its chunks.
@@ -144,11 +160,12 @@ impl<W: Write> FileWriter<W> {
     }
 
     /// Writes the pages, keeps the indexes for later, and returns the footer's entry.
-    fn place(&mut self, chunk: EncodedChunk) -> Result<ColumnChunk> {
+    fn place(&mut self, mut chunk: EncodedChunk) -> Result<ColumnChunk> {
         let mut metadata = chunk.metadata;
-        let start = self.write(&chunk.dictionary_page)?;
-        metadata.data_page_offset = self.write(&chunk.data_pages)?;
-        metadata.dictionary_page_offset = (!chunk.dictionary_page.is_empty()).then_some(start);
+        self.write_pages(&mut chunk.pages)?;
+        let start = self.chunk_start.take().unwrap_or(self.position);
+        metadata.data_page_offset = start + chunk.dictionary_size as i64;
+        metadata.dictionary_page_offset = (chunk.dictionary_size > 0).then_some(start);
         (metadata.bloom_filter_offset, metadata.bloom_filter_length) = (None, None);
         self.bloom_filters.extend(
             chunk

@@ -1,6 +1,7 @@
 //! From batches to a sink: checks, pages, chunks, row groups, the footer.
 
 mod auto;
+mod blocks;
 mod chunk;
 mod column;
 mod column_writers;

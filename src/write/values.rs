@@ -79,13 +79,15 @@ impl ValueWriter {
 
     /// At most what `count` values of that PLAIN size take in a page.
     pub(super) fn cost(&self, count: usize, plain_size: usize) -> usize {
-        // Until the dictionary has proved itself, the page may yet be written without it.
-        match self.uses_keys
-            && (self.has_key_pages || !self.is_on_trial() || self.dictionary.pays())
-        {
+        match self.uses_keys && self.counts_on_dictionary() {
             true => self.dictionary.size_of_keys(count),
             false => plain_size,
         }
+    }
+
+    /// Until the dictionary has proved itself, the page may yet be written without it.
+    fn counts_on_dictionary(&self) -> bool {
+        self.has_key_pages || !self.is_on_trial() || self.dictionary.pays()
     }
 
     fn is_on_trial(&self) -> bool {
@@ -93,7 +95,7 @@ impl ValueWriter {
     }
 
     pub(super) fn dictionary_size(&self) -> usize {
-        self.dictionary.size
+        usize::from(self.counts_on_dictionary()) * self.dictionary.size
     }
 
     /// Whether the page must end because its dictionary can take no more.
@@ -155,8 +157,19 @@ impl ValueWriter {
         })
     }
 
-    /// The entries, if the chunk needs a dictionary page.
-    pub(super) fn entries(&self) -> Option<&Values> {
-        self.has_key_pages.then(|| self.dictionary.entries())
+    pub(super) fn uses_keys(&self) -> bool {
+        self.uses_keys
+    }
+
+    /// Passes the entries to `write`, if some page needs them, and forgets them.
+    pub(super) fn finish_dictionary(
+        &mut self,
+        write: impl FnOnce(&Values) -> Result<()>,
+    ) -> Result<()> {
+        if std::mem::take(&mut self.has_key_pages) {
+            write(self.dictionary.entries())?;
+            self.dictionary.clear();
+        }
+        Ok(())
     }
 }

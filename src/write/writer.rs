@@ -1,5 +1,6 @@
 use std::io::Write;
 
+use super::column::PIECE;
 use super::file::FileWriter;
 use super::rows::Rows;
 use super::{ColumnWriter, ColumnWriters, EncodedChunk, WriteOptions};
@@ -88,6 +89,38 @@ impl<W: Write> Writer<W> {
     /// nothing. A value outside its logical type, or levels that disagree between the columns of
     /// a group, are found later, and then the file cannot be finished.
     pub fn write(&mut self, batches: &[BatchRef<'_>]) -> Result<()> {
+        let checked = self.check(batches)?;
+        self.guarded(|this| this.write_rows(checked))
+    }
+
+    /// As [`write`](Self::write), but the rows make a row group of their own, whatever its size.
+    ///
+    /// This is quicker, and holds at most one chunk in memory instead of a row group.
+    pub fn write_row_group(&mut self, batches: &[BatchRef<'_>]) -> Result<()> {
+        let checked = self.check(batches)?;
+        self.guarded(|this| {
+            this.flush_columns()?;
+            checked
+                .into_iter()
+                .enumerate()
+                .try_for_each(|(index, rows)| this.write_chunk(index, rows))
+        })
+    }
+
+    fn write_chunk(&mut self, index: usize, mut rows: Rows<'_>) -> Result<()> {
+        let mut column = self.column_writers.open(index)?;
+        while rows.count > 0 {
+            let piece = rows.head(PIECE);
+            column.write_checked(piece)?;
+            rows.advance(&piece);
+            if let Some(pages) = column.settled_pages() {
+                self.file.write_pages(pages)?;
+            }
+        }
+        self.file.append(column.finish()?)
+    }
+
+    fn check<'a>(&self, batches: &[BatchRef<'a>]) -> Result<Vec<Rows<'a>>> {
         self.file.check_between_row_groups()?;
         let columns = self.schema().columns();
         if batches.len() != columns.len() {
@@ -113,7 +146,7 @@ impl<W: Write> Writer<W> {
             );
             return Err(error.in_column(&columns[odd]));
         }
-        self.guarded(|this| this.write_rows(checked))
+        Ok(checked)
     }
 
     fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {

@@ -143,7 +143,7 @@ impl PrefixDecoder {
         out: &mut Values,
     ) -> Result<()> {
         let size = sum(lengths) as usize;
-        let suffixes = self.suffixes.bytes.get(at..).unwrap_or_default();
+        let suffixes = (self.suffixes.bytes.as_ref(), at);
         let fill = |out: &mut [u8]| {
             kernels::expand_prefixes(&self.last, prefixes, lengths, suffixes, out);
         };

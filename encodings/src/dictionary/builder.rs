@@ -2,12 +2,10 @@ use std::hash::BuildHasher;
 
 use bytemuck::cast_slice;
 
+use super::byte_arrays;
 use super::numbers::Numbers;
 use super::table::Table;
-use crate::{
-    ByteArrays, ByteArraysRef, Error, FixedArraysRef, Result, Value, ValueType, Values, ValuesRef,
-    kernels,
-};
+use crate::{Error, FixedArraysRef, Result, Value, ValueType, Values, ValuesRef, kernels};
 
 /// Values widened to 64 bits at a time.
 const BLOCK: usize = 1024;
@@ -70,26 +68,28 @@ impl Builder {
         let new_keys = &mut keys[start..];
         match values {
             ValuesRef::Boolean(bits) => {
-                self.insert_narrow(bits.iter().by_vals().map(i64::from), new_keys);
+                let numbers: Vec<_> = bits.iter().by_vals().map(i64::from).collect();
+                self.numbers.insert(&numbers, new_keys);
             }
-            ValuesRef::Int32(numbers) => {
-                self.insert_narrow(numbers.iter().map(|&n| n.into()), new_keys);
-            }
-            ValuesRef::Float(numbers) => {
-                self.insert_narrow(numbers.iter().map(|n| n.to_bits().into()), new_keys);
-            }
+            ValuesRef::Int32(numbers) => self.numbers.insert(numbers, new_keys),
+            ValuesRef::Float(numbers) => self.numbers.insert::<i32>(cast_slice(numbers), new_keys),
             ValuesRef::Fixed(arrays) if arrays.width() <= 8 => {
-                self.insert_narrow(arrays.leading_numbers(), new_keys);
+                let mut block = [0; BLOCK];
+                for (start, keys) in (0..).step_by(BLOCK).zip(new_keys.chunks_mut(BLOCK)) {
+                    let arrays = arrays.slice(start..start + keys.len()).unwrap_or(arrays);
+                    arrays.for_each_number(|index, number| block[index % BLOCK] = number);
+                    self.numbers.insert(&block[..keys.len()], keys);
+                }
             }
             ValuesRef::Int64(numbers) => self.numbers.insert(numbers, new_keys),
-            ValuesRef::Double(numbers) => self.numbers.insert(cast_slice(numbers), new_keys),
+            ValuesRef::Double(numbers) => self.numbers.insert::<i64>(cast_slice(numbers), new_keys),
             ValuesRef::Int96(arrays) => {
                 self.insert_wide(FixedArraysRef::new(12, arrays.as_flattened())?, new_keys);
             }
             ValuesRef::Fixed(arrays) => self.insert_wide(arrays, new_keys),
             ValuesRef::ByteArray(arrays) => {
                 if let Values::ByteArray(entries) = &mut self.entries {
-                    insert_byte_arrays(&mut self.digests, entries, arrays, new_keys)?;
+                    byte_arrays::insert(&mut self.digests, entries, arrays, new_keys)?;
                 }
             }
             ValuesRef::Dictionary { .. } => {
@@ -101,18 +101,6 @@ impl Builder {
         }
         self.add_numbers();
         Ok(())
-    }
-
-    fn insert_narrow(&mut self, mut numbers: impl Iterator<Item = i64>, keys: &mut [u32]) {
-        let mut block = [0; BLOCK];
-        for keys in keys.chunks_mut(BLOCK) {
-            let block = &mut block[..keys.len()];
-            block
-                .iter_mut()
-                .zip(&mut numbers)
-                .for_each(|(slot, number)| *slot = number);
-            self.numbers.insert(block, keys);
-        }
     }
 
     /// Turns the numbers that are new back into entries.
@@ -157,31 +145,4 @@ impl Builder {
             });
         }
     }
-}
-
-fn insert_byte_arrays(
-    table: &mut Table<u128>,
-    entries: &mut ByteArrays,
-    values: ByteArraysRef<'_>,
-    keys: &mut [u32],
-) -> Result<()> {
-    entries.note_checked(values.is_checked());
-    for (view, key) in values.views().iter().zip(keys) {
-        let mut digest = view.to_bits();
-        let found = if view.is_inline() {
-            table.find(digest, |_| true)
-        } else {
-            let value = values.bytes(view);
-            digest = u128::from(digest as u64) | u128::from(table.hasher.hash_one(value)) << 64;
-            table.find(digest, |key| entries.get(key) == Some(value))
-        };
-        *key = match found {
-            Some(key) => key,
-            None => {
-                entries.push_bytes(values.bytes(view))?;
-                table.push(digest)
-            }
-        };
-    }
-    Ok(())
 }

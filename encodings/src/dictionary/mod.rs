@@ -18,6 +18,7 @@
 //! ```
 
 mod builder;
+mod byte_arrays;
 mod decode;
 mod numbers;
 mod table;

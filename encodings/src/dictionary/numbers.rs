@@ -1,4 +1,6 @@
-use super::table::{EMPTY, Table};
+use super::table::{EMPTY, Table, missing};
+use crate::extremes;
+use crate::kernels::with_simd;
 
 /// The widest range that is indexed directly. Its slots take 1 MiB.
 const MAX_RANGE: u64 = 1 << 18;
@@ -21,60 +23,106 @@ impl Numbers {
         &self.table.words
     }
 
-    pub(super) fn insert(&mut self, numbers: &[i64], keys: &mut [u32]) {
+    pub(super) fn insert<T: Copy + Ord + Into<i64>>(&mut self, numbers: &[T], keys: &mut [u32]) {
         let mut done = 0;
         while done < numbers.len() {
+            let (numbers, keys) = (&numbers[done..], &mut keys[done..]);
             done += match self.direct.is_empty() {
-                true => self.insert_hashed(&numbers[done..], &mut keys[done..]),
-                false => self.insert_direct(&numbers[done..], &mut keys[done..]),
+                true => self.insert_hashed(numbers, keys),
+                false => self.insert_direct(numbers, keys),
             };
         }
     }
 
     /// Stops where the index changes, and returns how many numbers it took.
-    fn insert_direct(&mut self, numbers: &[i64], keys: &mut [u32]) -> usize {
-        let (direct, base) = (self.direct.as_mut_slice(), self.base);
-        for (done, (&number, key)) in numbers.iter().zip(keys).enumerate() {
-            let offset = usize::try_from(number.wrapping_sub(base).cast_unsigned());
-            let Some(slot) = offset.ok().and_then(|offset| direct.get_mut(offset)) else {
+    fn insert_direct<T: Copy + Ord + Into<i64>>(
+        &mut self,
+        numbers: &[T],
+        keys: &mut [u32],
+    ) -> usize {
+        let (direct, base, words) = (self.direct.as_mut_slice(), self.base, &mut self.table.words);
+        let offset = |number: T| {
+            usize::try_from(number.into().wrapping_sub(base).cast_unsigned()).unwrap_or(usize::MAX)
+        };
+        let mut done = 0;
+        while done < numbers.len() {
+            // Eight known numbers at a time, with one test for all of them.
+            if let (Some(numbers), Some(keys)) = (
+                numbers[done..].first_chunk::<8>(),
+                keys[done..].first_chunk_mut::<8>(),
+            ) {
+                let mut all = 0;
+                for (&number, key) in numbers.iter().zip(keys) {
+                    *key = direct.get(offset(number)).copied().unwrap_or(EMPTY);
+                    all |= *key;
+                }
+                if all != EMPTY {
+                    done += 8;
+                    continue;
+                }
+            }
+            // New numbers come at random, so each is written down and kept only if it was new.
+            let (mut new, mut found) = ([0; 64], 0);
+            let end = numbers.len().min(done + new.len());
+            for (&number, key) in numbers[done..end].iter().zip(&mut keys[done..end]) {
+                let Some(slot) = direct.get_mut(offset(number)) else {
+                    break;
+                };
+                let is_new = *slot == EMPTY;
+                *key = (*slot).min((words.len() + found) as u32);
+                *slot = *key;
+                new[found % 64] = number.into();
+                found += usize::from(is_new);
+                done += 1;
+            }
+            words.extend_from_slice(&new[..found]);
+            if done < end {
                 if !self.try_direct(&numbers[done..]) {
                     self.direct.clear();
                     self.table.rebuild();
                 }
-                return done;
-            };
-            if *slot == EMPTY {
-                *slot = self.table.words.len() as u32;
-                self.table.words.push(number);
+                break;
             }
-            *key = *slot;
         }
-        numbers.len()
+        done
     }
 
-    fn insert_hashed(&mut self, numbers: &[i64], keys: &mut [u32]) -> usize {
-        for (done, (&number, key)) in numbers.iter().zip(keys).enumerate() {
-            *key = match self.table.find(number, |_| true) {
-                Some(key) => key,
-                None if self.table.is_full() && self.try_direct(&numbers[done..]) => return done,
-                None => self.table.push(number),
-            };
+    fn insert_hashed<T: Copy + Ord + Into<i64>>(
+        &mut self,
+        numbers: &[T],
+        keys: &mut [u32],
+    ) -> usize {
+        for (start, keys) in (0..).step_by(64).zip(keys.chunks_mut(64)) {
+            let rest = &numbers[start..];
+            if !self
+                .table
+                .find_most(rest.iter().map(|&number| number.into()), keys)
+            {
+                continue;
+            }
+            for index in with_simd!(_ => missing(keys)) {
+                let number = rest[index].into();
+                keys[index] = match self.table.find(number, |_| true) {
+                    Some(key) => key,
+                    None if self.table.is_full() && self.try_direct(&rest[index..]) => {
+                        return start + index;
+                    }
+                    None => self.table.push(number),
+                };
+            }
         }
         numbers.len()
     }
 
     /// Builds a direct index for the known and the `coming` numbers, if their range allows.
     #[cold]
-    fn try_direct(&mut self, coming: &[i64]) -> bool {
+    fn try_direct<T: Copy + Ord + Into<i64>>(&mut self, coming: &[T]) -> bool {
         let known = &self.table.words;
-        let extremes = [known, coming].map(crate::extremes::integers);
-        let Some((min, max)) = extremes
-            .into_iter()
-            .flatten()
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-        else {
+        let Some((min, max)) = extremes::integers(coming) else {
             return false;
         };
+        let (low, high) = extremes::integers(known).unwrap_or((min.into(), max.into()));
+        let (min, max) = (low.min(min.into()), high.max(max.into()));
         // Clearing the slots must not cost more than hashing would.
         let affordable = 128 * (known.len() + coming.len()) as u64;
         let range = max.abs_diff(min);

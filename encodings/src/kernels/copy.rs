@@ -12,10 +12,12 @@ pub(crate) fn load_padded<const N: usize>(data: &[u8], at: usize) -> [u8; N] {
         padded[..rest.len()].copy_from_slice(rest);
         padded
     }
-    let rest = data.get(at..).unwrap_or_default();
-    match rest.first_chunk() {
+    match data
+        .get(at..at.wrapping_add(N))
+        .and_then(<[u8]>::first_chunk)
+    {
         Some(window) => *window,
-        None => pad(rest),
+        None => pad(data.get(at..).unwrap_or_default()),
     }
 }
 
@@ -33,32 +35,6 @@ pub(crate) fn copy_padded(from: &[u8], len: usize, to: &mut [u8]) {
             }
         }
         _ => to[..len].copy_from_slice(&from[..len]),
-    }
-}
-
-/// Writes DELTA_BYTE_ARRAY values back to back into `out`, which has slack after them.
-/// The first value takes its prefix from `previous`.
-pub(crate) fn expand_prefixes(
-    previous: &[u8],
-    prefixes: &[u32],
-    lengths: &[u32],
-    mut suffixes: &[u8],
-    out: &mut [u8],
-) {
-    let (mut last, mut at) = (0, 0);
-    for (&prefix, &length) in prefixes.iter().zip(lengths) {
-        let (prefix, length) = (prefix as usize, length as usize);
-        if at == 0 {
-            out[..prefix].copy_from_slice(&previous[..prefix]);
-        } else if prefix <= CHUNK {
-            let head: [u8; CHUNK] = load_padded(out, last);
-            out[at..at + CHUNK].copy_from_slice(&head);
-        } else {
-            out.copy_within(last..last + prefix, at);
-        }
-        copy_padded(suffixes, length - prefix, &mut out[at + prefix..]);
-        suffixes = &suffixes[length - prefix..];
-        (last, at) = (at, at + length);
     }
 }
 

@@ -6,7 +6,9 @@ use fearless_simd::Level;
 
 use super::*;
 use crate::arena::Arena;
-use crate::{ByteArrays, FixedArraysRef, extremes, hybrid, levels};
+use crate::{
+    ByteArrays, Decoder, Error, FixedArraysRef, ValueType, Values, extremes, hybrid, levels,
+};
 
 thread_local! {
     pub(super) static LEVEL: Cell<Option<Level>> = const { Cell::new(None) };
@@ -170,39 +172,106 @@ fn transposition() {
 
 #[test]
 fn lookups() {
-    fn check<K: Lane>() {
-        for (count, width) in SIZES
-            .into_iter()
-            .flat_map(|n| [1, 3, 4, 5, 8].map(|w| (n, w)))
-        {
-            let entries = numbers(1 << width, 64);
-            let mut keys = lanes::<K>(count, width);
-            let index = |&key: &K| key.into() as usize;
-            let mut out = Vec::new();
-            gather(&entries, &keys, &mut out).unwrap();
-            assert!(keys.iter().map(|key| entries[index(key)]).eq(out));
+    fn check(value_type: ValueType, known: usize, width: u8, count: usize) {
+        let mut entries = Values::new(value_type);
+        entries.extend_from_plain(&lanes::<u8>(known * value_type.slot_size(), 6));
+        let mut keys: Vec<_> = lanes::<u32>(count, 32)
+            .iter()
+            .map(|key| key % known as u32)
+            .collect();
+        keys.extend([0; 40]);
+        let read = |keys: &[u32], entries: &Values| {
+            let mut page = vec![width];
+            hybrid::encode(keys, width, &mut page).unwrap();
+            let mut decoder = Decoder::with_dictionary(entries.clone().into(), page.into())?;
+            let mut out = Values::new(value_type);
+            decoder.read(3, &mut out)?;
+            decoder.read(keys.len() - 3, &mut out).map(|()| out)
+        };
+        let expected = keys.iter().map(|&key| entries.get(key as usize).unwrap());
+        assert!(read(&keys, &entries).unwrap().as_ref().iter().eq(expected));
 
-            for (size, slack) in [1, 7, 8, 9, 16, 17, 200]
-                .into_iter()
-                .flat_map(|n| [(n, 0), (n, 16)])
-            {
-                let bytes = lanes::<u8>(entries.len() * size + slack, 8);
-                let mut out = Arena::default();
-                gather_fixed(&bytes, entries.len(), size, &keys, &mut out).unwrap();
-                let expected = keys
-                    .iter()
-                    .flat_map(|key| &bytes[index(key) * size..][..size]);
-                assert!(expected.eq(out.as_slice()));
-            }
-
-            let last = entries.len() - 1;
-            keys.insert(count / 2, K::truncate(last as u32));
-            assert!(gather(&entries[..last], &keys, &mut Vec::new()).is_err());
-            assert!(gather_fixed(&[0; 300], last, 1, &keys, &mut Arena::default()).is_err());
+        for at in [count / 2, count + 20] {
+            let mut keys = keys.clone();
+            keys[at] = known as u32;
+            let (key, entries) = (keys[at], known);
+            assert_eq!(
+                read(&keys, &entries_of(value_type, known)),
+                Err(Error::KeyOutOfRange { key, entries })
+            );
         }
     }
-    at_every_level(check::<u8>);
-    at_every_level(check::<u32>);
+    fn entries_of(value_type: ValueType, count: usize) -> Values {
+        let mut entries = Values::new(value_type);
+        entries.grow(count);
+        entries
+    }
+    use ValueType::{Fixed, Int32, Int64, Int96};
+    at_every_level(|| {
+        for value_type in [
+            Int32,
+            Int64,
+            Int96,
+            Fixed(1),
+            Fixed(7),
+            Fixed(8),
+            Fixed(16),
+            Fixed(17),
+            Fixed(200),
+        ] {
+            for (width, count) in (1..=32).zip(SIZES.into_iter().cycle().skip(9)) {
+                check(
+                    value_type,
+                    ((1_u64 << width) - 1).min(300) as usize,
+                    width,
+                    count + 60,
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn prefix_expansion() {
+    at_every_level(|| {
+        for (longest, from) in [10, 32, 64, 127, 300]
+            .into_iter()
+            .flat_map(|n| [(n, 0), (n, 400)])
+        {
+            let suffixes = lanes::<u8>(from + 100 * longest, 8);
+            let previous = vec![7; longest];
+            let (mut prefixes, mut lengths) = (Vec::new(), Vec::new());
+            let (mut value, mut expected, mut at) = (previous.clone(), Vec::<u8>::new(), from);
+            for number in numbers(100, 32) {
+                value.truncate(number as usize % (longest + 1));
+                prefixes.push(value.len() as u32);
+                let added = (number >> 16) as usize % (longest + 1 - value.len());
+                value.extend(&suffixes[at..at + added]);
+                lengths.push(value.len() as u32);
+                expected.extend(&value);
+                at += added;
+            }
+            let mut out = vec![0_u8; expected.len() + Arena::SLACK];
+            expand_prefixes(
+                &previous,
+                &prefixes,
+                &lengths,
+                (&suffixes[..at], from),
+                &mut out,
+            );
+            assert_eq!(out[..expected.len()], expected);
+        }
+    });
+}
+
+#[test]
+fn appending_equals_extending() {
+    let (mut appended, mut extended) = (vec![1], vec![1]);
+    for size in SIZES {
+        append_with(&mut appended, size, |index| index * 3);
+        extended.extend((0..size).map(|index| index * 3));
+    }
+    assert_eq!(appended, extended);
 }
 
 #[test]

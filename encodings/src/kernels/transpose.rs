@@ -4,7 +4,10 @@ use fearless_simd::{Simd, prelude::*, u8x16};
 
 /// Perfect shuffles of `16 * K` bytes. Each rotates the bits of a byte's position by one.
 #[inline(always)]
-fn shuffle<S: Simd, const K: usize>(mut rows: [u8x16<S>; K], rounds: u32) -> [u8x16<S>; K] {
+pub(super) fn shuffle<S: Simd, const K: usize>(
+    mut rows: [u8x16<S>; K],
+    rounds: u32,
+) -> [u8x16<S>; K] {
     for _ in 0..rounds {
         let before = rows;
         for i in 0..K / 2 {

@@ -4,6 +4,7 @@ use std::slice;
 
 use bytes::Bytes;
 
+use crate::kernels::with_simd;
 use crate::{ByteArrays, Error, Result, ValueType, Values, bits, kernels, utf8};
 
 /// Byte arrays walked at a time, so that their bytes are still in cache for the UTF-8 check.
@@ -33,7 +34,7 @@ impl Decoder {
         let start = self.at;
         self.skip(count)?;
         match out {
-            Values::Boolean(out) => bits::append(out, count, bits::words_at(&self.data, start)),
+            Values::Boolean(out) => bits::extend_from_bytes(out, &self.data, start, count),
             _ => out.extend_from_plain(self.data.get(start..self.at).unwrap_or_default()),
         }
         Ok(())
@@ -71,8 +72,7 @@ impl Decoder {
         out.views.reserve(count.min(self.data.len() >> 2));
         for size in crate::blocks(count, BLOCK) {
             let first = out.len();
-            let (end, length_bits) =
-                kernels::plain_views(&self.data, buffer, self.at, size, &mut out.views);
+            let (end, length_bits) = with_simd!(_ => kernels::plain_views(&self.data, buffer, self.at, size, &mut out.views));
             let end = usize::try_from(end).unwrap_or(usize::MAX);
             let checked = match self.data.get(self.at..end) {
                 None => Err(self.truncated()),

@@ -14,13 +14,19 @@ pub(crate) fn encode(values: ValuesRef<'_>, out: &mut Arena) {
 }
 
 #[inline(always)]
-fn byte_arrays(values: ByteArraysRef<'_>, mut out: &mut [u8]) {
-    for view in values.views() {
-        // A view starts with the length, and an inline one goes on with the value.
-        out[..16].copy_from_slice(view.as_bytes());
-        if !view.is_inline() {
-            kernels::copy_padded(values.padded(view), view.len(), &mut out[4..]);
+fn byte_arrays(values: ByteArraysRef<'_>, out: &mut [u8]) {
+    let mut at = 0;
+    for block in values.views().chunks(64) {
+        values.prefetch_after(block);
+        for view in block {
+            // A view starts with the length, and an inline one goes on with the value.
+            out[at..at + 16].copy_from_slice(view.as_bytes());
+            if !view.is_inline() {
+                let bytes = values.padded(view);
+                kernels::prefetch(bytes, 2048);
+                kernels::copy_padded(bytes, view.len(), &mut out[at + 4..]);
+            }
+            at += 4 + view.len();
         }
-        out = &mut out[4 + view.len()..];
     }
 }

@@ -4,7 +4,8 @@ use std::{fmt, mem};
 use bytes::Bytes;
 
 use crate::arena::Arena;
-use crate::kernels::{self, Lane};
+use crate::kernels;
+use crate::values::gather::{Keys, gather};
 use crate::{Error, Result, View, utf8};
 
 /// The most bytes in a value or a buffer: lengths are `i32` in Parquet, and offsets in Arrow.
@@ -105,15 +106,38 @@ impl ByteArrays {
     }
 
     #[inline]
-    pub(crate) fn push_bytes(&mut self, value: &[u8]) -> Result<()> {
+    fn push_bytes(&mut self, value: &[u8]) -> Result<()> {
         let length = check_length(value.len() as u64)?;
-        self.append_with(&[length], value.len(), |out| {
-            out[..value.len()].copy_from_slice(value);
-        });
-        if value.len() <= View::INLINE {
-            self.own.shrink(value.len());
-        }
+        let mut head = [0; 16];
+        head[..4].copy_from_slice(&length.to_le_bytes());
+        head[4..][..value.len().min(View::INLINE)]
+            .copy_from_slice(&value[..value.len().min(View::INLINE)]);
+        let bits = u128::from_le_bytes(head);
+        self.push_view(
+            View::from_words(bits as u64, (bits >> 64) as u64, length, 0, 0),
+            value,
+        );
         Ok(())
+    }
+
+    /// Appends a copy of the value of `view`, whose bytes start `padded`.
+    #[inline]
+    pub(crate) fn push_view(&mut self, mut view: View, padded: &[u8]) {
+        if !view.is_inline() {
+            let (buffer, at) = self.make_room(view.len());
+            kernels::copy_padded(padded, view.len(), self.own.spare(view.len()));
+            view = view.moved(buffer, at as u32);
+        }
+        self.views.push(view);
+    }
+
+    /// The buffer and the offset that `size` more bytes go to.
+    #[inline]
+    fn make_room(&mut self, size: usize) -> (u32, usize) {
+        if self.own.len() + size > MAX_SIZE {
+            self.seal();
+        }
+        (self.shared.len() as u32, self.own.len())
     }
 
     /// Appends values of the given `lengths`, `size` bytes in all, which `fill` writes back to
@@ -125,10 +149,7 @@ impl ByteArrays {
         size: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> (&[u8], &[View]) {
-        if self.own.len() + size > MAX_SIZE {
-            self.seal();
-        }
-        let (buffer, at, first) = (self.shared.len() as u32, self.own.len(), self.len());
+        let ((buffer, at), first) = (self.make_room(size), self.len());
         fill(self.own.spare(size));
         kernels::contiguous_views(self.own.padded(), buffer, at, lengths, &mut self.views);
         (&self.own.as_slice()[at..], &self.views[first..])
@@ -165,10 +186,10 @@ impl ByteArrays {
         if source.own.len() > 0 {
             let mut views = Vec::new();
             pick(&mut views)?;
-            let bytes = |view| source.as_ref().bytes(view);
-            return views
-                .iter()
-                .try_for_each(|view| self.push_bytes(bytes(view)));
+            for view in &views {
+                self.push_view(*view, source.as_ref().padded(view));
+            }
+            return Ok(());
         }
         let (shift, first) = (self.share(&source.shared), self.len());
         pick(&mut self.views)?;
@@ -187,10 +208,8 @@ impl ByteArrays {
         })
     }
 
-    pub(crate) fn gather<K: Lane>(&mut self, entries: ByteArraysRef<'_>, keys: &[K]) -> Result<()> {
-        self.adopt(entries.owner, |views| {
-            kernels::gather(entries.views, keys, views)
-        })
+    pub(crate) fn gather(&mut self, entries: &Self, keys: impl Keys) -> Result<()> {
+        self.adopt(entries, |views| gather(&entries.views, keys, views))
     }
 }
 
@@ -265,9 +284,19 @@ impl<'a> ByteArraysRef<'a> {
     /// The values at `indices`, without copying their bytes. `scratch` holds their views.
     pub fn select(self, indices: &[u32], scratch: &'a mut Vec<View>) -> Result<Self> {
         scratch.clear();
-        kernels::gather(self.views, indices, scratch)?;
+        gather(self.views, indices, scratch)?;
         let views = scratch;
         Ok(Self { views, ..self })
+    }
+
+    /// Starts loading the views that lie as far past `block` as this range is long. Callers go
+    /// through long inputs range by range, and their first pass over one does too little work to
+    /// hide the wait for memory.
+    #[inline(always)]
+    pub(crate) fn prefetch_after(self, block: &[View]) {
+        for index in (0..block.len()).step_by(4) {
+            kernels::prefetch(block, self.views.len() + index);
+        }
     }
 
     pub(crate) fn is_checked(self) -> bool {

@@ -2,6 +2,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::arena::Arena;
+use crate::kernels::load_padded;
 use crate::{Error, Result};
 
 /// FIXED_LEN_BYTE_ARRAY values, back to back.
@@ -156,15 +157,19 @@ impl<'a> FixedArraysRef<'a> {
         })
     }
 
-    /// Each value's first eight bytes as a signed big-endian number, as decimals are stored.
-    /// Equal numbers mean equal values if the width is at most eight.
+    /// Calls `visit` with each value's index, and its first eight bytes as a signed big-endian
+    /// number, as decimals are stored. Up to a width of eight, equal numbers mean equal values.
     #[inline(always)]
-    pub(crate) fn leading_numbers(self) -> impl ExactSizeIterator<Item = i64> {
+    pub(crate) fn for_each_number(self, mut visit: impl FnMut(usize, i64)) {
         let unused = 64 - 8 * self.width.clamp(1, 8);
-        (0..self.len()).map(move |index| {
-            let bytes = crate::kernels::load_padded(self.padded, index * self.width);
-            i64::from_be_bytes(bytes) >> unused
-        })
+        let mut at = 0;
+        for index in 0..self.len() {
+            visit(
+                index,
+                i64::from_be_bytes(load_padded(self.padded, at)) >> unused,
+            );
+            at += self.width;
+        }
     }
 }
 

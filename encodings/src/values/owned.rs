@@ -3,7 +3,6 @@ use std::sync::Arc;
 use bitvec::vec::BitVec;
 use bytemuck::{Pod, cast_slice_mut};
 
-use crate::kernels::{self, Lane};
 use crate::{ByteArrays, FixedArrays, Result, Value, ValueType, ValuesRef, bits};
 
 /// The values of a column. They are dense: a null takes no slot.
@@ -119,9 +118,7 @@ impl Values {
         self.expand()?;
         match (self, values) {
             (this, ValuesRef::Dictionary { keys, entries }) => this.gather(entries, keys)?,
-            (Self::Boolean(to), ValuesRef::Boolean(from)) => {
-                bits::append(to, from.len(), bits::words(from));
-            }
+            (Self::Boolean(to), ValuesRef::Boolean(from)) => bits::extend(to, from),
             (Self::Int32(to), ValuesRef::Int32(from)) => to.extend_from_slice(from),
             (Self::Int64(to), ValuesRef::Int64(from)) => to.extend_from_slice(from),
             (Self::Int96(to), ValuesRef::Int96(from)) => to.extend_from_slice(from),
@@ -140,43 +137,10 @@ impl Values {
     pub fn expand(&mut self) -> Result<()> {
         if let Self::Dictionary { keys, entries } = self {
             let mut values = Self::new(entries.value_type());
-            values.gather(entries, keys)?;
+            values.gather(entries, keys.as_slice())?;
             *self = values;
         }
         Ok(())
-    }
-
-    /// Appends `entries[key]` for each of `keys`.
-    pub(crate) fn gather<K: Lane>(&mut self, entries: &Self, keys: &[K]) -> Result<()> {
-        match (self, entries) {
-            (Self::Boolean(to), Self::Boolean(from)) => {
-                kernels::check_keys(keys, from.len())?;
-                to.extend(keys.iter().map(|&key| from[key.into() as usize]));
-                Ok(())
-            }
-            (Self::Int32(to), Self::Int32(from)) => kernels::gather(from, keys, to),
-            (Self::Int64(to), Self::Int64(from)) => kernels::gather(from, keys, to),
-            (Self::Int96(to), Self::Int96(from)) => kernels::gather(from, keys, to),
-            (Self::Float(to), Self::Float(from)) => kernels::gather(from, keys, to),
-            (Self::Double(to), Self::Double(from)) => kernels::gather(from, keys, to),
-            (Self::ByteArray(to), Self::ByteArray(from)) => to.gather(from.as_ref(), keys),
-            (Self::Fixed(to), Self::Fixed(from)) if to.width() == from.width() => {
-                let padded = from.bytes.padded();
-                kernels::gather_fixed(padded, from.len(), from.width(), keys, &mut to.bytes)
-            }
-            (
-                this,
-                Self::Dictionary {
-                    keys: inner,
-                    entries,
-                },
-            ) => {
-                let mut resolved = Vec::new();
-                kernels::gather(inner, keys, &mut resolved)?;
-                this.gather::<u32>(entries, &resolved)
-            }
-            (this, _) => Err(this.value_type().mismatch(entries.value_type())),
-        }
     }
 
     /// Appends the values of a fixed size whose PLAIN encoding is `bytes`.

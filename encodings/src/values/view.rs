@@ -24,16 +24,20 @@ impl View {
     /// The longest value that needs no buffer.
     pub(crate) const INLINE: usize = 12;
 
-    /// The view of the value whose bytes, and arbitrary ones after them, are `head`.
+    /// The view of a value whose `length`, bytes, and arbitrary bytes after them make up the two words.
     #[inline(always)]
-    pub(crate) fn from_head(head: [u8; 12], length: u32, buffer: u32, offset: u32) -> Self {
-        let [a, b, c, d, rest @ ..] = head;
+    pub(crate) fn from_words(low: u64, high: u64, length: u32, buffer: u32, offset: u32) -> Self {
         let [keep_low, keep_high] = KEPT[(length as usize).min(Self::INLINE + 1)];
-        let low = u64::from(length) | u64::from(u32::from_le_bytes([a, b, c, d])) << 32;
-        let inline = u64::from_le_bytes(rest) & keep_high;
         let place = u64::from(buffer) | u64::from(offset) << 32;
-        let high = select_unpredictable(length as usize > Self::INLINE, place, inline);
+        let high = select_unpredictable(length as usize > Self::INLINE, place, high & keep_high);
         Self((u128::from(low & keep_low) | u128::from(high) << 64).to_le_bytes())
+    }
+
+    /// The same long value at another place.
+    #[inline(always)]
+    pub(crate) fn moved(self, buffer: u32, offset: u32) -> Self {
+        let place = u128::from(buffer) << 64 | u128::from(offset) << 96;
+        Self((u128::from(self.to_bits() as u64) | place).to_le_bytes())
     }
 
     /// The length of the value.

@@ -1,0 +1,26 @@
+//! The two things that kernels need and safe Rust lacks.
+#![expect(unsafe_code, reason = "writing to spare capacity, and prefetching")]
+
+/// Appends `make(0)` to `make(count - 1)`. Unlike `extend`, this is sure to be inlined, which keeps
+/// the closure's state in registers and its code at the caller's CPU level.
+#[inline(always)]
+pub(crate) fn append_with<T>(out: &mut Vec<T>, count: usize, mut make: impl FnMut(usize) -> T) {
+    out.reserve(count);
+    for (index, slot) in out.spare_capacity_mut()[..count].iter_mut().enumerate() {
+        slot.write(make(index));
+    }
+    // SAFETY: the loop has initialised the `count` slots after the old length.
+    unsafe { out.set_len(out.len() + count) };
+}
+
+/// Starts loading `data[index]` into the cache. The index may be out of range.
+#[inline(always)]
+pub(crate) fn prefetch<T>(data: &[T], index: usize) {
+    let _address = data.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that never faults, whatever the address, and x86-64 has SSE.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
