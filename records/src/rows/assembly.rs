@@ -35,18 +35,18 @@ impl Assembly<'_> {
     }
 
     /// `repetition` is the level of the node's first entry in each of its columns.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit(&mut self, node: &Node, repetition: u8, visitor: &mut impl Visitor) -> Result<()> {
         if let Some(null_level) = node.null_level
             && self.pass_absent(node, repetition, null_level)?
         {
-            return visitor.visit(Event::Value(LogicalValue::Null));
+            return emit(visitor, Event::Value(LogicalValue::Null));
         }
         match (&node.kind, self.cursors.get_mut(node.cursors.start)) {
             (Kind::Leaf, Some(cursor)) => {
                 let definition = cursor.column.max_definition_level();
                 expect(cursor, repetition, definition, self.row)?;
-                visitor.visit(Event::Value(cursor.take()))
+                emit(visitor, Event::Value(cursor.take()))
             }
             _ => self.visit_group(node, repetition, visitor),
         }
@@ -60,24 +60,24 @@ impl Assembly<'_> {
     ) -> Result<()> {
         match &node.kind {
             Kind::Struct(fields) => {
-                visitor.visit(Event::StartStruct)?;
+                emit(visitor, Event::StartStruct)?;
                 for (name, field) in fields {
-                    visitor.visit(Event::Field(name))?;
+                    emit(visitor, Event::Field(name))?;
                     self.visit(field, repetition, visitor)?;
                 }
-                visitor.visit(Event::EndStruct)
+                emit(visitor, Event::EndStruct)
             }
             Kind::List(list) => {
-                visitor.visit(Event::StartList)?;
+                emit(visitor, Event::StartList)?;
                 let mut has_element = !self.pass_absent(node, repetition, list.empty_level)?;
                 while has_element {
                     self.visit(&list.element, repetition, visitor)?;
                     repetition = list.repetition_level;
                     has_element = self.continues(node, list);
                 }
-                visitor.visit(Event::EndList)
+                emit(visitor, Event::EndList)
             }
-            Kind::Leaf | Kind::Null => visitor.visit(Event::Value(LogicalValue::Null)),
+            Kind::Leaf | Kind::Null => emit(visitor, Event::Value(LogicalValue::Null)),
         }
     }
 
@@ -104,6 +104,13 @@ impl Assembly<'_> {
     fn peek(&self, node: &Node) -> Option<Levels> {
         self.cursors.get(node.cursors.clone())?.first()?.peek()
     }
+}
+
+/// Inlining lets the visitor's match on the event fold away. An unoptimised build would only get
+/// stack frames too large for the deepest schemas.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn emit(visitor: &mut impl Visitor, event: Event<'_>) -> Result<()> {
+    visitor.visit(event)
 }
 
 #[inline(always)]

@@ -1,0 +1,180 @@
+//! Real files.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::Value;
+
+use crate::{Place, text};
+
+/// The files under a folder of the corpus whose names end in `suffix`.
+fn files(folder: impl AsRef<Path>, suffix: &str) -> Vec<PathBuf> {
+    let corpus = std::env::var_os("PARQODEC_CORPUS").expect("PARQODEC_CORPUS is not set");
+    let mut found = Vec::new();
+    for entry in Path::new(&corpus).join(folder).read_dir().unwrap() {
+        let path = entry.unwrap().path().canonicalize().unwrap();
+        if path.is_dir() {
+            found.extend(files(&path, suffix));
+        } else if path.to_str().unwrap().ends_with(suffix) {
+            found.push(path);
+        }
+    }
+    found
+}
+
+/// A place whose `in.parquet` is a copy of `file`.
+fn place_with(file: impl AsRef<Path>) -> Place {
+    let place = Place::new();
+    fs::write(place.path("in.parquet"), fs::read(file).unwrap()).unwrap();
+    place
+}
+
+/// Reads an object with its order and its repeated keys.
+struct Pairs;
+
+impl<'de> Visitor<'de> for Pairs {
+    type Value = Vec<(String, Value)>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}
+
+fn pairs(lines: &str) -> Vec<Vec<(String, Value)>> {
+    let parse = |line| {
+        serde_json::Deserializer::from_str(line)
+            .deserialize_map(Pairs)
+            .unwrap()
+    };
+    lines.lines().map(parse).collect()
+}
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
+fn quirk_files_give_their_rows_before_and_after_a_rewrite() {
+    let quirks = files("quirks", ".parquet");
+    assert_eq!(quirks.len(), 34);
+    for file in quirks {
+        let expected = pairs(&fs::read_to_string(file.with_extension("expected.jsonl")).unwrap());
+        let place = place_with(&file);
+        assert_eq!(
+            pairs(&place.ok("cat in.parquet --format jsonl")),
+            expected,
+            "{file:?}"
+        );
+        for options in ["", " --compression zstd", " --reencode"] {
+            place.ok(&format!("rewrite in.parquet -o out --force{options}"));
+            assert_eq!(
+                pairs(&place.ok("cat out --format jsonl")),
+                expected,
+                "{file:?}{options}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
+fn csv_matches_the_expected_files() {
+    let records = |csv: &[u8]| {
+        let records = csv::Reader::from_reader(csv).into_records();
+        records.collect::<Result<Vec<_>, _>>().unwrap()
+    };
+    let expectations = files("parquet-testing/data", "_expect.csv");
+    assert_eq!(expectations.len(), 4);
+    for expected in expectations {
+        let place = place_with(
+            expected
+                .to_str()
+                .unwrap()
+                .replace("_expect.csv", ".parquet"),
+        );
+        let printed = records(place.ok("cat in.parquet --format csv").as_bytes());
+        assert_eq!(
+            printed,
+            records(&fs::read(&expected).unwrap()),
+            "{expected:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
+fn spark_timestamps_are_right() {
+    let place = place_with(&files("parquet-testing/data", "int96_from_spark.parquet")[0]);
+    let rows = [
+        "a",
+        "2024-01-01T20:34:56.123456000",
+        "2024-01-01T01:00:00.000000000",
+        "9999-12-31T03:00:00.000000000",
+        "2024-12-30T23:00:00.000000000",
+        "",
+        "+290000-12-30T23:00:00.000000000",
+    ];
+    assert_eq!(
+        Vec::from_iter(place.ok("cat in.parquet --format csv").lines()),
+        rows
+    );
+}
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
+fn every_command_runs_on_every_file() {
+    let all = files("", ".parquet");
+    assert!(all.len() > 200, "the corpus has only {} files", all.len());
+    for file in all {
+        let (place, name) = (
+            place_with(&file),
+            file.file_name().unwrap().to_str().unwrap(),
+        );
+        eprintln!("{name}");
+        for command in ["schema in.parquet", "meta in.parquet"] {
+            place.ok(command);
+            place.objects(command);
+        }
+        let lenient = if name.contains("corrupt-checksum") {
+            place.fails("scan in.parquet", 1, "checksum mismatch");
+            " --no-checksums"
+        } else {
+            ""
+        };
+        // Its map keys have 1 GiB each.
+        let part = if name.starts_with("large_string_map") {
+            " --column 1"
+        } else {
+            ""
+        };
+        let rows = place.objects(&format!("cat in.parquet{lenient}{part}"));
+        assert_eq!(rows.len() as u64, place.open("in.parquet").rows());
+        for command in ["cat", "cat --format csv", "scan"] {
+            place.ok(&format!("{command} in.parquet{lenient}{part}"));
+        }
+        let last = place.open("in.parquet").schema().columns().len() - 1;
+        place.ok(&format!("levels in.parquet --column {last}{lenient}"));
+        place.ok(&format!("rewrite in.parquet -o out{lenient}"));
+        assert_eq!(place.objects(&format!("cat out{lenient}{part}")), rows);
+    }
+}
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
+fn encrypted_files_say_so() {
+    let encrypted = files("parquet-testing/data", ".parquet.encrypted");
+    assert!(encrypted.len() > 10);
+    for file in encrypted {
+        let place = place_with(&file);
+        for command in ["cat", "scan", "rewrite -o out"] {
+            place.fails(&format!("{command} in.parquet"), 1, "is encrypted");
+        }
+        // A footer in plain text can be shown.
+        for command in ["schema", "meta", "levels --column 0"] {
+            let output = place.run(&format!("{command} in.parquet"));
+            assert!(output.status.success() || text(output.stderr).contains("is encrypted"));
+        }
+    }
+}

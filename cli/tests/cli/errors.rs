@@ -1,0 +1,150 @@
+use std::fs;
+use std::io;
+
+use crate::{Place, text};
+
+const COMMANDS: [&str; 6] = [
+    "schema",
+    "meta",
+    "levels --column id",
+    "cat",
+    "scan",
+    "rewrite -o out.parquet",
+];
+
+#[test]
+fn a_bad_file_exits_with_1_and_is_named() {
+    let place = Place::new();
+    fs::write(place.path("text.csv"), "id,name\n1,Ada\n").unwrap();
+    fs::write(place.path("cut.parquet"), &place.read("in.parquet")[..99]).unwrap();
+    for command in COMMANDS {
+        place.fails(
+            &format!("{command} missing.parquet"),
+            1,
+            "error: missing.parquet: ",
+        );
+        place.fails(
+            &format!("{command} text.csv"),
+            1,
+            "text.csv: not a Parquet file",
+        );
+        place.fails(
+            &format!("{command} cut.parquet"),
+            1,
+            "cut.parquet: the footer is missing",
+        );
+    }
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    let place = Place::new();
+    for command in ["meta", "levels", "cat", "scan"] {
+        place.fails(
+            &format!("{command} in.parquet --column ID"),
+            2,
+            "in.parquet: no column \"ID\": did you mean id?",
+        );
+        place.fails(
+            &format!("{command} in.parquet --column 5"),
+            2,
+            "no column has index 5",
+        );
+        place.fails(
+            &format!("{command} in.parquet --column id --row-group 2"),
+            2,
+            "no row group 2",
+        );
+    }
+    place.fails("levels in.parquet --column price", 2, "it is a group");
+    place.fails("levels in.parquet", 2, "--column");
+    place.fails("meta in.parquet --format csv", 2, "table, jsonl");
+    place.fails("scan in.parquet --threads 0", 2, "--threads");
+    place.fails("dance", 2, "dance");
+    for (options, cause) in [
+        ("--compression lzo", "lzo"),
+        ("--compression zstd:99", "99"),
+        ("--compression nope=zstd", "no column \"nope\""),
+        ("--omit-stats nope", "no column \"nope\""),
+        ("--encoding fast", "byte-stream-split"),
+        ("--encoding title=rle", "rle does not suit column title"),
+        ("--statistics some", "all, chunk, none"),
+        ("--page-version 3", "1, 2"),
+        ("--page-rows 0", "--page-rows"),
+        ("--page-size 1parsec", "64KiB"),
+    ] {
+        place.fails(
+            &format!("rewrite in.parquet -o out.parquet {options}"),
+            2,
+            cause,
+        );
+    }
+    assert_eq!(place.files(), ["in.parquet"]);
+}
+
+#[test]
+fn a_failed_check_names_the_option_that_lifts_it() {
+    let place = Place::new();
+    place.damage_title();
+    for command in [
+        "cat",
+        "levels --column title",
+        "scan",
+        "rewrite -o out.parquet --reencode",
+    ] {
+        place.fails(&format!("{command} in.parquet"), 1, "--no-checksums");
+        place.fails(
+            &format!("{command} in.parquet --no-checksums"),
+            1,
+            "--no-utf8-check",
+        );
+    }
+    let rows = place.objects("cat in.parquet --no-checksums --no-utf8-check");
+    assert_eq!(rows[0]["title"], "ff53554d28312c3229");
+}
+
+#[test]
+fn the_rows_before_a_fault_are_printed() {
+    let place = Place::new();
+    place.edit_footer(|footer| footer.row_groups[1].columns[0].meta_data = None);
+    for (format, lines) in [("table", 3), ("jsonl", 2), ("csv", 3)] {
+        let output = place.run(&format!("cat in.parquet --format {format}"));
+        assert_eq!(output.status.code(), Some(1));
+        assert_eq!(text(output.stdout).lines().count(), lines);
+        assert!(text(output.stderr).contains("(row group 1, column id)"));
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_exit() {
+    let place = Place::new();
+    for command in COMMANDS
+        .iter()
+        .take(5)
+        .chain(&["cat --format csv", "cat --help"])
+    {
+        let (_, writer) = io::pipe().unwrap();
+        let output = place
+            .command(&format!("{command} in.parquet"))
+            .stdout(writer)
+            .output()
+            .unwrap();
+        assert_eq!(
+            (output.status.code(), text(output.stderr)),
+            (Some(0), String::new())
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_not_blamed_on_the_input() {
+    let full = fs::File::options().write(true).open("/dev/full").unwrap();
+    let output = Place::new()
+        .command("cat in.parquet")
+        .stdout(full)
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(output.stderr).starts_with("error: standard output: cannot write"));
+}
