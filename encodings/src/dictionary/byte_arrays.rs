@@ -19,7 +19,8 @@ pub(super) fn insert(
 ) -> Result<()> {
     entries.note_checked(values.is_checked());
     let mut digests = [0; BLOCK];
-    let mut has_long = false;
+    // Learnt from the block before. An empty table would not look at the views to tell.
+    let mut has_long = table.words.is_empty();
     for (views, keys) in values.views().chunks(BLOCK).zip(keys.chunks_mut(BLOCK)) {
         values.prefetch_after(views);
         // The view of a long value matches no digest, unless by chance its place equals a hash.
