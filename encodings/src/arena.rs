@@ -51,6 +51,17 @@ impl Arena {
         self.spare(bytes.len())[..bytes.len()].copy_from_slice(bytes);
     }
 
+    /// Appends `count` more of the last `size` bytes, twice as many with each copy.
+    pub(crate) fn repeat_end(&mut self, size: usize, count: usize) {
+        let (start, mut at) = (self.len - size, self.len);
+        self.spare(size * count);
+        while at < self.len {
+            let step = (at - start).min(self.len - at);
+            self.bytes.copy_within(start..start + step, at);
+            at += step;
+        }
+    }
+
     pub(crate) fn into_vec(mut self) -> Vec<u8> {
         self.bytes.truncate(self.len);
         self.bytes

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use bytes::{Buf, Bytes};
 
-use crate::kernels::{self, Lookup, Planes, with_simd};
-use crate::values::gather::Keys;
+use crate::kernels::{self, Lane};
 use crate::{Error, Result, Values, hybrid};
 
 /// Keys unpacked at a time. They stay in the first-level cache until they are looked up.
-const BLOCK: usize = 1024;
+const BLOCK: usize = 2048;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Decoder {
@@ -27,23 +25,26 @@ impl Decoder {
     }
 
     pub(crate) fn read(&mut self, count: usize, out: &mut Values) -> Result<()> {
-        let keys = &mut self.keys;
-        let is_small = self.entries.len() <= 16 && keys.width() <= 8;
-        match (&*self.entries, out) {
-            (Values::Int32(entries), Values::Int32(out)) if is_small => {
-                look_up_small::<4, _>(entries, keys, count, out)
-            }
-            (Values::Float(entries), Values::Float(out)) if is_small => {
-                look_up_small::<4, _>(entries, keys, count, out)
-            }
-            (Values::Int64(entries), Values::Int64(out)) if is_small => {
-                look_up_small::<8, _>(entries, keys, count, out)
-            }
-            (Values::Double(entries), Values::Double(out)) if is_small => {
-                look_up_small::<8, _>(entries, keys, count, out)
-            }
-            (entries, out) => out.gather(entries, Packed(keys, count)),
+        match self.keys.width() {
+            ..=8 => self.look_up::<u8>(count, out),
+            9..=16 => self.look_up::<u16>(count, out),
+            _ => self.look_up::<u32>(count, out),
         }
+    }
+
+    fn look_up<K: Lane>(&mut self, count: usize, out: &mut Values) -> Result<()> {
+        let mut keys = [K::default(); BLOCK];
+        for size in crate::blocks(count, BLOCK) {
+            if let Some(key) = self.keys.take_repeated(size)? {
+                out.gather(&self.entries, &[key])?;
+                out.repeat_last(size.wrapping_sub(1));
+                continue;
+            }
+            let keys = keys.get_mut(..size).unwrap_or_default();
+            self.keys.read(keys)?;
+            out.gather(&self.entries, keys)?;
+        }
+        Ok(())
     }
 
     /// Appends keys to `out` if that is empty or holds keys, and else values.
@@ -96,44 +97,10 @@ impl Decoder {
                 .wrapping_add(used.partition_point(|other| other < key)) as u32;
         }
         entries.expand()?;
-        entries.gather(&self.entries, used.as_slice())
+        entries.gather(&self.entries, &used)
     }
 
     pub(crate) fn skip(&mut self, count: usize) -> Result<()> {
         self.keys.skip(count)
     }
-}
-
-/// So many keys that are still in their runs.
-struct Packed<'a>(&'a mut hybrid::Decoder, usize);
-
-impl Keys for Packed<'_> {
-    fn feed(self, lookup: impl Lookup) -> Result<Result<(), usize>> {
-        self.0.look_up(self.1, lookup)
-    }
-}
-
-/// For up to sixteen entries of `K` bytes.
-fn look_up_small<const K: usize, T: Pod>(
-    entries: &[T],
-    runs: &mut hybrid::Decoder,
-    count: usize,
-    out: &mut Vec<T>,
-) -> Result<()> {
-    let (planes, mut keys) = (Planes::<K>::new(entries), [0_u8; BLOCK]);
-    for size in crate::blocks(count, BLOCK) {
-        if let Some(key) = runs.take_repeated(size)? {
-            let entry = entries.get(key as usize).ok_or(Error::KeyOutOfRange {
-                key,
-                entries: entries.len(),
-            })?;
-            out.resize(out.len().wrapping_add(size), *entry);
-            continue;
-        }
-        let keys = keys.get_mut(..size).unwrap_or_default();
-        runs.read(keys)?;
-        kernels::check_keys(keys, entries.len())?;
-        with_simd!(simd => planes.look_up(simd, keys, out));
-    }
-    Ok(())
 }

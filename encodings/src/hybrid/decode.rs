@@ -4,7 +4,7 @@ use bytes::Bytes;
 use fearless_simd::Simd;
 
 use super::{Lane, check_width};
-use crate::kernels::{self, Lookup, STEP, Unpack, with_simd};
+use crate::kernels::{self, STEP, Unpack, with_simd};
 use crate::{Error, Result, varint};
 
 /// Decodes hybrid runs, which must come without a length prefix.
@@ -145,39 +145,6 @@ impl Decoder {
         }
         self.run = run;
         Ok(())
-    }
-
-    /// Passes the next `count` values to `lookup` as keys. The inner error is one that it lacks.
-    pub(crate) fn look_up(
-        &mut self,
-        count: usize,
-        lookup: impl Lookup,
-    ) -> Result<Result<(), usize>> {
-        with_simd!(_ => self.look_up_runs(count, lookup))
-    }
-
-    #[inline(always)]
-    fn look_up_runs(
-        &mut self,
-        mut left: usize,
-        mut lookup: impl Lookup,
-    ) -> Result<Result<(), usize>> {
-        let (data, width, mut run) = (self.data.as_ref(), self.width, self.run);
-        while left > 0 {
-            run.refill(data, width)?;
-            let count = run.left.min(left);
-            let found = match run.repeated {
-                Some(key) => lookup.repeat(key as usize, count),
-                None => kernels::look_up_packed(&mut lookup, data, run.bit, width, count),
-            };
-            if found.is_err() {
-                return Ok(found);
-            }
-            run.advance(count, width);
-            left = left.wrapping_sub(count);
-        }
-        self.run = run;
-        Ok(Ok(()))
     }
 
     /// Passes over the next `count` values.

@@ -1,174 +1,17 @@
 //! Dictionary lookup.
 //!
-//! Keys go from their packed bits straight to the entries, which leaves a shift, a mask, a
-//! comparison, a load and a store for each value. Hardware gather is slower than these scalar
-//! loads. A dictionary of up to sixteen numbers is looked up in vector registers instead.
+//! One vector maximum checks a whole block of keys, which leaves a load and at most one store for
+//! each value. Hardware gather is slower than these scalar loads. Up to sixteen numbers are
+//! looked up in vector registers instead.
+#![expect(unsafe_code, reason = "lookups without a bounds check per value")]
 
-use bytemuck::{Pod, bytes_of, cast_slice_mut};
+use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut};
 use fearless_simd::{Simd, prelude::*, u8x16};
 
 use super::transpose::shuffle;
-use super::{Lane, copy_padded, extract, load_padded, max, with_simd};
+use super::{Lane, copy_padded, load_padded, max, with_simd};
 use crate::arena::Arena;
 use crate::{Error, Result};
-
-/// A dictionary, and the values that its entries are appended to.
-pub(crate) trait Lookup {
-    /// Appends an entry for each of `keys`, or returns one that is out of range.
-    fn push<const N: usize>(&mut self, keys: [usize; N]) -> Result<(), usize>;
-
-    #[inline(always)]
-    fn repeat(&mut self, key: usize, count: usize) -> Result<(), usize> {
-        (0..count / 8).try_for_each(|_| self.push([key; 8]))?;
-        (0..count % 8).try_for_each(|_| self.push([key]))
-    }
-}
-
-/// Entries of a type of their own.
-pub(crate) struct Typed<'a, T>(pub(crate) &'a [T], pub(crate) &'a mut Vec<T>);
-
-impl<T: Copy + Default> Lookup for Typed<'_, T> {
-    #[inline(always)]
-    fn push<const N: usize>(&mut self, keys: [usize; N]) -> Result<(), usize> {
-        let mut values = [T::default(); N];
-        for (value, key) in values.iter_mut().zip(keys) {
-            *value = *self.0.get(key).ok_or(key)?;
-        }
-        self.1.extend_from_slice(&values);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn repeat(&mut self, key: usize, count: usize) -> Result<(), usize> {
-        // Whole blocks, cut back afterwards, so that a short run takes no loop.
-        let (block, end) = ([*self.0.get(key).ok_or(key)?; 16], self.1.len() + count);
-        while self.1.len() < end {
-            self.1.extend_from_slice(&block);
-        }
-        self.1.truncate(end);
-        Ok(())
-    }
-}
-
-/// Entries of `width` bytes in an arena. If `MOVED` is not 0, it is at least `width`, and that
-/// many bytes move for each value; the next one overwrites what was too much.
-pub(crate) struct Fixed<'a, const MOVED: usize> {
-    entries: &'a [u8],
-    width: usize,
-    out: &'a mut Arena,
-}
-
-impl<'a, const MOVED: usize> Fixed<'a, MOVED> {
-    #[inline(always)]
-    pub(crate) fn new(entries: &'a Arena, width: usize, out: &'a mut Arena) -> Self {
-        // Cut so that the bounds check of a move is also the check of its key.
-        let size = (entries.len() + MOVED.max(width)).saturating_sub(width);
-        let entries = entries.padded().get(..size).unwrap_or_default();
-        Self {
-            entries,
-            width,
-            out,
-        }
-    }
-}
-
-impl<const MOVED: usize> Lookup for Fixed<'_, MOVED> {
-    #[inline(always)]
-    fn push<const N: usize>(&mut self, keys: [usize; N]) -> Result<(), usize> {
-        if MOVED == 0 {
-            for key in keys {
-                let entry = self.entries.get(key.saturating_mul(self.width)..);
-                let entry = entry.filter(|entry| !entry.is_empty()).ok_or(key)?;
-                copy_padded(entry, self.width, self.out.spare(self.width));
-            }
-            return Ok(());
-        }
-        let width = self.width.min(MOVED);
-        let last = self.entries.len().checked_sub(MOVED).ok_or(keys[0])?;
-        let out = &mut self.out.spare(N * width)[..N * MOVED];
-        for (slot, key) in keys.into_iter().enumerate() {
-            let at = key as u64 * width as u64;
-            if at > last as u64 {
-                return Err(key);
-            }
-            out[slot * width..][..MOVED].copy_from_slice(&self.entries[at as usize..][..MOVED]);
-        }
-        Ok(())
-    }
-}
-
-/// Looks up `count` keys of `width` bits that start at `bit`.
-#[inline(always)]
-pub(crate) fn look_up_packed(
-    lookup: &mut impl Lookup,
-    data: &[u8],
-    mut bit: usize,
-    width: u8,
-    mut count: usize,
-) -> Result<(), usize> {
-    while count > 0 {
-        if bit.is_multiple_of(8) {
-            let (rest, groups) = (&data[bit / 8..], count / 8);
-            let groups = match usize::from(width) {
-                width @ ..=8 => look_up_groups::<8>(lookup, rest, width, groups)?,
-                width @ ..=16 => look_up_groups::<4>(lookup, rest, width, groups)?,
-                width @ ..=28 => look_up_groups::<2>(lookup, rest, width, groups)?,
-                _ => 0,
-            };
-            (bit, count) = (bit + 8 * groups * usize::from(width), count - 8 * groups);
-        }
-        // Outside whole groups, and for the widest keys.
-        for _ in 0..count.min(1) {
-            lookup.push([extract(data, bit, width) as usize])?;
-            (bit, count) = (bit + usize::from(width), count - 1);
-        }
-    }
-    Ok(())
-}
-
-/// Takes `PER_WORD` keys from each 64-bit load. Returns the groups of eight that it did.
-#[inline(always)]
-fn look_up_groups<const PER_WORD: usize>(
-    lookup: &mut impl Lookup,
-    mut data: &[u8],
-    width: usize,
-    groups: usize,
-) -> Result<usize, usize> {
-    let mask = (1 << width) - 1;
-    for _ in 0..groups {
-        let padded: [u8; 32];
-        let window = match data.first_chunk() {
-            Some(window) => window,
-            None => {
-                padded = load_padded(data, 0);
-                &padded
-            }
-        };
-        let (mut keys, mut word) = ([0; 8], 0);
-        for (index, key) in keys.iter_mut().enumerate() {
-            word = match index % PER_WORD {
-                0 => {
-                    u64::from_le_bytes(load_padded(window, index * width / 8))
-                        >> (index * width % 8)
-                }
-                _ => word >> width,
-            };
-            *key = (word & mask) as usize;
-        }
-        lookup.push(keys)?;
-        data = &data[width..];
-    }
-    Ok(groups)
-}
-
-/// Looks up keys that are already unpacked.
-pub(crate) fn look_up_keys(lookup: &mut impl Lookup, keys: &[u32]) -> Result<(), usize> {
-    let (groups, tail) = keys.as_chunks::<8>();
-    groups
-        .iter()
-        .try_for_each(|group| lookup.push(group.map(|key| key as usize)))?;
-    tail.iter().try_for_each(|&key| lookup.push([key as usize]))
-}
 
 /// Fails unless every key is below `entries`.
 #[inline]
@@ -180,37 +23,129 @@ pub(crate) fn check_keys<K: Lane>(keys: &[K], entries: usize) -> Result<()> {
     }
 }
 
-/// Up to sixteen entries of `K` bytes, as one vector for each byte position.
-pub(crate) struct Planes<const K: usize>([[u8; 16]; K]);
+/// Appends `entries[key]` for each of `keys`.
+#[inline]
+pub(crate) fn gather<K: Lane, T: Copy>(entries: &[T], keys: &[K], out: &mut Vec<T>) -> Result<()> {
+    check_keys(keys, entries.len())?;
+    out.reserve(keys.len());
+    // SAFETY: every key is below `entries.len()`, and `out` has room for an entry for each key.
+    unsafe {
+        let to = out.spare_capacity_mut().as_mut_ptr().cast();
+        move_entries::<K, T, true>(entries.as_ptr().cast(), size_of::<T>(), keys, to);
+        out.set_len(out.len() + keys.len());
+    }
+    Ok(())
+}
 
-impl<const K: usize> Planes<K> {
-    pub(crate) fn new<T: Pod>(entries: &[T]) -> Self {
-        let mut planes = [[0; 16]; K];
-        for (key, entry) in entries.iter().enumerate().take(16) {
-            for (plane, &byte) in planes.iter_mut().zip(bytes_of(entry)) {
-                plane[key] = byte;
+/// As [`gather`], for numbers of `N` bytes.
+#[inline]
+pub(crate) fn gather_numbers<K: Lane, T: Pod, const N: usize>(
+    entries: &[T],
+    keys: &[K],
+    out: &mut Vec<T>,
+) -> Result<()> {
+    if entries.len() > 16 || K::BITS > 8 || keys.len() < 64 {
+        return gather(entries, keys, out);
+    }
+    check_keys(keys, entries.len())?;
+    with_simd!(simd => shuffle_entries::<_, N, T>(simd, entries, cast_slice(keys), out));
+    Ok(())
+}
+
+/// As [`gather`], for entries of `width` bytes.
+pub(crate) fn gather_fixed<K: Lane>(
+    entries: &Arena,
+    width: usize,
+    keys: &[K],
+    out: &mut Arena,
+) -> Result<()> {
+    const { assert!(Arena::SLACK >= 16) };
+    check_keys(keys, entries.len() / width.max(1))?;
+    let (entries, out) = (entries.padded(), out.spare(keys.len().strict_mul(width)));
+    let (from, to) = (entries.as_ptr(), out.as_mut_ptr());
+    match width {
+        // SAFETY: every key has an entry, and `out` has room for an entry for each key. An arena
+        // that is not empty goes on for at least 16 bytes after its content.
+        1..=8 => unsafe { move_entries::<K, u64, false>(from, width, keys, to) },
+        // SAFETY: as above.
+        9..=16 => unsafe { move_entries::<K, [u8; 16], false>(from, width, keys, to) },
+        _ => {
+            for (slot, &key) in keys.iter().enumerate() {
+                copy_padded(
+                    &entries[key.into() as usize * width..],
+                    width,
+                    &mut out[slot * width..],
+                );
             }
         }
-        Self(planes)
     }
+    Ok(())
+}
 
-    /// Appends the entries of `keys`, which have been checked.
-    #[inline(always)]
-    pub(crate) fn look_up<S: Simd, T: Pod>(&self, simd: S, keys: &[u8], out: &mut Vec<T>) {
-        let end = out.len() + keys.len();
-        for at in (0..keys.len()).step_by(16) {
-            let keys = u8x16::from_slice(simd, &load_padded::<16>(keys, at));
-            let mut rows = [keys; K];
-            for (row, plane) in rows.iter_mut().zip(&self.0) {
-                *row = u8x16::from_slice(simd, plane).swizzle_dyn(keys);
+/// Moves a `T` for each key. Unless that has `EXACT`ly the width, the next value overwrites what
+/// was too much. Loads and stores bound this loop, so keys are loaded a word at a time.
+///
+/// # Safety
+///
+/// `from` must have a `T` at `key * width` bytes for every key, and `to` room for one, elsewhere,
+/// at each multiple of `width` below `keys.len() * width`. Neither need be aligned.
+#[inline(never)]
+unsafe fn move_entries<K: Lane, T: Copy, const EXACT: bool>(
+    from: *const u8,
+    width: usize,
+    keys: &[K],
+    mut to: *mut u8,
+) {
+    let width = if EXACT { size_of::<T>() } else { width };
+    // SAFETY: the caller vouches for every key.
+    let load = |key: u32| unsafe { from.add(key as usize * width).cast::<T>().read_unaligned() };
+    // SAFETY: the caller vouches for one slot for each key, and each key is stored once.
+    let mut store = |entry: T| unsafe {
+        to.cast::<T>().write_unaligned(entry);
+        to = to.add(width);
+    };
+    let (groups, tail) = keys.as_chunks::<8>();
+    for group in groups {
+        for word in cast_slice::<K, u8>(group).as_chunks().0 {
+            let word = u64::from_le_bytes(*word);
+            let key = |index: u32| K::truncate((word >> (index * K::BITS)) as u32).into();
+            for index in 0..u64::BITS / K::BITS / 2 {
+                // Two loads before two stores let the compiler merge the stores.
+                let pair = [load(key(2 * index)), load(key(2 * index + 1))];
+                pair.into_iter().for_each(&mut store);
             }
-            let mut values = [T::zeroed(); 16];
-            let slots = cast_slice_mut(&mut values).chunks_exact_mut(16);
-            for (row, slot) in shuffle(rows, K.ilog2()).iter().zip(slots) {
-                row.store_slice(slot);
-            }
-            out.extend_from_slice(&values);
         }
-        out.truncate(end);
     }
+    tail.iter().for_each(|&key| store(load(key.into())));
+}
+
+/// Looks up checked `keys` in up to sixteen entries of `N` bytes, one vector for each byte position.
+#[inline(always)]
+fn shuffle_entries<S: Simd, const N: usize, T: Pod>(
+    simd: S,
+    entries: &[T],
+    keys: &[u8],
+    out: &mut Vec<T>,
+) {
+    let mut planes = [[0; 16]; N];
+    for (key, entry) in entries.iter().enumerate().take(16) {
+        for (plane, &byte) in planes.iter_mut().zip(bytes_of(entry)) {
+            plane[key] = byte;
+        }
+    }
+    let end = out.len() + keys.len();
+    for at in (0..keys.len()).step_by(16) {
+        let keys = u8x16::from_slice(simd, &load_padded::<16>(keys, at));
+        let mut rows = [keys; N];
+        for (row, plane) in rows.iter_mut().zip(&planes) {
+            *row = u8x16::from_slice(simd, plane).swizzle_dyn(keys);
+        }
+        let mut values = [T::zeroed(); 16];
+        let slots = cast_slice_mut(&mut values).chunks_exact_mut(16);
+        for (row, slot) in shuffle(rows, N.ilog2()).iter().zip(slots) {
+            row.store_slice(slot);
+        }
+        out.extend_from_slice(&values);
+    }
+    out.truncate(end);
 }

@@ -1,21 +1,22 @@
-//! The two integer sizes that bit-packed values are unpacked to.
+//! The integer sizes that bit-packed values are unpacked to.
 
-use fearless_simd::{Simd, prelude::*, u8x32, u32x8};
+use fearless_simd::{Simd, prelude::*, u8x32, u16x32, u32x8};
 
-use super::pack::{pack_bytes, pack_words};
-use super::unpack::{Unpack, UnpackBytes, UnpackWords};
+use super::pack::{pack_bytes, pack_halves, pack_words};
+use super::unpack::{Unpack, UnpackBytes, UnpackHalves, UnpackWords};
 
 /// Values per kernel step. They fill whole bytes at any bit width.
 pub(crate) const STEP: usize = 32;
 
-/// An integer that hybrid runs decode to: `u8` or `u32`.
+/// An integer that hybrid runs decode to: `u8`, `u16` or `u32`.
 pub trait Lane: Kernels {}
 impl Lane for u8 {}
+impl Lane for u16 {}
 impl Lane for u32 {}
 
 /// What differs between the lane sizes. Being unnameable, it also seals [`Lane`].
 #[expect(unnameable_types, reason = "sealed")]
-pub trait Kernels: Copy + Default + Ord + Into<u32> {
+pub trait Kernels: bytemuck::Pod + Default + Ord + Into<u32> {
     const BITS: u32;
     type Unpacker<S: Simd>: Unpack<S, Lane = Self>;
 
@@ -45,6 +46,27 @@ impl Kernels for u8 {
     #[inline(always)]
     fn equal<S: Simd>(simd: S, a: &[u8; STEP], b: &[u8; STEP]) -> u32 {
         let (a, b) = (u8x32::from_slice(simd, a), u8x32::from_slice(simd, b));
+        a.simd_eq(b).to_bitmask() as u32
+    }
+}
+
+impl Kernels for u16 {
+    const BITS: u32 = u16::BITS;
+    type Unpacker<S: Simd> = UnpackHalves<S>;
+
+    #[inline(always)]
+    fn truncate(value: u32) -> Self {
+        value as u16
+    }
+
+    #[inline(always)]
+    fn pack_step<S: Simd>(simd: S, values: &[u16; STEP], width: usize, out: &mut [u8]) {
+        pack_halves(u16x32::from_slice(simd, values).split().into(), width, out);
+    }
+
+    #[inline(always)]
+    fn equal<S: Simd>(simd: S, a: &[u16; STEP], b: &[u16; STEP]) -> u32 {
+        let (a, b) = (u16x32::from_slice(simd, a), u16x32::from_slice(simd, b));
         a.simd_eq(b).to_bitmask() as u32
     }
 }

@@ -22,7 +22,7 @@ pub(crate) use copy::{common_prefix, copy_padded, load_padded};
 pub(crate) use count::{bits_from_bytes, bytes_from_bits, count, max, position};
 pub use cpu::simd_level;
 pub(crate) use cpu::{level, with_simd};
-pub(crate) use gather::{Fixed, Lookup, Planes, Typed, check_keys, look_up_keys, look_up_packed};
+pub(crate) use gather::{check_keys, gather, gather_fixed, gather_numbers};
 pub use lane::Lane;
 pub(crate) use lane::STEP;
 pub(crate) use memory::{append_with, prefetch};

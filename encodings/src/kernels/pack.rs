@@ -3,7 +3,7 @@
 //! Neighbouring lanes are merged pairwise until each 64-bit lane is full, and the lanes are then
 //! stored overlapping. Values must fit their width.
 
-use fearless_simd::{Simd, prelude::*, u8x32, u32x8, u64x4};
+use fearless_simd::{Simd, prelude::*, u8x32, u16x16, u32x8, u64x4};
 
 use super::{Lane, STEP};
 
@@ -54,36 +54,40 @@ pub(super) fn pack_bytes<S: Simd>(values: u8x32<S>, width: usize, out: &mut [u8]
 }
 
 #[inline(always)]
+pub(super) fn pack_halves<S: Simd>(halves: [u16x16<S>; 2], width: usize, out: &mut [u8]) {
+    if width <= 8 {
+        return pack_bytes(halves[0].relaxed_narrow(halves[1]), width, out);
+    }
+    let (width, out) = (width.min(16), &mut out[..64]);
+    for (index, half) in halves.into_iter().enumerate() {
+        let fours = merge::<S, 32>(merge::<S, 16>(half.bitcast(), width), 2 * width);
+        for group in 0..2 {
+            // The second four start in the middle of a byte when the width is odd.
+            let (first, second) = (fours[2 * group], fours[2 * group + 1]);
+            let second = second << (width % 2 * 4) | first >> 8 >> (width / 2 * 8 - 8);
+            let at = (2 * index + group) * width;
+            out[at..][..8].copy_from_slice(&first.to_le_bytes());
+            out[at + width / 2..][..8].copy_from_slice(&second.to_le_bytes());
+        }
+    }
+}
+
+#[inline(always)]
 pub(super) fn pack_words<S: Simd>(simd: S, values: &[u32; STEP], width: usize, out: &mut [u8]) {
-    let (width, out) = (width.min(32), &mut out[..PACK_SLACK]);
     let a = u32x8::from_slice(simd, &values[..8]);
     let b = u32x8::from_slice(simd, &values[8..16]);
     let c = u32x8::from_slice(simd, &values[16..24]);
     let d = u32x8::from_slice(simd, &values[24..]);
     if width <= 16 {
-        let halves = [a.relaxed_narrow(b), c.relaxed_narrow(d)];
-        if width <= 8 {
-            return pack_bytes(halves[0].relaxed_narrow(halves[1]), width, out);
-        }
-        for (index, half) in halves.into_iter().enumerate() {
-            let fours = merge::<S, 32>(merge::<S, 16>(half.bitcast(), width), 2 * width);
-            for group in 0..2 {
-                // The second four start in the middle of a byte when the width is odd.
-                let (first, second) = (fours[2 * group], fours[2 * group + 1]);
-                let second = second << (width % 2 * 4) | first >> 8 >> (width / 2 * 8 - 8);
-                let at = (2 * index + group) * width;
-                out[at..][..8].copy_from_slice(&first.to_le_bytes());
-                out[at + width / 2..][..8].copy_from_slice(&second.to_le_bytes());
-            }
-        }
-    } else {
-        for (group, values) in [a, b, c, d].into_iter().enumerate() {
-            let twos = merge::<S, 32>(values.bitcast(), width);
-            let first = u128::from(twos[0]) | u128::from(twos[1]) << (2 * width);
-            let second = u128::from(twos[2]) | u128::from(twos[3]) << (2 * width);
-            let second = second << (width % 2 * 4) | first >> 8 >> (width / 2 * 8 - 8);
-            out[group * width..][..16].copy_from_slice(&first.to_le_bytes());
-            out[group * width + width / 2..][..16].copy_from_slice(&second.to_le_bytes());
-        }
+        return pack_halves([a.relaxed_narrow(b), c.relaxed_narrow(d)], width, out);
+    }
+    let (width, out) = (width.min(32), &mut out[..128]);
+    for (group, values) in [a, b, c, d].into_iter().enumerate() {
+        let twos = merge::<S, 32>(values.bitcast(), width);
+        let first = u128::from(twos[0]) | u128::from(twos[1]) << (2 * width);
+        let second = u128::from(twos[2]) | u128::from(twos[3]) << (2 * width);
+        let second = second << (width % 2 * 4) | first >> 8 >> (width / 2 * 8 - 8);
+        out[group * width..][..16].copy_from_slice(&first.to_le_bytes());
+        out[group * width + width / 2..][..16].copy_from_slice(&second.to_le_bytes());
     }
 }

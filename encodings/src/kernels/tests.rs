@@ -67,6 +67,7 @@ fn check_packing<T: Lane + std::fmt::Debug>() {
 #[test]
 fn packing() {
     at_every_level(check_packing::<u8>);
+    at_every_level(check_packing::<u16>);
     at_every_level(check_packing::<u32>);
 }
 
@@ -100,6 +101,7 @@ fn runs_are_found_wherever_they_start() {
         }
     }
     at_every_level(check::<u8>);
+    at_every_level(check::<u16>);
     at_every_level(check::<u32>);
 }
 
@@ -179,7 +181,7 @@ fn lookups() {
             .iter()
             .map(|key| key % known as u32)
             .collect();
-        keys.extend([0; 40]);
+        keys.extend(vec![0; if width == 7 { 5000 } else { 40 }]);
         let read = |keys: &[u32], entries: &Values| {
             let mut page = vec![width];
             hybrid::encode(keys, width, &mut page).unwrap();

@@ -71,55 +71,106 @@ macro_rules! with_window {
     }};
 }
 
-/// Widths up to 8. Bytes have no per-lane shift, so values pass through 16-bit lanes, where a
-/// multiplication lifts each into the high byte: the even values first, then the odd ones.
+/// Picks 32 bytes that start at any bits of two 16-byte halves. Narrow lanes have no per-lane
+/// shift, so a multiplication lifts each into the high byte of a 16-bit lane: the even ones first,
+/// then the odd ones.
 #[derive(Debug)]
-#[expect(unnameable_types, reason = "part of a sealed trait")]
-pub struct UnpackBytes<S: Simd> {
+struct Picker<S: Simd> {
     shuffles: [u8x32<S>; 2],
     factors: [u16x16<S>; 2],
-    mask: u8x32<S>,
-    width: usize,
+    masks: [u16x16<S>; 2],
 }
 
-static BYTE_TABLES: [[([u8; 32], [u16; 16]); 2]; 9] = {
-    let mut tables = [[([0; 32], [0; 16]); 2]; 9];
+type PickerTable = [([u8; 32], [u16; 16]); 2];
+
+/// For each width, the picks that make values of `size` bytes.
+const fn picker_tables<const WIDTHS: usize>(size: usize) -> [PickerTable; WIDTHS] {
+    let mut tables = [[([0; 32], [0; 16]); 2]; WIDTHS];
     let mut index = 0;
-    while index < 9 * STEP {
-        let (width, value) = (index / STEP, index % STEP);
-        let (bit, lane) = (value % 16 * width, value / 2);
-        let (shuffle, factors) = &mut tables[width][value % 2];
-        shuffle[2 * lane] = (bit / 8) as u8;
+    while index < WIDTHS * 32 {
+        let (width, byte) = (index / 32, index % 32);
+        let (bit, lane) = (byte % 16 / size * width + byte % size * 8, byte / 2);
+        let (shuffle, factors) = &mut tables[width][byte % 2];
+        shuffle[2 * lane] = (bit / 8) as u8 % 16;
         shuffle[2 * lane + 1] = (bit / 8 + 1) as u8 % 16;
         factors[lane] = 256 >> (bit % 8);
         index += 1;
     }
     tables
-};
+}
+
+impl<S: Simd> Picker<S> {
+    #[inline(always)]
+    fn new(simd: S, [even, odd]: &PickerTable, mask: u16) -> Self {
+        Self {
+            shuffles: [even.0.simd_into(simd), odd.0.simd_into(simd)],
+            factors: [even.1.simd_into(simd), odd.1.simd_into(simd)],
+            masks: [
+                u16x16::splat(simd, mask & 0xff),
+                u16x16::splat(simd, mask & 0xff00),
+            ],
+        }
+    }
+
+    #[inline(always)]
+    fn pick(&self, window: &[u8], low: usize, high: usize) -> u16x16<S> {
+        let bytes = load_halves(self.masks[0].simd, window, low, high);
+        let even: u16x16<S> = bytes.swizzle_dyn_within_blocks(self.shuffles[0]).bitcast();
+        let odd: u16x16<S> = bytes.swizzle_dyn_within_blocks(self.shuffles[1]).bitcast();
+        ((even * self.factors[0]) >> 8) & self.masks[0] | (odd * self.factors[1]) & self.masks[1]
+    }
+}
+
+/// Widths up to 8.
+#[derive(Debug)]
+#[expect(unnameable_types, reason = "part of a sealed trait")]
+pub struct UnpackBytes<S: Simd>(Picker<S>, usize);
 
 impl<S: Simd> Unpack<S> for UnpackBytes<S> {
     type Lane = u8;
 
     #[inline(always)]
     fn new(simd: S, width: u8) -> Self {
+        static TABLES: [PickerTable; 9] = picker_tables(1);
         let width = usize::from(width).min(8);
-        let [even, odd] = &BYTE_TABLES[width];
-        Self {
-            shuffles: [even.0.simd_into(simd), odd.0.simd_into(simd)],
-            factors: [even.1.simd_into(simd), odd.1.simd_into(simd)],
-            mask: u8x32::splat(simd, ((1_u32 << width) - 1) as u8),
+        Self(
+            Picker::new(simd, &TABLES[width], ((1 << width) - 1) * 0x0101),
             width,
-        }
+        )
     }
 
     #[inline(always)]
     fn step(&self, data: &[u8], at: usize, out: &mut [u8; STEP]) {
         with_window!(window = data[at; 32] => {
-            let bytes = load_halves(self.mask.simd, window, 0, 2 * self.width.min(8));
-            let even: u16x16<S> = bytes.swizzle_dyn_within_blocks(self.shuffles[0]).bitcast();
-            let odd: u16x16<S> = bytes.swizzle_dyn_within_blocks(self.shuffles[1]).bitcast();
-            let both = ((even * self.factors[0]) >> 8) | ((odd * self.factors[1]) & 0xff00);
-            (both.to_bytes() & self.mask).store_slice(out);
+            self.0.pick(window, 0, 2 * self.1.min(8)).to_bytes().store_slice(out);
+        })
+    }
+}
+
+/// Widths up to 16.
+#[derive(Debug)]
+#[expect(unnameable_types, reason = "part of a sealed trait")]
+pub struct UnpackHalves<S: Simd>(Picker<S>, usize);
+
+impl<S: Simd> Unpack<S> for UnpackHalves<S> {
+    type Lane = u16;
+
+    #[inline(always)]
+    fn new(simd: S, width: u8) -> Self {
+        static TABLES: [PickerTable; 17] = picker_tables(2);
+        let width = usize::from(width).min(16);
+        Self(
+            Picker::new(simd, &TABLES[width], ((1_u32 << width) - 1) as u16),
+            width,
+        )
+    }
+
+    #[inline(always)]
+    fn step(&self, data: &[u8], at: usize, out: &mut [u16; STEP]) {
+        let width = self.1.min(16);
+        with_window!(window = data[at; 64] => {
+            self.0.pick(window, 0, width).store_slice(&mut out[..16]);
+            self.0.pick(window, 2 * width, 3 * width).store_slice(&mut out[16..]);
         })
     }
 }

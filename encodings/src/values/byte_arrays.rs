@@ -4,8 +4,7 @@ use std::{fmt, mem};
 use bytes::Bytes;
 
 use crate::arena::Arena;
-use crate::kernels;
-use crate::values::gather::{Keys, gather};
+use crate::kernels::{self, Lane, gather};
 use crate::{Error, Result, View, utf8};
 
 /// The most bytes in a value or a buffer: lengths are `i32` in Parquet, and offsets in Arrow.
@@ -208,7 +207,7 @@ impl ByteArrays {
         })
     }
 
-    pub(crate) fn gather(&mut self, entries: &Self, keys: impl Keys) -> Result<()> {
+    pub(crate) fn gather<K: Lane>(&mut self, entries: &Self, keys: &[K]) -> Result<()> {
         self.adopt(entries, |views| gather(&entries.views, keys, views))
     }
 }

@@ -2,7 +2,6 @@
 
 pub(crate) mod byte_arrays;
 mod fixed_arrays;
-pub(crate) mod gather;
 mod owned;
 mod slice;
 mod value_type;

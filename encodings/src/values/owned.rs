@@ -3,6 +3,7 @@ use std::sync::Arc;
 use bitvec::vec::BitVec;
 use bytemuck::{Pod, cast_slice_mut};
 
+use crate::kernels::{self, Lane};
 use crate::{ByteArrays, FixedArrays, Result, Value, ValueType, ValuesRef, bits};
 
 /// The values of a column. They are dense: a null takes no slot.
@@ -141,6 +142,72 @@ impl Values {
             *self = values;
         }
         Ok(())
+    }
+
+    /// Appends `entries[key]` for each of `keys`.
+    pub(crate) fn gather<K: Lane>(&mut self, entries: &Self, keys: &[K]) -> Result<()> {
+        match (self, entries) {
+            (Self::Boolean(to), Self::Boolean(from)) => {
+                kernels::check_keys(keys, from.len())?;
+                to.extend(keys.iter().map(|&key| from[key.into() as usize]));
+                Ok(())
+            }
+            (Self::Int32(to), Self::Int32(from)) => {
+                kernels::gather_numbers::<_, _, 4>(from, keys, to)
+            }
+            (Self::Int64(to), Self::Int64(from)) => {
+                kernels::gather_numbers::<_, _, 8>(from, keys, to)
+            }
+            (Self::Int96(to), Self::Int96(from)) => kernels::gather(from, keys, to),
+            (Self::Float(to), Self::Float(from)) => {
+                kernels::gather_numbers::<_, _, 4>(from, keys, to)
+            }
+            (Self::Double(to), Self::Double(from)) => {
+                kernels::gather_numbers::<_, _, 8>(from, keys, to)
+            }
+            (Self::ByteArray(to), Self::ByteArray(from)) => to.gather(from, keys),
+            (Self::Fixed(to), Self::Fixed(from)) if to.width() == from.width() => {
+                kernels::gather_fixed(&from.bytes, from.width(), keys, &mut to.bytes)
+            }
+            (
+                this,
+                Self::Dictionary {
+                    keys: inner,
+                    entries,
+                },
+            ) => {
+                let mut resolved = Vec::new();
+                kernels::gather(inner, keys, &mut resolved)?;
+                this.gather::<u32>(entries, &resolved)
+            }
+            (this, _) => Err(this.value_type().mismatch(entries.value_type())),
+        }
+    }
+
+    /// Appends `count` more of the last value.
+    pub(crate) fn repeat_last(&mut self, count: usize) {
+        fn repeat<T: Copy>(values: &mut Vec<T>, count: usize) {
+            if let Some(&last) = values.last() {
+                kernels::append_with(values, count, |_| last);
+            }
+        }
+        match self {
+            Self::Boolean(values) => {
+                let last = values.last().is_some_and(|last| *last);
+                values.resize(values.len() + count, last);
+            }
+            Self::Int32(values) => repeat(values, count),
+            Self::Int64(values) => repeat(values, count),
+            Self::Int96(values) => repeat(values, count),
+            Self::Float(values) => repeat(values, count),
+            Self::Double(values) => repeat(values, count),
+            Self::ByteArray(values) => repeat(&mut values.views, count),
+            Self::Fixed(values) => {
+                let width = values.width();
+                values.bytes.repeat_end(width, count);
+            }
+            Self::Dictionary { keys, .. } => repeat(keys, count),
+        }
     }
 
     /// Appends the values of a fixed size whose PLAIN encoding is `bytes`.
