@@ -59,7 +59,9 @@ impl ColumnReader {
     /// by the metadata: a few thousand rows, or fewer where rows are large.
     pub fn suggested_rows(&self) -> usize {
         const BATCH_BYTES: u64 = 256 * 1024;
-        let groups = self.reader.footer().row_groups.get(self.row_groups.clone());
+        let entered = usize::from(self.chunk.is_some());
+        let unfinished = self.row_groups.start.saturating_sub(entered)..self.row_groups.end;
+        let groups = self.reader.footer().row_groups.get(unfinished);
         let row_sizes = groups.unwrap_or_default().iter().filter_map(|group| {
             let chunk = group.columns.get(self.column.index())?;
             let slots = chunk

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use parqodec::format::{ColumnIndex, OffsetIndex, PageHeader, PageType, Statistics};
 use parqodec::schema::PhysicalType;
-use parqodec::{Chunk, ChunkBuilder, Codec, EncodedChunk, Result};
+use parqodec::{Chunk, ChunkBuilder, Codec, EncodedChunk, Error, ErrorKind, Result};
 
 use super::plan::{ColumnPlan, successor};
 
@@ -20,9 +20,10 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
         .then(|| statistics(chunk))
         .transpose()?
         .flatten();
+    // Under the total order, a page of NaNs has NaN bounds, which the copy's order forbids.
     let keeps_bounds = statistics
         .as_ref()
-        .is_some_and(|kept| kept.min_value.is_some());
+        .is_some_and(|kept| kept.min_value.is_some() && kept.nan_count.unwrap_or(0) == 0);
     // An index is only a hint, so a damaged one is left behind.
     let offsets = chunk.offset_index().ok().flatten();
     let page_rows = offsets
@@ -50,6 +51,7 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
     }
 
     let mut copy = builder.finish(chunk.rows());
+    check_rows(chunk, copy.metadata.num_values.cast_unsigned())?;
     copy.metadata.statistics = statistics;
     if plan.keep_statistics {
         copy.metadata.size_statistics = chunk.metadata()?.size_statistics;
@@ -61,6 +63,16 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
         }
     }
     Ok(copy)
+}
+
+/// What the page headers alone can tell: a row has one value or null, or more if it repeats.
+fn check_rows(chunk: &Chunk, values: u64) -> Result<()> {
+    let rows = chunk.rows();
+    if values == rows || values > rows && chunk.column().max_repetition_level() > 0 {
+        return Ok(());
+    }
+    let cause = format!("the chunk's {values} values do not fit the row group's {rows} rows");
+    Err(Error::new(ErrorKind::Corrupt, cause))
 }
 
 /// The copy no longer says who wrote it, so what only that name reveals as unsafe must go.

@@ -4,6 +4,7 @@ mod plan;
 
 use std::io::Write;
 
+use parqodec::format::SortingColumn;
 use parqodec::{Batch, Chunk, ColumnWriter, EncodedChunk, Reader, Result, Writer};
 
 pub use options::{PerColumn, RewriteOptions};
@@ -55,7 +56,12 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
         |(group, column), chunk| {
             if column == 0 {
                 let sorting = &footer.row_groups[row_groups[group]].sorting_columns;
-                writer.set_sorting_columns(sorting.as_deref().unwrap_or_default())?;
+                // The order is only a hint, and still holds up to a column that does not exist.
+                let exists = |key: &&SortingColumn| {
+                    usize::try_from(key.column_idx).is_ok_and(|index| index < columns.len())
+                };
+                let keys = sorting.iter().flatten().take_while(exists).cloned();
+                writer.set_sorting_columns(&Vec::from_iter(keys))?;
             }
             writer.append(chunk)
         },

@@ -1,0 +1,19 @@
+//! The reader and the writer, against the specification and the `parquet` crate.
+
+mod audit;
+mod generate;
+mod model;
+mod peer;
+
+mod corpus;
+mod damage;
+mod differential;
+mod known_bytes;
+mod limits;
+mod nesting;
+mod options;
+mod reading;
+mod refusals;
+mod round_trip;
+mod statistics;
+mod trust;
