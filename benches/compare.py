@@ -29,7 +29,7 @@ def parse_plan() -> Plan:
     add = parser.add_argument
     add("--kind", nargs="+", choices=KINDS, help="tables (default: all but corners)")
     add("--only", nargs="+", metavar="NAME", help="data sets or corners")
-    add("--codec", nargs="+", choices=CODECS, help="default: all; corners use snappy")
+    add("--codec", nargs="+", choices=CODECS, help="default: all; snappy for threads and corners")
     add("--data", type=Path, metavar="DIR", help="where the data sets are, or go")
     add("--seed", type=int, default=0, help="seed of the data that has to be made")
     add("--scale", type=float, default=1.0, help="its row multiplier")

@@ -9,7 +9,7 @@ from pathlib import Path
 import make_datasets
 
 from . import affinity, programs, python_peers
-from .cases import CODECS, FLAT, ROOT, Case, Plan, Results
+from .cases import CODECS, FLAT, ROOT, Case, Plan, Results, fastest_peer
 from .corners import CORNERS
 
 DATA = ROOT / "target" / "bench-data"
@@ -36,6 +36,10 @@ class Bench:
         self.plan, self.scratch = plan, scratch
         self.simd = programs.simd_level()
         self.taken: dict[tuple[str, Case], Results] = {}
+        # A peer's first call loads code and starts threads, which must not count against it.
+        tiny = Case("tiny", "snappy", self.data_set("tiny", "snappy"))
+        python_peers.read(tiny, 1)
+        python_peers.write(tiny, 1, scratch)
 
     def cases(self, names: Iterable[str], codecs: Iterable[str] = CODECS) -> list[Case]:
         """Those of these data sets that the plan asks for."""
@@ -88,20 +92,21 @@ class Bench:
         return self.once(job, case, lambda: self.race(job, case))
 
     def race(self, job: str, case: Case) -> Results:
-        """Run the Rust contenders, then at once the others."""
-        rounds, only = self.rounds(job), "--only=ours,floor,columns,arrow,views"
+        """Run the Python peers, then at once the Rust contenders."""
+        rounds, kept = self.rounds(job), self.scratch / "auto.parquet"
         if job == "read":
-            results = programs.harness(job, case, rounds, only)
-            return results | python_peers.read(case, rounds)
-        if "auto" in self.plan.kind and case.name in FLAT:
-            kept = self.scratch / "auto.parquet"
-            results = programs.harness(job, case, rounds, f"--keep-auto={kept}")
+            results = python_peers.read(case, rounds)
+        else:
+            results = python_peers.write(case, rounds, self.scratch)
+        fastest = f"--peer-micros={1000 * results[fastest_peer(results)].ms:.0f}"
+        if job == "write" and "auto" in self.plan.kind and case.name in FLAT:
+            results |= programs.harness(job, case, rounds, fastest, f"--keep-auto={kept}")
             if readers := python_peers.disagreeing_readers(case.path, kept):
                 sys.exit(f"auto on {case.path}: other values in {', '.join(readers)}")
             kept.unlink()
-        else:
-            results = programs.harness(job, case, rounds, only)
-        return results | python_peers.write(case, rounds, self.scratch)
+            return results
+        only = "--only=ours,floor,columns,arrow,views"
+        return results | programs.harness(job, case, rounds, fastest, only)
 
     def variants(self, job: str, case: Case) -> Results:
         """Ours held to AVX2 where the CPU has more, and ours as a whole process."""

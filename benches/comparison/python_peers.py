@@ -4,7 +4,7 @@ import io
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import duckdb
 import polars as pl
@@ -54,8 +54,8 @@ def read(case: Case, rounds: int) -> Results:
 
     entries = [
         Entry("polars", "batches", polars_batches),
-        Entry("pyarrow", "batches", arrow_batches),
         Entry("pyarrow", "views", lambda: arrow_batches(binary_type=pa.binary_view())),
+        Entry("pyarrow", "batches", arrow_batches),
     ]
     if skip:
         # Reading all rows, as the other entries do, may be the faster way to skip.
@@ -87,16 +87,16 @@ def write(case: Case, rounds: int, scratch: Path) -> Results:
     memory = bytearray(b"\1") * (2 * (table.nbytes + case.path.stat().st_size) + 2**24)
     stream = io.BytesIO(memory[: len(memory) // 2])
 
-    def write_polars(sink: BinaryIO) -> int:
-        sink.seek(0)
+    def write_polars() -> int:
+        stream.seek(0)
         frame.write_parquet(
-            sink,
+            stream,
             compression=codec,
             compression_level=level,
             row_group_size=settings.row_group_rows,
             data_page_size=settings.page_size,
         )
-        return sink.tell()
+        return stream.tell()
 
     def write_pyarrow() -> int:
         sink = pa.FixedSizeBufferWriter(pa.py_buffer(memory))
@@ -119,13 +119,8 @@ def write(case: Case, rounds: int, scratch: Path) -> Results:
         database.execute(f"COPY decoded TO {quoted(output)} ({options})")
         return output.stat().st_size
 
-    with connect() as database, (scratch / "polars.parquet").open("wb", 0) as file:
-        file.write(stream.getbuffer())
-        entries = [
-            Entry("polars", "to a buffer", lambda: write_polars(stream)),
-            Entry("polars", "to a file in memory", lambda: write_polars(file)),
-            Entry("pyarrow", None, write_pyarrow),
-        ]
+    entries = [Entry("polars", None, write_polars), Entry("pyarrow", None, write_pyarrow)]
+    with connect() as database:
         # DuckDB cannot write such small row groups, and has no batch or page size.
         if settings == Settings():
             source = f"read_parquet({quoted(case.path)})"
@@ -139,7 +134,8 @@ def disagreeing_readers(original: Path, written: Path) -> list[str]:
 
     def digest(path: Path) -> object:
         rows = f"read_parquet({quoted(path)}, file_row_number = true) AS t"
-        return database.execute(f"SELECT bit_xor(hash(t)) FROM {rows}").fetchall()
+        # A row's hash is an XOR over its fields, so only a second one ties them together.
+        return database.execute(f"SELECT sum(hash(hash(t))) FROM {rows}").fetchall()
 
     with connect() as database:
         agrees = {"DuckDB": digest(original) == digest(written)}

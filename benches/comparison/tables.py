@@ -155,7 +155,9 @@ def auto(bench: Bench) -> str:
 def threads(bench: Bench) -> str:
     """Two threads against one."""
     rows = []
-    for case in bench.cases(["lineitem", "uuid21", "events", "logs"]):
+    for case in bench.cases(
+        ["lineitem", "uuid21", "events", "logs"], bench.plan.codec or ["snappy"]
+    ):
         row = label(case)
         for job in ("read", "write"):
             results = bench.threads(job, case)

@@ -33,6 +33,9 @@ pub struct Common {
     /// The rounds to take the best of. Peers that are far behind get fewer
     #[arg(long, default_value = "5")]
     pub rounds: NonZeroUsize,
+    /// The time of the fastest peer outside this program, to judge "far behind" by
+    #[arg(long, value_name = "MICROSECONDS")]
+    pub peer_micros: Option<u64>,
     /// Use these top-level fields only
     #[arg(long, value_delimiter = ',', value_name = "NAME")]
     pub column: Vec<String>,

@@ -91,21 +91,9 @@ impl<'a> Race<'a> {
             None => (self.common.rounds.get(), TURN),
         };
         for round in 0..rounds {
-            let fastest_peer = self
-                .outcomes()
-                .filter(|outcome| outcome.contender.is_peer());
-            let fastest_peer = fastest_peer
-                .map(|outcome| outcome.best)
-                .min()
-                .unwrap_or(CHEAP);
-            let cutoff = match round {
-                0 => Duration::MAX,
-                1 => fastest_peer * 2,
-                _ => fastest_peer * 5 / 4,
-            };
-            for entry in &mut self.entries {
-                if !entry.outcome.contender.is_peer() || entry.outcome.best <= cutoff.max(CHEAP) {
-                    entry.take_turn(turn)?;
+            for index in 0..self.entries.len() {
+                if self.is_in_contention(&self.entries[index].outcome, round) {
+                    self.entries[index].take_turn(turn)?;
                 }
             }
         }
@@ -121,6 +109,27 @@ impl<'a> Race<'a> {
             }
         }
         Ok(winners)
+    }
+
+    /// A peer that is far behind gets no more rounds, and tries no more settings.
+    fn is_in_contention(&self, outcome: &Outcome, round: usize) -> bool {
+        let peers = || {
+            self.outcomes()
+                .filter(|other| other.contender.is_peer() && other.rounds > 0)
+        };
+        let stands_in = |other: &&Outcome| match outcome.rounds {
+            0 => other.contender == outcome.contender,
+            _ => std::ptr::eq(*other, outcome),
+        };
+        let Some(time) = peers().filter(stands_in).map(|other| other.best).min() else {
+            return true;
+        };
+        let elsewhere = self.common.peer_micros.map(Duration::from_micros);
+        let fastest = peers()
+            .map(|other| other.best)
+            .chain(elsewhere)
+            .fold(time, Duration::min);
+        time <= CHEAP.max(fastest.mul_f64(if round < 2 { 1.5 } else { 1.2 }))
     }
 
     fn outcomes(&self) -> impl Iterator<Item = &Outcome> {

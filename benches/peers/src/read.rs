@@ -13,8 +13,8 @@ use crate::floor::ReadFloor;
 use crate::race::{Lap, Outcome, Race};
 use crate::{Result, verify};
 
-/// Each of the crate's readers tries all of these.
-const PEER_BATCH_ROWS: [usize; 3] = [1024, 8192, 65_536];
+/// The sizes that the crate's readers try, the usual winner first.
+const PEER_BATCH_ROWS: [usize; 3] = [8192, 1024, 65_536];
 
 pub fn measure(file: &Bytes, fields: Option<&[Field]>, arguments: &Read) -> Result<Vec<Outcome>> {
     let (reader, common) = (Reader::from_bytes(file.clone())?, &arguments.common);
