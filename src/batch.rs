@@ -1,5 +1,6 @@
 use crate::encodings::levels;
-use crate::{Values, ValuesRef};
+use crate::schema::Column;
+use crate::{Values, ValuesRef, mapping};
 
 /// Whole rows of one column. A [`ColumnReader`](crate::ColumnReader) refills it and reuses its
 /// memory.
@@ -23,6 +24,15 @@ impl Batch {
             values: Values::Int32(Vec::new()),
             repetition: Vec::new(),
             definition: Vec::new(),
+        }
+    }
+
+    /// No rows, with values of the type of `column`, to fill for a writer.
+    pub fn for_column(column: &Column) -> Self {
+        let values = Values::new(mapping::value_type(column));
+        Self {
+            values,
+            ..Self::new()
         }
     }
 

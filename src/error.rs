@@ -25,6 +25,7 @@ struct Details {
     cause: String,
     place: Place,
     io: Option<Arc<io::Error>>,
+    check: Option<Check>,
 }
 
 /// Whose fault an [`Error`] is.
@@ -41,6 +42,16 @@ pub enum ErrorKind {
     InvalidInput,
     /// The source or the sink failed.
     Io,
+}
+
+/// A check that [`ReadOptions`](crate::ReadOptions) can turn off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Check {
+    /// `verify_checksums`.
+    Checksum,
+    /// `check_utf8`.
+    Utf8,
 }
 
 /// Where an [`Error`] arose, as far as that is known. Numbers count from 0.
@@ -66,6 +77,7 @@ impl Error {
             cause: cause.to_string(),
             place: Place::default(),
             io: None,
+            check: None,
         }))
     }
 
@@ -82,6 +94,22 @@ impl Error {
     /// The failure of the source or the sink, if that was the cause.
     pub fn io_error(&self) -> Option<&io::Error> {
         self.0.io.as_deref()
+    }
+
+    /// The check that failed, if the file can be read without it.
+    pub fn failed_check(&self) -> Option<Check> {
+        self.0.check
+    }
+
+    /// The same error as somebody else's fault.
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    pub(crate) fn failing(mut self, check: Check) -> Self {
+        self.0.check = Some(check);
+        self
     }
 
     /// Names the column, unless one is named already.
@@ -118,9 +146,7 @@ impl Error {
     pub(crate) fn decoding(error: encodings::Error) -> Self {
         match error {
             encodings::Error::LimitExceeded { .. } => crate::Limits::batch_too_large(),
-            encodings::Error::InvalidUtf8 => {
-                corrupt!("{error} (turn off check_utf8 to read it as bytes)")
-            }
+            encodings::Error::InvalidUtf8 => corrupt!("{error}").failing(Check::Utf8),
             _ => Self::new(ErrorKind::Corrupt, error),
         }
     }

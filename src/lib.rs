@@ -53,7 +53,7 @@ pub use parqodec_schema as schema;
 pub use batch::{Batch, BatchRef};
 pub use compression::{Codec, Compression};
 pub use encodings::{ByteArrays, Encoding, FixedArrays, Value, Values, ValuesRef};
-pub use error::{Error, ErrorKind, Place, Result};
+pub use error::{Check, Error, ErrorKind, Place, Result};
 pub use read::{Chunk, ColumnReader, Limits, Page, PageReader, ReadOptions, Reader};
 pub use schema::Schema;
 pub use source::Source;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use parqodec::Check;
 use parqodec_records::escape_hidden;
 
 const BAD_FILE: u8 = 1;
@@ -49,13 +50,14 @@ impl Failure {
 
 /// The library's message, with this command's way out.
 fn advise(error: &parqodec::Error) -> String {
-    let message = error.to_string();
-    if (error.io_error()).is_some_and(|cause| cause.kind() == io::ErrorKind::NotSeekable) {
-        "a Parquet file is read from its end, so it cannot be a pipe; save it first".to_owned()
-    } else if message.starts_with("checksum mismatch") {
-        format!("{message}; pass --no-checksums to read it anyway")
-    } else {
-        message.replacen("turn off check_utf8", "pass --no-utf8-check", 1)
+    let is_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::NotSeekable;
+    match error.failed_check() {
+        Some(Check::Checksum) => format!("{error}; pass --no-checksums to read it anyway"),
+        Some(Check::Utf8) => format!("{error}; pass --no-utf8-check to read it as bytes"),
+        _ if error.io_error().is_some_and(is_pipe) => {
+            "a Parquet file is read from its end, so it cannot be a pipe; save it first".to_owned()
+        }
+        _ => error.to_string(),
     }
 }
 

@@ -70,11 +70,6 @@ pub(crate) fn encoding(text: &str) -> Result<Setting<EncodingChoice>, String> {
     Setting::parse(text, |value| choose(ENCODINGS, value))
 }
 
-pub(crate) fn encoding_name(choice: EncodingChoice) -> &'static str {
-    let entry = ENCODINGS.iter().find(|(_, known)| *known == choice);
-    entry.map_or("", |(name, _)| name)
-}
-
 pub(crate) fn statistics(text: &str) -> Result<Setting<StatisticsLevel>, String> {
     Setting::parse(text, |value| choose(STATISTICS, value))
 }

@@ -84,11 +84,11 @@ pub struct FlatChunk {
     pub total_uncompressed_size: i64,
     /// See [`ColumnMetaData::total_compressed_size`].
     pub total_compressed_size: i64,
-    /// See [`ColumnMetaData::data_page_offset`].
-    pub data_page_offset: i64,
-    /// [`ColumnMetaData::dictionary_page_offset`], or 0 if absent.
-    pub dictionary_page_offset: i64,
-    /// Whether there is a [`ColumnChunk::meta_data`]. If not, all the fields above are 0.
+    /// Where the pages start: the lower of [`ColumnMetaData::dictionary_page_offset`] and
+    /// [`ColumnMetaData::data_page_offset`] that is above 0, or else 0. Writers use 0 for "none"
+    /// in either, and some let the latter miss its page.
+    pub first_page_offset: i64,
+    /// Whether the chunk has [`ColumnChunk::meta_data`]. Without it, the fields above are 0.
     pub has_meta_data: bool,
     /// Whether [`ColumnChunk::file_path`] is present and not empty.
     pub has_file_path: bool,
@@ -97,7 +97,7 @@ pub struct FlatChunk {
     position: u32,
 }
 
-const _: () = assert!(size_of::<FlatChunk>() <= 56);
+const _: () = assert!(size_of::<FlatChunk>() <= 48);
 
 impl Footer {
     /// Reads a footer, and fails exactly where decoding a [`FileMetaData`] would: the parts left
@@ -240,9 +240,14 @@ impl Visitor<ColumnChunk> for FlatChunk {
             }
             Id::meta_data => {
                 self.has_meta_data = true;
-                // If the field is repeated, nothing of the earlier one may remain.
-                self.dictionary_page_offset = 0;
-                ColumnMetaData::walk(reader, self)
+                let mut parts = FlatMetaData {
+                    chunk: self,
+                    offsets: [0; 2],
+                };
+                ColumnMetaData::walk(reader, &mut parts)?;
+                let offsets = parts.offsets.into_iter().filter(|&offset| offset > 0);
+                self.first_page_offset = offsets.min().unwrap_or(0);
+                Ok(())
             }
             Id::crypto_metadata | Id::encrypted_column_metadata => {
                 self.is_encrypted = true;
@@ -253,7 +258,12 @@ impl Visitor<ColumnChunk> for FlatChunk {
     }
 }
 
-impl Visitor<ColumnMetaData> for FlatChunk {
+struct FlatMetaData<'a> {
+    chunk: &'a mut FlatChunk,
+    offsets: [i64; 2],
+}
+
+impl Visitor<ColumnMetaData> for FlatMetaData<'_> {
     #[inline(always)]
     fn field<const ID: i16, T: Value>(
         &mut self,
@@ -262,13 +272,13 @@ impl Visitor<ColumnMetaData> for FlatChunk {
     ) -> Result<()> {
         type Id = <ColumnMetaData as Struct>::Id;
         match ID {
-            Id::r#type => self.r#type.read(reader, wire),
-            Id::codec => self.codec.read(reader, wire),
-            Id::num_values => self.num_values.read(reader, wire),
-            Id::total_uncompressed_size => self.total_uncompressed_size.read(reader, wire),
-            Id::total_compressed_size => self.total_compressed_size.read(reader, wire),
-            Id::data_page_offset => self.data_page_offset.read(reader, wire),
-            Id::dictionary_page_offset => self.dictionary_page_offset.read(reader, wire),
+            Id::r#type => self.chunk.r#type.read(reader, wire),
+            Id::codec => self.chunk.codec.read(reader, wire),
+            Id::num_values => self.chunk.num_values.read(reader, wire),
+            Id::total_uncompressed_size => self.chunk.total_uncompressed_size.read(reader, wire),
+            Id::total_compressed_size => self.chunk.total_compressed_size.read(reader, wire),
+            Id::data_page_offset => self.offsets[0].read(reader, wire),
+            Id::dictionary_page_offset => self.offsets[1].read(reader, wire),
             _ => T::check(reader, wire),
         }
     }

@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
-/// Whether a terminal would obey or hide `c` instead of showing it.
-pub(crate) fn is_hidden(c: char) -> bool {
+/// Whether a terminal would obey or hide `c` instead of showing it. Names are always printed with
+/// such characters escaped.
+pub fn is_hidden(c: char) -> bool {
     // Zero-width characters, line separators and the marks that reorder text.
     c.is_control()
         || matches!(c, '\u{61c}' | '\u{feff}' | '\u{200b}'..='\u{200f}')

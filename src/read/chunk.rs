@@ -83,10 +83,9 @@ impl Chunk {
             if flat.num_values == 0 {
                 return Ok(0..0);
             }
-            // Either offset can be 0 for "none", and `data_page_offset` can miss its page.
-            let offsets = [flat.dictionary_page_offset, flat.data_page_offset];
-            let start = offsets.into_iter().filter(|&offset| offset > 0).min();
-            let start = self.check_range("the chunk", start.unwrap_or(0), 0)?.start;
+            let start = self
+                .check_range("the chunk", flat.first_page_offset, 0)?
+                .start;
             let Ok(size) = u64::try_from(flat.total_compressed_size) else {
                 return Err(corrupt!(
                     "{} is not a valid chunk size",

@@ -49,7 +49,8 @@ impl ColumnReader {
     }
 
     /// Makes batches [`Values::Dictionary`] whenever all their values are stored as keys.
-    /// Other batches hold plain values as before.
+    /// Other batches hold plain values as before. A batch that crosses row groups gets one
+    /// dictionary, joined from theirs.
     pub fn keep_dictionary(mut self) -> Self {
         self.keep_keys = true;
         self

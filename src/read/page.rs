@@ -26,6 +26,16 @@ impl Page {
         data_page_facts(&self.header).and_then(|facts| facts.0.try_into().ok())
     }
 
+    /// For a data page of either version: the encoding of its values.
+    pub fn encoding(&self) -> Option<Encoding> {
+        data_page_facts(&self.header).map(|facts| facts.1)
+    }
+
+    /// Whether the body matches the header's checksum. `None` if it has none.
+    pub fn matches_checksum(&self) -> Option<bool> {
+        Some(self.header.crc?.cast_unsigned() == crc32fast::hash(&self.body))
+    }
+
     /// The body without compression: the levels, if there are any, then the values.
     pub fn decompress(&self, codec: Codec) -> Result<Bytes> {
         let stored = Stored::of(self, codec).map_err(|error| self.locate(error))?;

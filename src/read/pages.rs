@@ -7,7 +7,7 @@ use super::buffers::Buffers;
 use super::{Chunk, Page, data_page_facts};
 use crate::error::corrupt;
 use crate::format::{PageHeader, PageType, Thrift};
-use crate::{Error, Result};
+use crate::{Check, Error, Result};
 
 /// What is read for a header, and after a large page for the next one.
 const HEADER_GUESS: u64 = 1024;
@@ -151,9 +151,10 @@ impl PageReader {
             && let actual = crc32fast::hash(&body)
             && actual != stored
         {
-            return Err(self.locate(corrupt!(
+            let error = corrupt!(
                 "checksum mismatch: the header says {stored:#010x}, the page gives {actual:#010x}"
-            )));
+            );
+            return Err(self.locate(error.failing(Check::Checksum)));
         }
         let (offset, index) = (self.range.start, self.index);
         self.pass(&head);

@@ -137,7 +137,8 @@ impl Reader {
         })
     }
 
-    pub(super) fn options(&self) -> &ReadOptions {
+    /// The options that the file was opened with.
+    pub fn options(&self) -> &ReadOptions {
         &self.0.options
     }
 

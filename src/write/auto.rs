@@ -35,9 +35,8 @@ pub(super) fn choose(
             best = (encoding, size);
         }
     }
-    // Many readers refuse a dictionary of booleans.
-    let keeps_dictionary = value_type != ValueType::Boolean
-        && dictionary_size_per_value(dictionary, pages, compression)? * (1.0 - MARGIN) < best.1;
+    let keeps_dictionary =
+        dictionary_size_per_value(dictionary, pages, compression)? * (1.0 - MARGIN) < best.1;
     Ok(Verdict {
         keeps_dictionary,
         encoding: best.0,

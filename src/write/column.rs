@@ -13,9 +13,6 @@ use crate::schema::Column;
 use crate::statistics::{Collector, PageFacts};
 use crate::{BatchRef, Result, Schema, Values, ValuesRef};
 
-/// Rows encoded at a time, so that the several passes over them meet in cache.
-pub(super) const PIECE: usize = 4096;
-
 /// Encodes one column into chunks. It comes from [`ColumnWriters`](crate::ColumnWriters).
 #[derive(Debug)]
 pub struct ColumnWriter {
@@ -89,7 +86,10 @@ impl ColumnWriter {
 
     fn write_rows(&mut self, mut rows: Rows<'_>) -> Result<()> {
         while rows.count > 0 {
-            let mut piece = rows.head(PIECE.min(self.settings.page_rows - self.page.rows));
+            let mut piece = rows.head(
+                rows.piece_rows()
+                    .min(self.settings.page_rows - self.page.rows),
+            );
             if let ValuesRef::Dictionary { entries, .. } = piece.batch.values {
                 let mut expanded = Values::new(entries.value_type());
                 expanded.extend(piece.batch.values)?;
@@ -133,7 +133,7 @@ impl ColumnWriter {
         self.rows += piece.count as u64;
         if fills_page
             || self.page.rows == self.settings.page_rows
-            || self.values.is_dictionary_full()
+            || self.values.ends_page(&self.page)
         {
             self.finish_page(false)?;
             if !self.values.uses_keys() {

@@ -111,28 +111,20 @@ impl Dictionary {
         known + if_random.max(if_trending)
     }
 
-    /// Adds the page's values to `extremes`, looking at each entry once. Returns the NaNs.
-    pub(super) fn observe_page(&mut self, order: Order, extremes: &mut Extremes) -> Result<usize> {
-        let distinct = self.distinct_keys();
-        if let ValuesRef::ByteArray(entries) = self.entries().as_ref() {
-            let mut views = Vec::new();
-            return Ok(extremes.observe(
+    /// Adds the page's values to `extremes`, looking at each entry once.
+    pub(super) fn observe_page(&mut self, order: Order, extremes: &mut Extremes) -> Result<()> {
+        let (keys, entries) = (&self.distinct_keys(), self.entries());
+        if let ValuesRef::ByteArray(entries) = entries.as_ref() {
+            extremes.observe(
                 order,
-                ValuesRef::ByteArray(entries.select(&distinct, &mut views)?),
-            ));
+                ValuesRef::ByteArray(entries.select(keys, &mut Vec::new())?),
+            );
+        } else {
+            let mut values = Values::new(entries.value_type());
+            values.extend(ValuesRef::Dictionary { keys, entries })?;
+            extremes.observe(order, values.as_ref());
         }
-        let mut values = Values::new(self.entries().value_type());
-        values.extend(ValuesRef::Dictionary {
-            keys: &distinct,
-            entries: self.entries(),
-        })?;
-        if extremes.observe(order, values.as_ref()) == 0 {
-            return Ok(0);
-        }
-        // NaNs count each time they occur.
-        values.clear();
-        values.extend(self.page())?;
-        Ok(extremes.observe(order, values.as_ref()))
+        Ok(())
     }
 
     fn distinct_keys(&mut self) -> Vec<u32> {

@@ -1,6 +1,6 @@
 //! The layout of a file: chunks, Bloom filters, the page index, the footer.
 
-use std::io::{BufWriter, IntoInnerError, Write};
+use std::io::{BufWriter, Write};
 use std::mem;
 
 use super::EncodedChunk;
@@ -112,6 +112,12 @@ impl<W: Write> FileWriter<W> {
             return Err(invalid!(
                 "the next chunk must be of column {index}, {}, as the schema has it",
                 expected.path()
+            ));
+        }
+        let (rows, values) = (chunk.rows, chunk.metadata.num_values.cast_unsigned());
+        if values < rows || values > rows && (rows == 0 || given.max_repetition_level() == 0) {
+            return Err(invalid!(
+                "{values} values and nulls cannot make {rows} rows"
             ));
         }
         let Some(before) = index.checked_sub(1).map(|before| columns[before].path()) else {
@@ -235,9 +241,11 @@ impl<W: Write> FileWriter<W> {
             }
             .encode(),
         );
-        self.write(&bytes)?;
-        self.sink.flush()?;
-        Ok(self.sink.into_inner().map_err(IntoInnerError::into_error)?)
+        let written = self.write(&bytes).and_then(|_| Ok(self.sink.flush()?));
+        // Dropped whole, the buffer would try again, and could complete a file that was reported
+        // as failed.
+        let (sink, _) = self.sink.into_parts();
+        written.map(|()| sink)
     }
 }
 

@@ -63,6 +63,16 @@ pub enum Columns {
     Index(usize),
 }
 
+impl Columns {
+    /// The indices of these columns in `schema`. Fails if there are none.
+    pub fn indices(&self, schema: &Schema) -> Result<Vec<usize>> {
+        Ok(match self {
+            Self::Path(path) => schema.select(path)?,
+            Self::Index(index) => vec![schema.find(*index)?.index()],
+        })
+    }
+}
+
 impl From<&str> for Columns {
     fn from(path: &str) -> Self {
         Self::Path(path.into())
@@ -253,11 +263,7 @@ impl WriteOptions {
         };
         let mut all: Vec<_> = schema.columns().iter().map(fit).collect();
         for (columns, options) in &self.columns {
-            let indices = match columns {
-                Columns::Path(path) => schema.select(path)?,
-                Columns::Index(index) => vec![schema.find(*index)?.index()],
-            };
-            for index in indices {
+            for index in columns.indices(schema)? {
                 let settings = &mut all[index];
                 settings.compression = options.compression.unwrap_or(settings.compression);
                 settings.encoding = options.encoding.unwrap_or(settings.encoding);

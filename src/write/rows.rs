@@ -47,6 +47,14 @@ impl<'a> Rows<'a> {
         })
     }
 
+    /// How many rows to encode at a time, so that the several passes over them meet in cache.
+    pub(super) fn piece_rows(&self) -> usize {
+        const ROWS: usize = 4096;
+        const ENTRIES: usize = 4 * ROWS;
+        let row_entries = self.batch.entries() / self.count.max(1);
+        (ENTRIES / row_entries.max(1)).clamp(1, ROWS)
+    }
+
     /// The first `count` rows, or all if there are fewer.
     pub(super) fn head(self, count: usize) -> Self {
         if count >= self.count {

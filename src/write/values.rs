@@ -68,13 +68,20 @@ impl ValueWriter {
         page.plain_size += plain_size;
         if self.uses_keys {
             let new_entries = self.dictionary.insert(values, plain_size)?;
-            return self.domain.check(new_entries, column);
+            self.domain.check(new_entries, column)?;
+        } else {
+            self.domain.check(values, column)?;
+            self.encoder.write(values)?;
         }
-        self.domain.check(values, column)?;
-        if let Some(order) = self.order {
+        if let Some(order) = self.order.filter(|&order| !self.observes_entries(order)) {
             page.nans += page.extremes.observe(order, values);
         }
-        Ok(self.encoder.write(values)?)
+        Ok(())
+    }
+
+    /// Byte arrays are slow to compare, so it pays to look at each of a page's entries only once.
+    fn observes_entries(&self, order: Order) -> bool {
+        self.uses_keys && matches!(order, Order::Bytes | Order::Decimal)
     }
 
     /// At most what `count` values of that PLAIN size take in a page.
@@ -98,8 +105,15 @@ impl ValueWriter {
         usize::from(self.counts_on_dictionary()) * self.dictionary.size
     }
 
-    /// Whether the page must end because its dictionary can take no more.
-    pub(super) fn is_dictionary_full(&self) -> bool {
+    /// Whether the page must end, so that the dictionary can be judged or closed.
+    pub(super) fn ends_page(&self, page: &PageFacts) -> bool {
+        /// Enough values to judge by. Only long lists give a first page more.
+        const TRIAL: usize = 32 * 1024;
+        self.is_dictionary_full()
+            || self.uses_keys && page.values >= TRIAL && !self.counts_on_dictionary()
+    }
+
+    fn is_dictionary_full(&self) -> bool {
         self.uses_keys
             && (self.dictionary.size >= self.settings.dictionary_size
                 || self.is_on_trial() && self.dictionary.has_outgrown_its_use())
@@ -114,8 +128,8 @@ impl ValueWriter {
     ) -> Result<format::Encoding> {
         // A page of nulls says nothing about the dictionary, and needs none.
         if self.uses_keys && (self.has_key_pages || page.values > 0 || !self.is_on_trial()) {
-            if let Some(order) = self.order {
-                page.nans = self.dictionary.observe_page(order, &mut page.extremes)?;
+            if let Some(order) = self.order.filter(|&order| self.observes_entries(order)) {
+                self.dictionary.observe_page(order, &mut page.extremes)?;
             }
             let is_full = self.is_dictionary_full();
             // Before any page refers to the dictionary, it can be dropped without a trace.
@@ -149,7 +163,11 @@ impl ValueWriter {
                 self.encoder = Encoder::new(self.encoding, self.dictionary.entries().value_type())?;
                 // A page that was sized as keys must not swell without bound.
                 let swells = page.plain_size > self.settings.page_size && self.dictionary.pays();
-                verdict.keeps_dictionary || swells
+                // A few values cannot show how often values repeat.
+                let is_early = !is_last && page.values < 1000 && !self.dictionary.is_hopeless();
+                // Many readers refuse a dictionary of booleans.
+                let suits = self.dictionary.entries().value_type() != ValueType::Boolean;
+                suits && (verdict.keeps_dictionary || swells || is_early)
             }
             EncodingChoice::Default if is_last => self.dictionary.pays(),
             EncodingChoice::Default => !self.dictionary.is_hopeless(),

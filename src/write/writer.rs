@@ -1,6 +1,5 @@
 use std::io::Write;
 
-use super::column::PIECE;
 use super::file::FileWriter;
 use super::rows::Rows;
 use super::{ColumnWriter, ColumnWriters, EncodedChunk, WriteOptions};
@@ -110,7 +109,7 @@ impl<W: Write> Writer<W> {
     fn write_chunk(&mut self, index: usize, mut rows: Rows<'_>) -> Result<()> {
         let mut column = self.column_writers.open(index)?;
         while rows.count > 0 {
-            let piece = rows.head(PIECE);
+            let piece = rows.head(rows.piece_rows());
             column.write_checked(piece)?;
             rows.advance(&piece);
             if let Some(pages) = column.settled_pages() {

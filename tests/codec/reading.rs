@@ -264,7 +264,7 @@ fn text_is_checked_unless_that_is_turned_off() {
         );
         let bytes = edit_footer(&bytes, |footer| footer.schema = text.to_elements());
         let error = read_all(&open(&bytes)).unwrap_err();
-        assert!(error.to_string().contains("check_utf8"), "{error}");
+        assert_eq!(error.failed_check(), Some(parqodec::Check::Utf8));
 
         let (mut options, mut batch) = (ReadOptions::default(), Batch::new());
         options.check_utf8 = false;

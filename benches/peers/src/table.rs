@@ -5,6 +5,7 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use parqodec::{Batch, Reader, Schema, WriteOptions, Writer};
+use parquet_peer::Layout;
 
 use crate::Result;
 
@@ -12,16 +13,18 @@ pub struct Table {
     schema: Schema,
     /// Each piece has a batch for each column.
     pieces: Vec<Vec<Batch>>,
+    pieces_are_row_groups: bool,
 }
 
 impl Table {
-    /// Decodes `columns`, which `schema` describes, into pieces of `piece_rows` rows.
+    /// Decodes `columns`, which `schema` describes, into the pieces that `layout` asks for.
     pub fn load(
         reader: &Reader,
         schema: Schema,
         columns: &[usize],
-        piece_rows: usize,
+        layout: &Layout,
     ) -> Result<Self> {
+        let piece_rows = layout.batch_rows.unwrap_or(layout.row_group_rows);
         let mut pieces = vec![Vec::new(); usize::try_from(reader.rows())?.div_ceil(piece_rows)];
         for &column in columns {
             let mut column = reader.column(column)?;
@@ -31,14 +34,22 @@ impl Table {
                 piece.push(batch);
             }
         }
-        Ok(Self { schema, pieces })
+        Ok(Self {
+            schema,
+            pieces,
+            pieces_are_row_groups: layout.batch_rows.is_none(),
+        })
     }
 
     /// Appends a whole file to `sink`.
     pub fn write(&self, options: &WriteOptions, sink: &mut Vec<u8>) -> Result<()> {
         let mut writer = Writer::new(sink, self.schema.clone(), options)?;
         for piece in &self.pieces {
-            writer.write(&piece.iter().map(Batch::as_ref).collect::<Vec<_>>())?;
+            let batches: Vec<_> = piece.iter().map(Batch::as_ref).collect();
+            match self.pieces_are_row_groups {
+                true => writer.write_row_group(&batches)?,
+                false => writer.write(&batches)?,
+            }
         }
         writer.finish()?;
         Ok(())

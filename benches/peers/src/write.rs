@@ -24,12 +24,11 @@ pub fn measure(file: &Bytes, fields: Option<&[Field]>, arguments: &Write) -> Res
         Some(fields) => Schema::new(reader.schema().name(), fields.iter().cloned())?,
         None => reader.schema().clone(),
     };
-    let piece_rows = layout.batch_rows.unwrap_or(layout.row_group_rows);
     let table = Table::load(
         &reader,
         schema,
         &read::select(&reader, fields)?.columns,
-        piece_rows,
+        &layout,
     )?;
 
     let output = collect(|sink| table.write(&options, sink))?;

@@ -1,8 +1,7 @@
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use clap::Args;
-use parqodec::{Compression, EncodingChoice, PageVersion, Schema, StatisticsLevel};
+use parqodec::{Compression, EncodingChoice, ErrorKind, PageVersion, Schema, StatisticsLevel};
 use parqodec_tools::{PerColumn, RewriteOptions, rewrite};
 
 use crate::failure::{Failure, Result};
@@ -78,11 +77,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     options.page_size = arguments.page_size;
     options.reencode = arguments.reencode;
     options.threads = arguments.threads.count();
-    check_encodings(schema, &options.encoding)?;
 
     arguments.output.write(&arguments.input.input.file, |file| {
-        rewrite(&reader, file, &options)?;
-        Ok(())
+        match rewrite(&reader, file, &options) {
+            Err(error) if error.kind() == ErrorKind::InvalidInput => Err(Failure::usage(error)),
+            result => Ok(result.map(drop)?),
+        }
     })
 }
 
@@ -93,37 +93,10 @@ fn per_column<T: Copy>(schema: &Schema, settings: &[Setting<T>]) -> Result<PerCo
             per_column.all = Some(*value);
             continue;
         };
-        // The library takes paths only, so an index becomes its column's path.
-        let path = match select(schema, column)?[..] {
-            [index] if schema.select(column).is_err() => schema.columns()[index].path().to_string(),
-            _ => column.clone(),
-        };
-        schema.select(&path).map_err(|_| {
-            Failure::usage(format_args!(
-                "column {column} shares its path {path} with another, so it cannot be set alone"
-            ))
-        })?;
-        per_column.columns.push((path, *value));
+        let indices = select(schema, column)?.into_iter();
+        per_column
+            .columns
+            .extend(indices.map(|index| (index.into(), *value)));
     }
     Ok(per_column)
-}
-
-/// The writer checks this too, but there it looks like a value that it refuses.
-fn check_encodings(schema: &Schema, encodings: &PerColumn<EncodingChoice>) -> Result<()> {
-    let mut chosen = BTreeMap::new();
-    for (path, encoding) in &encodings.columns {
-        chosen.extend(select(schema, path)?.into_iter().map(|i| (i, *encoding)));
-    }
-    for (index, encoding) in chosen {
-        let column = &schema.columns()[index];
-        if !encoding.suits(column) {
-            return Err(Failure::usage(format_args!(
-                "the encoding {} does not suit column {}, which holds {}",
-                settings::encoding_name(encoding),
-                column.path(),
-                column.physical_type(),
-            )));
-        }
-    }
-    Ok(())
 }

@@ -67,7 +67,10 @@ fn wrong_usage_exits_with_2() {
         ("--compression nope=zstd", "no column \"nope\""),
         ("--omit-stats nope", "no column \"nope\""),
         ("--encoding fast", "byte-stream-split"),
-        ("--encoding title=rle", "rle does not suit column title"),
+        (
+            "--encoding title=rle",
+            "RLE cannot encode BYTE_ARRAY values (column title)",
+        ),
         ("--statistics some", "all, chunk, none"),
         ("--page-version 3", "1, 2"),
         ("--page-rows 0", "--page-rows"),

@@ -2,7 +2,7 @@ use std::hash::BuildHasher;
 
 use bytemuck::cast_slice;
 
-use super::byte_arrays;
+use super::byte_arrays::ByteArrayKeys;
 use super::numbers::Numbers;
 use super::table::Table;
 use crate::{Error, FixedArraysRef, Result, Value, ValueType, Values, ValuesRef, kernels};
@@ -18,7 +18,8 @@ pub struct Builder {
     entries: Values,
     /// For values of up to 64 bits.
     numbers: Numbers,
-    /// For the rest: a short value itself, or a long one's length, prefix and hash.
+    byte_arrays: ByteArrayKeys,
+    /// For wider values of a fixed size: each value itself, or its hash.
     digests: Table<u128>,
 }
 
@@ -28,6 +29,7 @@ impl Builder {
         Self {
             entries: Values::new(value_type),
             numbers: Numbers::default(),
+            byte_arrays: ByteArrayKeys::default(),
             digests: Table::default(),
         }
     }
@@ -41,6 +43,7 @@ impl Builder {
     pub fn clear(&mut self) {
         self.entries.clear();
         self.numbers.clear();
+        self.byte_arrays.clear();
         self.digests.clear();
     }
 
@@ -89,7 +92,7 @@ impl Builder {
             ValuesRef::Fixed(arrays) => self.insert_wide(arrays, new_keys),
             ValuesRef::ByteArray(arrays) => {
                 if let Values::ByteArray(entries) = &mut self.entries {
-                    byte_arrays::insert(&mut self.digests, entries, arrays, new_keys)?;
+                    self.byte_arrays.insert(entries, arrays, new_keys);
                 }
             }
             ValuesRef::Dictionary { .. } => {

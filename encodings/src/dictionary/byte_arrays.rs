@@ -3,94 +3,114 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use super::table::{EMPTY, Positions, Table, missing};
-use crate::kernels::{prefetch, with_simd};
-use crate::{ByteArrays, ByteArraysRef, Result, View};
+use super::recent::Recent;
+use super::table::Table;
+use crate::kernels::prefetch;
+use crate::{ByteArrays, ByteArraysRef, View};
 
-/// Each step runs over a whole block, so that short and long values need no branch between them
-/// and the cache misses of many values overlap.
-const BLOCK: usize = 64;
+/// Each step runs over a whole block, so that the cache misses of many values overlap.
+const BLOCK: usize = 128;
 
-pub(super) fn insert(
-    table: &mut Table<u128>,
-    entries: &mut ByteArrays,
-    values: ByteArraysRef<'_>,
-    keys: &mut [u32],
-) -> Result<()> {
-    entries.note_checked(values.is_checked());
-    let mut digests = [0; BLOCK];
-    // Learnt from the block before. An empty table would not look at the views to tell.
-    let mut has_long = table.words.is_empty();
-    for (views, keys) in values.views().chunks(BLOCK).zip(keys.chunks_mut(BLOCK)) {
-        values.prefetch_after(views);
-        // The view of a long value matches no digest, unless by chance its place equals a hash.
-        if !has_long {
-            let mut lengths = 0;
-            let bits = views
-                .iter()
-                .inspect(|view| lengths = view.len().max(lengths));
-            let any_missing = table.find_most(bits.map(|view| view.to_bits()), keys);
-            if !any_missing && lengths <= View::INLINE {
-                continue;
-            }
-            has_long = lengths > View::INLINE;
-        }
-        let digests = &mut digests[..views.len()];
-        digests
-            .iter_mut()
-            .zip(views)
-            .for_each(|(digest, view)| *digest = view.to_bits());
-        if has_long {
-            has_long = find_long(table, entries, values, views, digests, keys);
-        }
-        for index in with_simd!(_ => missing(keys)) {
-            let (view, digest) = (&views[index], digests[index]);
-            let same = |key| view.is_inline() || entries.get(key) == Some(values.bytes(view));
-            keys[index] = match table.find(digest, same) {
-                Some(key) => key,
-                None => {
-                    entries.push_view(*view, values.padded(view));
-                    table.push(digest)
-                }
-            };
-        }
-    }
-    Ok(())
+#[derive(Clone, Debug, Default)]
+pub(super) struct ByteArrayKeys {
+    table: Table<u128>,
+    recent: Recent,
+    /// The values so far.
+    seen: usize,
+    /// Blocks that go past the recent views, after one in which those hardly helped.
+    pause: usize,
 }
 
-/// Completes `digests`, and finds most `keys`. Returns whether some value is long.
-#[inline]
-fn find_long<'a>(
-    table: &Table<u128>,
-    entries: &ByteArrays,
-    values: ByteArraysRef<'a>,
-    views: &'a [View],
-    digests: &mut [u128],
-    keys: &mut [u32],
-) -> bool {
-    let long = Positions::of(views, |view| !view.is_inline());
-    let mut bytes = [&[][..]; BLOCK];
-    for index in long {
-        bytes[index] = values.bytes(&views[index]);
-        prefetch(bytes[index], 0);
-        prefetch(bytes[index], 64);
-    }
-    for index in long {
-        let mut hasher = table.hasher.build_hasher();
-        hasher.write(bytes[index]);
-        digests[index] = u128::from(digests[index] as u64) | u128::from(hasher.finish()) << 64;
-    }
-    table.find_most(digests.iter().copied(), keys);
-    let mut known = [&[][..]; BLOCK];
-    for index in long {
-        known[index] = entries.get(keys[index] as usize).unwrap_or_default();
-        prefetch(known[index], 0);
-        prefetch(known[index], 64);
-    }
-    for index in long {
-        if known[index] != bytes[index] {
-            keys[index] = EMPTY;
+impl ByteArrayKeys {
+    pub(super) fn insert(
+        &mut self,
+        entries: &mut ByteArrays,
+        values: ByteArraysRef<'_>,
+        keys: &mut [u32],
+    ) {
+        entries.note_checked(values.is_checked());
+        self.seen += keys.len();
+        // A small chunk would not repay clearing the recent views.
+        let is_large = self.seen >= 512;
+        if is_large {
+            self.recent.prepare(values, entries.len());
+        }
+        let all: [u8; BLOCK] = std::array::from_fn(|index| index as u8);
+        let mut missing = [0; BLOCK];
+        for (views, keys) in values.views().chunks(BLOCK).zip(keys.chunks_mut(BLOCK)) {
+            values.prefetch_after(views);
+            if !is_large || self.pause > 0 {
+                self.pause = self.pause.saturating_sub(1);
+                self.look_up(entries, values, views, &all[..views.len()], keys);
+                continue;
+            }
+            let count = self.recent.find(views, keys, &mut missing);
+            if count == 0 {
+                continue;
+            }
+            self.look_up(entries, values, views, &missing[..count], keys);
+            for index in missing[..count].iter().map(|&index| usize::from(index)) {
+                self.recent.remember(views[index], keys[index]);
+            }
+            if 4 * count > 3 * views.len() {
+                self.pause = (entries.len() / 256).min(32);
+            }
         }
     }
-    long.0 != 0
+
+    /// Finds or adds the values at `positions` of `views`.
+    fn look_up<'a>(
+        &mut self,
+        entries: &mut ByteArrays,
+        values: ByteArraysRef<'a>,
+        views: &'a [View],
+        positions: &[u8],
+        keys: &mut [u32],
+    ) {
+        let table = &mut self.table;
+        let positions = positions.iter().map(|&index| usize::from(index) % BLOCK);
+        let (mut digests, mut has_long) = ([0; BLOCK], false);
+        for index in positions.clone() {
+            let view = &views[index];
+            digests[index] = view.to_bits();
+            if !view.is_inline() {
+                let bytes = values.bytes(view);
+                prefetch(bytes, 2048);
+                prefetch(bytes, 2048 + 64);
+                let mut hasher = table.hasher.build_hasher();
+                hasher.write(bytes);
+                digests[index] =
+                    u128::from(view.to_bits() as u64) | u128::from(hasher.finish()) << 64;
+                has_long = true;
+            }
+        }
+        if table.outgrows_cache() {
+            positions
+                .clone()
+                .for_each(|index| table.prefetch_slot(digests[index]));
+            for index in positions.clone() {
+                keys[index] = table.prefetch_word(digests[index]);
+                prefetch(&entries.views, keys[index] as usize);
+            }
+            for index in positions.clone().filter(|_| has_long) {
+                let entry = entries.get(keys[index] as usize).unwrap_or(&[0]);
+                prefetch(entry, 0);
+                prefetch(entry, entry.len().saturating_sub(1));
+            }
+        }
+        for index in positions {
+            let (view, digest) = (&views[index], digests[index]);
+            let same = |key| view.is_inline() || entries.get(key) == Some(values.bytes(view));
+            keys[index] = table.find(digest, same).unwrap_or_else(|| {
+                entries.push_view(*view, values.padded(view));
+                table.push(digest)
+            });
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.table.clear();
+        self.recent.clear();
+        (self.seen, self.pause) = (0, 0);
+    }
 }

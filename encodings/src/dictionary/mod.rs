@@ -21,6 +21,7 @@ mod builder;
 mod byte_arrays;
 mod decode;
 mod numbers;
+mod recent;
 mod table;
 
 pub use builder::Builder;

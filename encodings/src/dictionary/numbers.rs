@@ -1,21 +1,37 @@
-use super::table::{EMPTY, Table, missing};
+use super::table::{EMPTY, Table};
 use crate::extremes;
-use crate::kernels::with_simd;
 
 /// The widest range that is indexed directly. Its slots take 1 MiB.
 const MAX_RANGE: u64 = 1 << 18;
+const BLOCK: usize = 64;
 
-/// Gives keys to values of up to 64 bits: by a direct index while their range is narrow, and by
-/// hashing otherwise.
+/// Gives keys to values of up to 64 bits, by the cheapest index that they allow.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Numbers {
+    index: Index,
+    /// Its words are always current, its slots only while it is the index.
     table: Table<i64>,
-    /// The key of `base + i`. While this is in use, the table's slots are stale.
+    /// The key of `base + i`.
     direct: Vec<u32>,
     base: i64,
-    /// How often the direct index was built since the table last was.
+    /// How often the direct index was built.
     widenings: u32,
 }
+
+#[derive(Clone, Copy, Debug, Default)]
+enum Index {
+    /// No number has been below the one before, so each is the last entry or a new one.
+    #[default]
+    Ascending,
+    /// The range is narrow.
+    Direct,
+    Hashed,
+}
+
+/// What is indexed.
+pub(super) trait Number: Copy + Ord + Into<i64> {}
+impl Number for i32 {}
+impl Number for i64 {}
 
 impl Numbers {
     /// Every distinct number, in the order of the keys.
@@ -23,23 +39,46 @@ impl Numbers {
         &self.table.words
     }
 
-    pub(super) fn insert<T: Copy + Ord + Into<i64>>(&mut self, numbers: &[T], keys: &mut [u32]) {
+    pub(super) fn insert<T: Number>(&mut self, numbers: &[T], keys: &mut [u32]) {
         let mut done = 0;
         while done < numbers.len() {
             let (numbers, keys) = (&numbers[done..], &mut keys[done..]);
-            done += match self.direct.is_empty() {
-                true => self.insert_hashed(numbers, keys),
-                false => self.insert_direct(numbers, keys),
+            done += match self.index {
+                Index::Ascending => self.insert_ascending(numbers, keys),
+                Index::Direct => self.insert_direct(numbers, keys),
+                Index::Hashed => self.insert_hashed(numbers, keys),
             };
         }
     }
 
-    /// Stops where the index changes, and returns how many numbers it took.
-    fn insert_direct<T: Copy + Ord + Into<i64>>(
-        &mut self,
-        numbers: &[T],
-        keys: &mut [u32],
-    ) -> usize {
+    // Each of the three stops where the index changes, and returns how many numbers it took.
+    // New numbers come at random, so the first two write each down and keep it only if it is new.
+
+    fn insert_ascending<T: Number>(&mut self, numbers: &[T], keys: &mut [u32]) -> usize {
+        let words = &mut self.table.words;
+        if words.is_empty() {
+            words.push(numbers[0].into());
+        }
+        for (start, keys) in (0..).step_by(BLOCK).zip(keys.chunks_mut(BLOCK)) {
+            let (mut new, mut found, mut descends) = ([0; BLOCK], 0, false);
+            let (last_key, mut last) = (words.len() - 1, words[words.len() - 1]);
+            for (&number, key) in numbers[start..].iter().zip(keys) {
+                let number = number.into();
+                new[found % BLOCK] = number;
+                found += usize::from(number != last);
+                descends |= number < last;
+                (*key, last) = ((last_key + found) as u32, number);
+            }
+            if descends {
+                self.choose_index(&numbers[start..]);
+                return start;
+            }
+            words.extend_from_slice(&new[..found]);
+        }
+        numbers.len()
+    }
+
+    fn insert_direct<T: Number>(&mut self, numbers: &[T], keys: &mut [u32]) -> usize {
         let (direct, base, words) = (self.direct.as_mut_slice(), self.base, &mut self.table.words);
         let offset = |number: T| {
             usize::try_from(number.into().wrapping_sub(base).cast_unsigned()).unwrap_or(usize::MAX)
@@ -61,8 +100,7 @@ impl Numbers {
                     continue;
                 }
             }
-            // New numbers come at random, so each is written down and kept only if it was new.
-            let (mut new, mut found) = ([0; 64], 0);
+            let (mut new, mut found) = ([0; BLOCK], 0);
             let end = numbers.len().min(done + new.len());
             for (&number, key) in numbers[done..end].iter().zip(&mut keys[done..end]) {
                 let Some(slot) = direct.get_mut(offset(number)) else {
@@ -71,42 +109,36 @@ impl Numbers {
                 let is_new = *slot == EMPTY;
                 *key = (*slot).min((words.len() + found) as u32);
                 *slot = *key;
-                new[found % 64] = number.into();
+                new[found % BLOCK] = number.into();
                 found += usize::from(is_new);
                 done += 1;
             }
             words.extend_from_slice(&new[..found]);
             if done < end {
-                if !self.try_direct(&numbers[done..]) {
-                    self.direct.clear();
-                    self.table.rebuild();
-                }
+                self.choose_index(&numbers[done..]);
                 break;
             }
         }
         done
     }
 
-    fn insert_hashed<T: Copy + Ord + Into<i64>>(
-        &mut self,
-        numbers: &[T],
-        keys: &mut [u32],
-    ) -> usize {
-        for (start, keys) in (0..).step_by(64).zip(keys.chunks_mut(64)) {
-            let rest = &numbers[start..];
-            if !self
-                .table
-                .find_most(rest.iter().map(|&number| number.into()), keys)
-            {
-                continue;
+    fn insert_hashed<T: Number>(&mut self, numbers: &[T], keys: &mut [u32]) -> usize {
+        for (start, keys) in (0..).step_by(BLOCK).zip(keys.chunks_mut(BLOCK)) {
+            let block = numbers[start..start + keys.len()]
+                .iter()
+                .map(|&number| number.into());
+            if self.table.outgrows_cache() {
+                block
+                    .clone()
+                    .for_each(|number| self.table.prefetch_slot(number));
+                block
+                    .clone()
+                    .for_each(|number| _ = self.table.prefetch_word(number));
             }
-            for index in with_simd!(_ => missing(keys)) {
-                let number = rest[index].into();
-                keys[index] = match self.table.find(number, |_| true) {
+            for (at, (number, key)) in (start..).zip(block.zip(keys)) {
+                *key = match self.table.find(number, |_| true) {
                     Some(key) => key,
-                    None if self.table.is_full() && self.try_direct(&rest[index..]) => {
-                        return start + index;
-                    }
+                    None if self.table.is_full() && self.try_direct(&numbers[at..]) => return at,
                     None => self.table.push(number),
                 };
             }
@@ -114,9 +146,17 @@ impl Numbers {
         numbers.len()
     }
 
+    #[cold]
+    fn choose_index<T: Number>(&mut self, coming: &[T]) {
+        if !self.try_direct(coming) {
+            self.index = Index::Hashed;
+            self.table.rebuild();
+        }
+    }
+
     /// Builds a direct index for the known and the `coming` numbers, if their range allows.
     #[cold]
-    fn try_direct<T: Copy + Ord + Into<i64>>(&mut self, coming: &[T]) -> bool {
+    fn try_direct<T: Number>(&mut self, coming: &[T]) -> bool {
         let known = &self.table.words;
         let Some((min, max)) = extremes::integers(coming) else {
             return false;
@@ -138,12 +178,12 @@ impl Numbers {
         for (key, number) in known.iter().enumerate() {
             self.direct[number.wrapping_sub(self.base) as usize] = key as u32;
         }
+        self.index = Index::Direct;
         true
     }
 
     pub(super) fn clear(&mut self) {
         self.table.clear();
-        self.direct.clear();
-        self.widenings = 0;
+        (self.index, self.widenings) = (Index::Ascending, 0);
     }
 }

@@ -2,6 +2,8 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::RandomState;
 
+use crate::kernels::prefetch;
+
 /// Marks a slot without a key. No list of words is long enough to have it as an index.
 pub(super) const EMPTY: u32 = u32::MAX;
 
@@ -18,37 +20,34 @@ pub(super) struct Table<W> {
 }
 
 impl<W: Copy + Eq + Hash> Table<W> {
-    /// Fills `keys` with the key of each of `words` that is in its first slot, and [`EMPTY`] for the
-    /// rest. Returns whether there are any of those.
-    ///
-    /// Nothing here branches on the data, so the cache misses of a large table overlap.
+    /// Whether lookups gain from the two prefetches, each made for many words before the next.
+    pub(super) fn outgrows_cache(&self) -> bool {
+        self.words.len() > 8192
+    }
+
     #[inline(always)]
-    pub(super) fn find_most(&self, words: impl Iterator<Item = W>, keys: &mut [u32]) -> bool {
-        let (hasher, known) = (self.hasher.clone(), self.words.as_slice());
-        let (Some(mask), Some(last)) =
-            (self.slots.len().checked_sub(1), known.len().checked_sub(1))
-        else {
-            keys.fill(EMPTY);
-            return true;
-        };
-        let (slots, mut all) = (&self.slots[..=mask], 0);
-        for (word, key) in words.zip(keys) {
-            let found = slots[hasher.hash_one(word) as usize & mask];
-            *key = std::hint::select_unpredictable(
-                known[last.min(found as usize)] == word,
-                found,
-                EMPTY,
-            );
-            all |= *key;
-        }
-        all == EMPTY
+    fn home(&self, word: W) -> usize {
+        self.hasher.hash_one(word) as usize & self.slots.len().wrapping_sub(1)
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_slot(&self, word: W) {
+        prefetch(&self.slots, self.home(word));
+    }
+
+    /// Returns the key that `word` most likely has, or [`EMPTY`].
+    #[inline(always)]
+    pub(super) fn prefetch_word(&self, word: W) -> u32 {
+        let key = self.slots.get(self.home(word)).copied().unwrap_or(EMPTY);
+        prefetch(&self.words, if key == EMPTY { 0 } else { key as usize });
+        key
     }
 
     /// The key of `word`. Where words are only digests, `confirm` compares the real values.
     #[inline(always)]
     pub(super) fn find(&self, word: W, confirm: impl Fn(usize) -> bool) -> Option<u32> {
         let mask = self.slots.len().checked_sub(1)?;
-        let mut slot = self.hasher.hash_one(word) as usize;
+        let mut slot = self.home(word);
         loop {
             let key = self.slots[slot & mask];
             if *self.words.get(key as usize)? == word && confirm(key as usize) {
@@ -79,7 +78,7 @@ impl<W: Copy + Eq + Hash> Table<W> {
     #[inline]
     fn place(&mut self, key: usize) {
         let mask = self.slots.len() - 1;
-        let mut slot = self.hasher.hash_one(self.words[key]) as usize;
+        let mut slot = self.home(self.words[key]);
         while self.slots[slot & mask] != EMPTY {
             slot = slot.wrapping_add(1);
         }
@@ -88,7 +87,7 @@ impl<W: Copy + Eq + Hash> Table<W> {
 
     #[cold]
     pub(super) fn rebuild(&mut self) {
-        let size = slots_for(2 * self.words.len()).next_power_of_two();
+        let size = slots_for(2 * self.words.len() + 1).next_power_of_two();
         self.slots.clear();
         self.slots.resize(size, EMPTY);
         (0..self.words.len()).for_each(|key| self.place(key));
@@ -103,37 +102,5 @@ impl<W: Copy + Eq + Hash> Table<W> {
 /// The fewest slots for `words`: very sparse while that fits the cache, then a third full.
 #[inline]
 fn slots_for(words: usize) -> usize {
-    (16 * words).clamp(256, 32 * 1024).max(3 * words)
-}
-
-/// The positions of the [`EMPTY`] keys among at most 64, as bits.
-#[inline(always)]
-pub(super) fn missing(keys: &[u32]) -> Positions {
-    Positions::of(keys, |&key| key == EMPTY)
-}
-
-/// Set bits, lowest first.
-#[derive(Clone, Copy)]
-pub(super) struct Positions(pub(super) u64);
-
-impl Positions {
-    #[inline(always)]
-    pub(super) fn of<T>(items: &[T], test: impl Fn(&T) -> bool) -> Self {
-        let mut bits = 0;
-        for (index, item) in items.iter().enumerate().take(64) {
-            bits |= u64::from(test(item)) << index;
-        }
-        Self(bits)
-    }
-}
-
-impl Iterator for Positions {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let position = (self.0 != 0).then_some(self.0.trailing_zeros() as usize);
-        self.0 &= self.0.wrapping_sub(1);
-        position
-    }
+    (8 * words).clamp(64, 16 * 1024).max(3 * words)
 }

@@ -88,33 +88,34 @@ fn write_runs<S: Simd, T: Lane>(
 /// The start and length of the first repetition that begins a group of eight and is worth a run.
 #[inline(always)]
 fn next_repeat<S: Simd, T: Lane>(simd: S, values: &[T], width: u8) -> Option<(usize, usize)> {
-    let shortest = match width {
+    let groups = match width {
         0 => return Some((0, values.len())),
-        1 => 32,
-        2 | 3 => 16,
-        _ => 8,
+        1 => 4,
+        2 | 3 => 2,
+        _ => 1,
     };
-    let mut at = 0;
+    const LOW: u64 = u64::from_le_bytes([0x7f; 8]);
+    let (mut at, mut equal) = (0, u64::from(equals_next(simd, values, 0)));
     while at < values.len() {
-        // The top bit of each byte whose low seven are set: eight equal values.
-        let groups = ((equals_next(simd, values, at) & 0x7f7f_7f7f) + 0x0101_0101) & 0x8080_8080;
-        if groups == 0 {
-            at += STEP;
-            continue;
+        equal |= u64::from(equals_next(simd, values, at + STEP)) << STEP;
+        // The top bit of each byte marks eight equal values, and then those that go on.
+        let mut starts = ((equal & LOW) + LOW / 0x7f) & !LOW;
+        let continued = starts & equal;
+        for _ in 1..groups {
+            starts = starts >> 8 & continued;
         }
-        at += groups.trailing_zeros() as usize - 7;
-        let mut length = 1;
-        loop {
-            let equal = equals_next(simd, values, at + length - 1).trailing_ones() as usize;
-            length += equal;
-            if equal < STEP {
-                break;
+        if starts as u32 != 0 {
+            at += starts.trailing_zeros() as usize - 7;
+            let mut length = 8 * groups;
+            loop {
+                let more = equals_next(simd, values, at + length - 1).trailing_ones() as usize;
+                length += more;
+                if more < STEP {
+                    return Some((at, length));
+                }
             }
         }
-        if length >= shortest || at + length == values.len() {
-            return Some((at, length));
-        }
-        at += length.next_multiple_of(8);
+        (at, equal) = (at + STEP, equal >> STEP);
     }
     None
 }
@@ -122,10 +123,12 @@ fn next_repeat<S: Simd, T: Lane>(simd: S, values: &[T], width: u8) -> Option<(us
 /// Bit `i` tells whether the value at `at + i` equals the one after it.
 #[inline(always)]
 fn equals_next<S: Simd, T: Lane>(simd: S, values: &[T], at: usize) -> u32 {
-    let rest = &values[at..];
-    if let (Some(these), Some(next)) = (rest.first_chunk(), rest[1..].first_chunk()) {
+    if let Some(window) = values.get(at..at + STEP + 1)
+        && let (Some(these), Some(next)) = (window.first_chunk(), window.last_chunk())
+    {
         return T::equal(simd, these, next);
     }
+    let rest = values.get(at..).unwrap_or_default();
     let pairs = rest.windows(2).enumerate();
     pairs.fold(0, |bits, (i, pair)| {
         bits | u32::from(pair[0] == pair[1]) << i

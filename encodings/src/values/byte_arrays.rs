@@ -298,6 +298,10 @@ impl<'a> ByteArraysRef<'a> {
         }
     }
 
+    pub(crate) fn shared_buffers(self) -> &'a [Bytes] {
+        &self.owner.shared
+    }
+
     pub(crate) fn is_checked(self) -> bool {
         !self.owner.unchecked
     }

@@ -86,11 +86,18 @@ impl Values {
         self.as_ref().get(index)
     }
 
-    /// The bytes that the values take, with the buffers they keep alive but without a dictionary.
+    /// The values in order, looked up if they are keys.
+    pub fn iter(&self) -> impl Iterator<Item = Value<'_>> + Clone {
+        self.as_ref().iter()
+    }
+
+    /// The bytes that the values take, with the buffers and the dictionary that they keep alive.
     pub fn memory_size(&self) -> usize {
         match self {
             Self::ByteArray(values) => values.memory_size(),
-            Self::Dictionary { keys, .. } => size_of_val(keys.as_slice()),
+            Self::Dictionary { keys, entries } => {
+                size_of_val(keys.as_slice()) + entries.memory_size()
+            }
             _ => self.as_ref().plain_size(),
         }
     }

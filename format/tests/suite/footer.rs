@@ -53,11 +53,12 @@ fn expand_chunk(footer: &Footer, flat: &FlatChunk) -> ColumnChunk {
     assert_eq!(flat.num_values, meta.num_values);
     assert_eq!(flat.total_uncompressed_size, meta.total_uncompressed_size);
     assert_eq!(flat.total_compressed_size, meta.total_compressed_size);
-    assert_eq!(flat.data_page_offset, meta.data_page_offset);
-    assert_eq!(
-        flat.dictionary_page_offset,
-        meta.dictionary_page_offset.unwrap_or(0)
-    );
+    let offsets = meta
+        .dictionary_page_offset
+        .into_iter()
+        .chain([meta.data_page_offset]);
+    let first = offsets.filter(|&offset| offset > 0).min();
+    assert_eq!(flat.first_page_offset, first.unwrap_or(0));
     assert_eq!(flat.has_meta_data, full.meta_data.is_some());
     assert_eq!(
         flat.has_file_path,

@@ -1,12 +1,6 @@
 use std::borrow::Cow;
 
-/// Whether a terminal would obey or hide `c`: controls, zero-width characters, line separators
-/// and the marks that reorder text.
-fn is_hidden(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
-        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}')
-}
+use parqodec::schema::is_hidden;
 
 /// Whether any byte passes `test`. Without an early exit, the loop runs on vectors.
 #[inline(always)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use parqodec::format::{ColumnIndex, OffsetIndex, PageHeader, PageType, Statistics};
 use parqodec::schema::PhysicalType;
-use parqodec::{Chunk, ChunkBuilder, Codec, EncodedChunk, Error, ErrorKind, Result};
+use parqodec::{Chunk, ChunkBuilder, Codec, EncodedChunk, Result};
 
 use super::plan::{ColumnPlan, successor};
 
@@ -43,7 +43,10 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
             0 => values,
             _ => page_rows.get(&page.offset).copied(),
         };
-        let header = tidy(page.header.clone(), codec, keeps_bounds);
+        let mut header = tidy(page.header.clone(), codec, keeps_bounds);
+        if plan.ignores_checksums && page.matches_checksum() == Some(false) {
+            header.crc = None;
+        }
         match compression {
             Some(new) => builder.compress(header, &page.decompress(codec)?, new, true, rows)?,
             None => builder.push(&header, &page.body, rows)?,
@@ -51,7 +54,6 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
     }
 
     let mut copy = builder.finish(chunk.rows());
-    check_rows(chunk, copy.metadata.num_values.cast_unsigned())?;
     copy.metadata.statistics = statistics;
     if plan.keep_statistics {
         copy.metadata.size_statistics = chunk.metadata()?.size_statistics;
@@ -63,16 +65,6 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
         }
     }
     Ok(copy)
-}
-
-/// What the page headers alone can tell: a row has one value or null, or more if it repeats.
-fn check_rows(chunk: &Chunk, values: u64) -> Result<()> {
-    let rows = chunk.rows();
-    if values == rows || values > rows && chunk.column().max_repetition_level() > 0 {
-        return Ok(());
-    }
-    let cause = format!("the chunk's {values} values do not fit the row group's {rows} rows");
-    Err(Error::new(ErrorKind::Corrupt, cause))
 }
 
 /// The copy no longer says who wrote it, so what only that name reveals as unsafe must go.

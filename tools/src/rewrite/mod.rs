@@ -5,7 +5,9 @@ mod plan;
 use std::io::Write;
 
 use parqodec::format::SortingColumn;
-use parqodec::{Batch, Chunk, ColumnWriter, EncodedChunk, Reader, Result, Writer};
+use parqodec::{
+    Batch, Chunk, ColumnWriter, EncodedChunk, Error, ErrorKind, Reader, Result, Writer,
+};
 
 pub use options::{PerColumn, RewriteOptions};
 
@@ -65,7 +67,8 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
             }
             writer.append(chunk)
         },
-    )?;
+    )
+    .map_err(blame_file)?;
     writer.finish()
 }
 
@@ -76,4 +79,12 @@ fn reencode(chunk: &Chunk, mut writer: ColumnWriter) -> Result<EncodedChunk> {
         writer.write(&batch)?;
     }
     writer.finish()
+}
+
+/// Options were checked before the first chunk, so whatever is refused later came from the file.
+fn blame_file(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::InvalidInput => error.with_kind(ErrorKind::Corrupt),
+        _ => error,
+    }
 }

@@ -1,12 +1,14 @@
-use parqodec::{Compression, EncodingChoice, PageVersion, Result, Schema, StatisticsLevel};
+use parqodec::{
+    Columns, Compression, EncodingChoice, PageVersion, Result, Schema, StatisticsLevel,
+};
 
 /// A setting for all columns, for some, or for none.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PerColumn<T> {
     /// For the columns that are not named below.
     pub all: Option<T>,
-    /// For the columns at or under each path. Later ones win.
-    pub columns: Vec<(String, T)>,
+    /// For some columns. Later ones win.
+    pub columns: Vec<(Columns, T)>,
 }
 
 impl<T> Default for PerColumn<T> {
@@ -22,8 +24,8 @@ impl<T: Copy> PerColumn<T> {
     /// For each column, the setting that names it.
     pub(super) fn named(&self, schema: &Schema) -> Result<Vec<Option<T>>> {
         let mut settings = vec![None; schema.columns().len()];
-        for (path, setting) in &self.columns {
-            for column in schema.select(path)? {
+        for (columns, setting) in &self.columns {
+            for column in columns.indices(schema)? {
                 settings[column] = Some(*setting);
             }
         }
@@ -39,7 +41,7 @@ pub struct RewriteOptions {
     pub compression: PerColumn<Compression>,
     /// The encoding. The one for all columns applies to those whose type allows it.
     pub encoding: PerColumn<EncodingChoice>,
-    /// Which statistics to write.
+    /// Which statistics to write. Other columns stay without if they have none.
     pub statistics: PerColumn<StatisticsLevel>,
     /// Whether to repeat each page's statistics in its header.
     pub page_header_statistics: bool,

@@ -12,6 +12,8 @@ pub(super) struct ColumnPlan {
     /// The compression that was asked for.
     pub(super) compression: Option<Compression>,
     pub(super) keep_statistics: bool,
+    /// Whether pages with a wrong checksum get this far.
+    pub(super) ignores_checksums: bool,
 }
 
 /// The options for the chunks that are encoded, and a plan for each column.
@@ -47,12 +49,26 @@ pub(super) fn plan(
     for (index, column) in schema.columns().iter().enumerate() {
         let compression = compressions[index].or(options.compression.all);
         let statistics = statistics[index].or(options.statistics.all);
-        let mut settings = ColumnOptions::new().statistics(statistics.unwrap_or_default());
-        settings = settings.compression(match (compression, first_group) {
-            (Some(compression), _) => compression,
-            (None, Some(group)) => successor(reader.chunk(group, index)?.codec()?)?,
-            (None, None) => Compression::UNCOMPRESSED,
-        });
+        let first = first_group
+            .map(|group| reader.chunk(group, index))
+            .transpose()?;
+        let (kept_compression, kept_statistics) = match &first {
+            Some(chunk) => {
+                let has_statistics = chunk.metadata()?.statistics.is_some();
+                (
+                    successor(chunk.codec()?)?,
+                    if has_statistics {
+                        StatisticsLevel::All
+                    } else {
+                        StatisticsLevel::None
+                    },
+                )
+            }
+            None => (Compression::UNCOMPRESSED, StatisticsLevel::All),
+        };
+        let mut settings = ColumnOptions::new()
+            .compression(compression.unwrap_or(kept_compression))
+            .statistics(statistics.unwrap_or(kept_statistics));
         if let Some(encoding) = encodings[index] {
             settings = settings.encoding(encoding);
         }
@@ -64,6 +80,7 @@ pub(super) fn plan(
                 || options.encoding.all.is_some_and(applies)
                 || statistics.is_some_and(|level| level != StatisticsLevel::None),
             compression,
+            ignores_checksums: !reader.options().verify_checksums,
             keep_statistics: statistics != Some(StatisticsLevel::None),
         });
     }

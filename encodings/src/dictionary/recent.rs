@@ -1,0 +1,77 @@
+use bytes::Bytes;
+
+use crate::{ByteArraysRef, View};
+
+/// The keys of recent views, found without looking at a long value's bytes.
+///
+/// Equal short values have equal views. So do long ones that were decoded from a dictionary, or
+/// picked from one array, which is where most repeated strings come from. A collision only sends a
+/// value the slow way, so the hash can be cheap.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Recent {
+    views: Vec<u128>,
+    keys: Vec<u32>,
+    /// The buffers that the long views point into. Holding them keeps their bytes as they are.
+    buffers: Vec<Bytes>,
+    has_long: bool,
+}
+
+impl Recent {
+    /// No view has this length.
+    const VACANT: u128 = u128::MAX;
+    const MOST_BUFFERS: usize = 4;
+
+    /// Gets ready for `values`, with a dictionary of so many `entries`.
+    pub(super) fn prepare(&mut self, values: ByteArraysRef<'_>, entries: usize) {
+        let buffers = values.shared_buffers();
+        let buffers = &buffers[..buffers.len().min(Self::MOST_BUFFERS)];
+        let size = (32 * entries).next_power_of_two().clamp(1 << 9, 1 << 14);
+        let place = |buffer: &Bytes| buffer.as_ptr_range();
+        let moved = !self.buffers.iter().map(place).eq(buffers.iter().map(place));
+        if size > self.views.len() || moved && self.has_long {
+            self.views.clear();
+            self.views.resize(size, Self::VACANT);
+            self.keys.resize(size, 0);
+            self.has_long = false;
+        }
+        if moved {
+            buffers.clone_into(&mut self.buffers);
+        }
+    }
+
+    #[inline(always)]
+    fn slot(view: u128, mask: usize) -> usize {
+        let mixed = view as u64 ^ ((view >> 64) as u64).rotate_left(40);
+        (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 50) as usize & mask
+    }
+
+    /// Fills in the `keys` that it knows, lists the positions of the others, and counts those.
+    #[inline(never)]
+    pub(super) fn find(&self, views: &[View], keys: &mut [u32], missing: &mut [u8]) -> usize {
+        let mask = self.views.len() - 1;
+        let (known, known_keys, mut count) = (&self.views[..=mask], &self.keys[..=mask], 0);
+        for (index, (view, key)) in views.iter().zip(keys).enumerate() {
+            let slot = Self::slot(view.to_bits(), mask);
+            *key = known_keys[slot];
+            if known[slot] != view.to_bits() {
+                missing[count] = index as u8;
+                count += 1;
+            }
+        }
+        count
+    }
+
+    #[inline(always)]
+    pub(super) fn remember(&mut self, view: View, key: u32) {
+        if view.is_inline() || view.place().0 < self.buffers.len() {
+            let slot = Self::slot(view.to_bits(), self.views.len() - 1);
+            (self.views[slot], self.keys[slot]) = (view.to_bits(), key);
+            self.has_long |= !view.is_inline();
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.views.clear();
+        self.buffers.clear();
+    }
+}
