@@ -61,3 +61,10 @@ pub use write::{
     ChunkBuilder, ColumnOptions, ColumnWriter, ColumnWriters, Columns, EncodedChunk,
     EncodingChoice, PageVersion, StatisticsLevel, WriteOptions, Writer,
 };
+
+/// Runs the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/reading.md")]
+#[doc = include_str!("../docs/writing.md")]
+struct Manual;

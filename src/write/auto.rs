@@ -43,8 +43,12 @@ pub(super) fn choose(
     })
 }
 
+/// DuckDB or Polars refuses each of the other encodings of FIXED_LEN_BYTE_ARRAY.
 fn is_candidate(encoding: Encoding, value_type: ValueType) -> bool {
-    encoding.supports(value_type)
+    match value_type {
+        ValueType::Fixed(_) => encoding == Encoding::Plain,
+        _ => encoding.supports(value_type),
+    }
 }
 
 /// A stretch from the middle of `values`, which take `plain_size` bytes.
