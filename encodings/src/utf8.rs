@@ -1,6 +1,11 @@
 //! UTF-8 checks that cover many values with one pass over their bytes.
 
+use crate::kernels::{self, with_simd};
 use crate::{Error, Result, View};
+
+pub(crate) fn is_ascii(bytes: &[u8]) -> bool {
+    with_simd!(simd => kernels::is_ascii(simd, bytes))
+}
 
 #[inline]
 pub(crate) fn check(bytes: &[u8]) -> Result<()> {
@@ -12,6 +17,9 @@ pub(crate) fn check(bytes: &[u8]) -> Result<()> {
 
 /// Checks `views`, whose values lie back to back in `bytes`.
 pub(crate) fn check_contiguous(bytes: &[u8], views: &[View]) -> Result<()> {
+    if is_ascii(bytes) {
+        return Ok(());
+    }
     // Valid text cut only at character boundaries gives valid pieces.
     let continues = |view: &View| view.prefix()[0] & 0xc0 == 0x80;
     match views.iter().fold(false, |any, view| any | continues(view)) {

@@ -5,7 +5,7 @@ use std::slice;
 use bytes::Bytes;
 
 use super::Decoder;
-use crate::values::byte_arrays::{MAX_SIZE, check_length};
+use crate::values::byte_arrays::{MAX_SIZE, check_length, contiguous_views};
 use crate::{ByteArrays, Error, Result, Values, kernels, utf8};
 
 /// Values handled at a time.
@@ -48,7 +48,7 @@ impl LengthDecoder {
         for size in crate::blocks(count, BLOCK) {
             let lengths = lengths.get_mut(..size).unwrap_or_default();
             let (start, first) = (self.advance(lengths)?, out.len());
-            kernels::contiguous_views(&self.bytes, buffer, start, lengths, &mut out.views);
+            contiguous_views(&self.bytes, buffer, start, lengths, &mut out.views);
             if is_text {
                 let bytes = self.bytes.get(start..self.at).unwrap_or_default();
                 utf8::check_contiguous(bytes, out.views.get(first..).unwrap_or_default())
@@ -94,13 +94,25 @@ impl PrefixDecoder {
     fn advance(&mut self, prefixes: &mut [u32], lengths: &mut [u32]) -> Result<usize> {
         self.prefixes.read(prefixes)?;
         let start = self.suffixes.advance(lengths)?;
-        let mut last = self.last.len() as u64;
-        for (&prefix, length) in prefixes.iter().zip(lengths) {
-            if u64::from(prefix) > last {
-                return Err(Error::too_large("a prefix length", prefix.into(), last));
+        // Suffixes are below 2 GiB, and so are prefixes that pass the check, so no sum wraps.
+        let mut faulty = false;
+        for (&prefix, length) in prefixes.iter().zip(&mut *lengths) {
+            *length = length.wrapping_add(prefix);
+            faulty |= (prefix | *length) as usize > MAX_SIZE;
+        }
+        let pairs = || prefixes.iter().skip(1).zip(&*lengths);
+        let first = prefixes.first().copied().unwrap_or(0);
+        if faulty
+            || first as usize > self.last.len()
+            || pairs().fold(false, |any, (a, b)| any | (a > b))
+        {
+            let mut last = self.last.len() as u64;
+            for (&prefix, &length) in prefixes.iter().zip(&*lengths) {
+                if u64::from(prefix) > last {
+                    return Err(Error::too_large("a prefix length", prefix.into(), last));
+                }
+                last = check_length(length.into())?.into();
             }
-            last = u64::from(prefix).wrapping_add(u64::from(*length));
-            *length = check_length(last)?;
         }
         Ok(start)
     }

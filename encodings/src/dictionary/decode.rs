@@ -14,6 +14,8 @@ const BLOCK: usize = 2048;
 pub(crate) struct Decoder {
     entries: Arc<Values>,
     keys: hybrid::Decoder,
+    /// Memory for unpacked keys of any size.
+    block: Vec<u32>,
 }
 
 impl Decoder {
@@ -21,7 +23,11 @@ impl Decoder {
         // A page of nulls may leave out even the width.
         let width = data.try_get_u8().unwrap_or(0);
         let keys = hybrid::Decoder::new(data, width)?;
-        Ok(Self { entries, keys })
+        Ok(Self {
+            entries,
+            keys,
+            block: Vec::new(),
+        })
     }
 
     pub(crate) fn read(&mut self, count: usize, out: &mut Values) -> Result<()> {
@@ -33,7 +39,9 @@ impl Decoder {
     }
 
     fn look_up<K: Lane>(&mut self, count: usize, out: &mut Values) -> Result<()> {
-        let mut keys = [K::default(); BLOCK];
+        let words = count.min(BLOCK).saturating_mul(size_of::<K>()).div_ceil(4);
+        self.block.resize(self.block.len().max(words), 0);
+        let keys: &mut [K] = bytemuck::cast_slice_mut(&mut self.block);
         for size in crate::blocks(count, BLOCK) {
             if let Some(key) = self.keys.take_repeated(size)? {
                 out.gather(&self.entries, &[key])?;

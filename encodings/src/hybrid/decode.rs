@@ -4,7 +4,7 @@ use bytes::Bytes;
 use fearless_simd::Simd;
 
 use super::{Lane, check_width};
-use crate::kernels::{self, STEP, Unpack, with_simd};
+use crate::kernels::{self, Unpack, with_simd};
 use crate::{Error, Result, varint};
 
 /// Decodes hybrid runs, which must come without a length prefix.
@@ -115,7 +115,13 @@ impl Decoder {
     fn read_runs<S: Simd, T: Lane>(&mut self, simd: S, mut out: &mut [T]) -> Result<()> {
         let (data, width, mut run) = (self.data.as_ref(), self.width, self.run);
         let unpacker = T::Unpacker::new(simd, width);
-        while let Some(first) = out.first_mut() {
+        loop {
+            if run.left == 0 {
+                let (end, filled) =
+                    kernels::short_runs::<S, T>(&unpacker, width, data, run.end, out);
+                (run.end, out) = (end, out.get_mut(filled..).unwrap_or_default());
+            }
+            let Some(first) = out.first_mut() else { break };
             run.refill(data, width)?;
             let count = match run.repeated {
                 // A read that stopped inside a byte goes on value by value.
@@ -130,13 +136,9 @@ impl Decoder {
                 }
                 Some(value) => {
                     let count = run.left.min(out.len());
-                    match out.first_chunk_mut() {
-                        Some(step) if count <= STEP => *step = [T::truncate(value); STEP],
-                        _ => out
-                            .get_mut(..count)
-                            .unwrap_or_default()
-                            .fill(T::truncate(value)),
-                    }
+                    out.get_mut(..count)
+                        .unwrap_or_default()
+                        .fill(T::truncate(value));
                     count
                 }
             };

@@ -12,10 +12,7 @@ pub(crate) fn load_padded<const N: usize>(data: &[u8], at: usize) -> [u8; N] {
         padded[..rest.len()].copy_from_slice(rest);
         padded
     }
-    match data
-        .get(at..at.wrapping_add(N))
-        .and_then(<[u8]>::first_chunk)
-    {
+    match super::window(data, at) {
         Some(window) => *window,
         None => pad(data.get(at..).unwrap_or_default()),
     }

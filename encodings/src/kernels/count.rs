@@ -74,3 +74,16 @@ pub(crate) fn bytes_from_bits<S: Simd>(simd: S, words: &[u64], bytes: &mut Vec<u
         bytes.extend_from_slice((ones & 1).as_slice());
     }
 }
+
+/// Whether all of `bytes` are ASCII. Having no early exit, it is quicker than a UTF-8 check.
+#[inline(always)]
+pub(crate) fn is_ascii<S: Simd>(simd: S, bytes: &[u8]) -> bool {
+    let Some(last) = bytes.last_chunk::<64>() else {
+        return bytes.is_ascii();
+    };
+    let mut union = u8x64::from_slice(simd, last);
+    for vector in bytes.as_chunks::<64>().0 {
+        union |= u8x64::from_slice(simd, vector);
+    }
+    union.simd_lt(0x80).all_true()
+}

@@ -1,5 +1,5 @@
-//! The two things that kernels need and safe Rust lacks.
-#![expect(unsafe_code, reason = "writing to spare capacity, and prefetching")]
+//! What kernels need from memory and safe Rust lacks.
+#![expect(unsafe_code, reason = "spare capacity, cheap windows and prefetching")]
 
 /// Appends `make(0)` to `make(count - 1)`. Unlike `extend`, this is sure to be inlined, which keeps
 /// the closure's state in registers and its code at the caller's CPU level.
@@ -23,4 +23,12 @@ pub(crate) fn prefetch<T>(data: &[T], index: usize) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
+}
+
+/// The `N` bytes at `at`. It takes one comparison, where `get` takes two or three.
+#[inline(always)]
+pub(crate) fn window<const N: usize>(data: &[u8], at: usize) -> Option<&[u8; N]> {
+    let starts = (data.len() + 1).saturating_sub(N);
+    // SAFETY: `at + N` is at most `data.len()`, and an array of bytes needs no alignment.
+    (at < starts).then(|| unsafe { &*data.as_ptr().add(at).cast() })
 }

@@ -12,6 +12,7 @@ mod memory;
 mod pack;
 mod prefix_sum;
 mod prefixes;
+mod runs;
 #[cfg(test)]
 mod tests;
 mod transpose;
@@ -19,16 +20,17 @@ mod unpack;
 mod views;
 
 pub(crate) use copy::{common_prefix, copy_padded, load_padded};
-pub(crate) use count::{bits_from_bytes, bytes_from_bits, count, max, position};
+pub(crate) use count::{bits_from_bytes, bytes_from_bits, count, is_ascii, max, position};
 pub use cpu::simd_level;
 pub(crate) use cpu::{level, with_simd};
 pub(crate) use gather::{check_keys, gather, gather_fixed, gather_numbers};
 pub use lane::Lane;
 pub(crate) use lane::STEP;
-pub(crate) use memory::{append_with, prefetch};
+pub(crate) use memory::{append_with, prefetch, window};
 pub(crate) use pack::{PACK_SLACK, pack, pack_wide};
 pub(crate) use prefix_sum::{prefix_sum_32, prefix_sum_64};
 pub(crate) use prefixes::expand_prefixes;
+pub(crate) use runs::short_runs;
 pub(crate) use transpose::{join_streams, split_streams};
 pub(crate) use unpack::{Unpack, UnpackWords, extract, unpack};
 pub(crate) use views::{contiguous_views, plain_views};

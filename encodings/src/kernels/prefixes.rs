@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, i8x32, prelude::*, u8x32};
 
-use super::{copy_padded, load_padded, max, prefetch, with_simd};
+use super::{copy_padded, load_padded, max, prefetch, window, with_simd};
 
 /// Writes the values back to back into `out`, which has 128 bytes of slack after them. The first
 /// takes its prefix from `previous`, and its suffix from `suffixes` at `from`.
@@ -42,11 +42,11 @@ fn blend_values<S: Simd, const N: usize>(
         let start = from - prefix as usize;
         prefetch(suffixes, start + 1536);
         let padded: [u8; 128];
-        let source = match suffixes.get(start..start + 32 * N) {
+        let source = match window(suffixes, start) {
             Some(source) => source,
             None => {
                 padded = load_padded(suffixes, start);
-                &padded[..32 * N]
+                &padded
             }
         };
         let (target, kept) = (&mut out[at..at + 32 * N], i8x32::splat(simd, prefix as i8));

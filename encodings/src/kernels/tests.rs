@@ -267,6 +267,48 @@ fn prefix_expansion() {
 }
 
 #[test]
+fn windows_equal_slices() {
+    let data = lanes::<u8>(20, 8);
+    for (size, at) in (0..=20).flat_map(|size| (0..25).map(move |at| (size, at))) {
+        let expected = data[..size].get(at..).and_then(<[u8]>::first_chunk::<8>);
+        assert_eq!(window(&data[..size], at), expected);
+    }
+    assert_eq!(window::<8>(&data, usize::MAX), None);
+}
+
+#[test]
+fn views_equal_those_made_one_by_one() {
+    at_every_level(|| {
+        let lengths: Vec<_> = (0..40).chain([0, 300, 12, 0]).collect();
+        let bytes = lanes::<u8>(lengths.iter().sum::<u32>() as usize, 8);
+        let (mut rest, mut plain, mut expected) = (&bytes[..], Vec::new(), ByteArrays::new());
+        for length in &lengths {
+            let value = rest.split_off(..*length as usize).unwrap();
+            plain.extend([&length.to_le_bytes(), value].concat());
+            expected.push(value).unwrap();
+        }
+        let mut made = [ByteArrays::new(), ByteArrays::new()];
+        made[0].share(&[bytes.clone().into()]);
+        made[1].share(&[plain.clone().into()]);
+        let end = with_simd!(simd => {
+            contiguous_views(simd, &bytes, 0, 0, &lengths, &mut made[0].views);
+            plain_views(simd, &plain, 0, 0, lengths.len(), &mut made[1].views)
+        });
+        assert_eq!(end, Some(plain.len()));
+        for made in made {
+            assert_eq!(made, expected);
+            assert_eq!(made.views[..13], expected.views[..13]);
+        }
+        for size in SIZES {
+            let mut text = lanes::<u8>(size, 7);
+            assert!(with_simd!(simd => is_ascii(simd, &text)));
+            text.insert(size * 9 / 10, 0x80);
+            assert!(!with_simd!(simd => is_ascii(simd, &text)));
+        }
+    });
+}
+
+#[test]
 fn appending_equals_extending() {
     let (mut appended, mut extended) = (vec![1], vec![1]);
     for size in SIZES {

@@ -60,7 +60,7 @@ fn load_halves<S: Simd>(simd: S, window: &[u8], low: usize, high: usize) -> u8x3
 macro_rules! with_window {
     ($window:ident = $data:ident[$at:ident; $size:expr] => $body:block) => {{
         let padded: [u8; $size];
-        let $window = match $data.get($at..).and_then(<[u8]>::first_chunk) {
+        let $window = match super::window($data, $at) {
             Some(window) => window,
             None => {
                 padded = load_padded($data, $at);

@@ -72,12 +72,12 @@ impl Decoder {
         out.views.reserve(count.min(self.data.len() >> 2));
         for size in crate::blocks(count, BLOCK) {
             let first = out.len();
-            let (end, length_bits) = with_simd!(_ => kernels::plain_views(&self.data, buffer, self.at, size, &mut out.views));
-            let end = usize::try_from(end).unwrap_or(usize::MAX);
+            let end = with_simd!(simd => kernels::plain_views(simd, &self.data, buffer, self.at, size, &mut out.views));
+            let end = end.unwrap_or(usize::MAX);
             let checked = match self.data.get(self.at..end) {
                 None => Err(self.truncated()),
                 Some(_) if !is_text => Ok(()),
-                Some(bytes) if length_bits < 0x80 => utf8::check(bytes),
+                Some(bytes) if utf8::is_ascii(bytes) => Ok(()),
                 Some(bytes) => utf8::check_plain(bytes, out.views.get(first..).unwrap_or_default()),
             };
             checked.inspect_err(|_| out.views.truncate(first))?;

@@ -4,7 +4,7 @@ use std::{fmt, mem};
 use bytes::Bytes;
 
 use crate::arena::Arena;
-use crate::kernels::{self, Lane, gather};
+use crate::kernels::{self, Lane, gather, with_simd};
 use crate::{Error, Result, View, utf8};
 
 /// The most bytes in a value or a buffer: lengths are `i32` in Parquet, and offsets in Arrow.
@@ -111,11 +111,7 @@ impl ByteArrays {
         head[..4].copy_from_slice(&length.to_le_bytes());
         head[4..][..value.len().min(View::INLINE)]
             .copy_from_slice(&value[..value.len().min(View::INLINE)]);
-        let bits = u128::from_le_bytes(head);
-        self.push_view(
-            View::from_words(bits as u64, (bits >> 64) as u64, length, 0, 0),
-            value,
-        );
+        self.push_view(View::from_bytes(head), value);
         Ok(())
     }
 
@@ -150,7 +146,7 @@ impl ByteArrays {
     ) -> (&[u8], &[View]) {
         let ((buffer, at), first) = (self.make_room(size), self.len());
         fill(self.own.spare(size));
-        kernels::contiguous_views(self.own.padded(), buffer, at, lengths, &mut self.views);
+        contiguous_views(self.own.padded(), buffer, at, lengths, &mut self.views);
         (&self.own.as_slice()[at..], &self.views[first..])
     }
 
@@ -210,6 +206,16 @@ impl ByteArrays {
     pub(crate) fn gather<K: Lane>(&mut self, entries: &Self, keys: &[K]) -> Result<()> {
         self.adopt(entries, |views| gather(&entries.views, keys, views))
     }
+}
+
+pub(crate) fn contiguous_views(
+    data: &[u8],
+    buffer: u32,
+    at: usize,
+    lengths: &[u32],
+    out: &mut Vec<View>,
+) {
+    with_simd!(simd => kernels::contiguous_views(simd, data, buffer, at, lengths, out));
 }
 
 pub(crate) fn check_length(length: u64) -> Result<u32> {

@@ -8,29 +8,13 @@ use std::hint::select_unpredictable;
 #[repr(C, align(16))]
 pub struct View([u8; 16]);
 
-/// By length: which bytes after the length belong to an inline value, or to a long one's prefix.
-static KEPT: [[u64; 2]; View::INLINE + 2] = {
-    let mut kept = [[u64::MAX, 0]; View::INLINE + 2];
-    let mut length = 0;
-    while length <= View::INLINE {
-        let mask = u128::MAX >> (8 * (View::INLINE - length));
-        kept[length] = [mask as u64, (mask >> 64) as u64];
-        length += 1;
-    }
-    kept
-};
-
 impl View {
     /// The longest value that needs no buffer.
     pub(crate) const INLINE: usize = 12;
 
-    /// The view of a value whose `length`, bytes, and arbitrary bytes after them make up the two words.
     #[inline(always)]
-    pub(crate) fn from_words(low: u64, high: u64, length: u32, buffer: u32, offset: u32) -> Self {
-        let [keep_low, keep_high] = KEPT[(length as usize).min(Self::INLINE + 1)];
-        let place = u64::from(buffer) | u64::from(offset) << 32;
-        let high = select_unpredictable(length as usize > Self::INLINE, place, high & keep_high);
-        Self((u128::from(low & keep_low) | u128::from(high) << 64).to_le_bytes())
+    pub(crate) fn from_bytes(bytes: [u8; 16]) -> Self {
+        Self(bytes)
     }
 
     /// The same long value at another place.
