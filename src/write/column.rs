@@ -8,7 +8,7 @@ use super::rows::Rows;
 use super::structure::Structure;
 use super::values::ValueWriter;
 use super::{ChunkBuilder, EncodedChunk, StatisticsLevel};
-use crate::error::Fuse;
+use crate::error::{Fuse, invalid};
 use crate::schema::Column;
 use crate::statistics::{Collector, PageFacts};
 use crate::{BatchRef, Result, Schema, Values, ValuesRef};
@@ -65,6 +65,19 @@ impl ColumnWriter {
         self.chunk.size() + self.values.dictionary_size() + self.page_size()
     }
 
+    /// Starts this chunk's dictionary with `entries`, in their order and even if no value uses
+    /// them. Arrow and pandas take a categorical's order from its dictionary.
+    ///
+    /// The chunk then keeps its dictionary, whatever the options say. Fails once it has rows.
+    pub fn start_dictionary<'a>(&mut self, entries: impl Into<ValuesRef<'a>>) -> Result<()> {
+        if self.rows > 0 {
+            let error = invalid!("a dictionary must be started before the chunk's first row");
+            return Err(error.in_column(&self.column));
+        }
+        let entries = entries.into();
+        self.guarded(|this| this.values.start_dictionary(entries, &this.column))
+    }
+
     /// Adds whole rows to the chunk.
     ///
     /// A batch of the wrong type, or whose levels and counts do not fit the column, is refused
@@ -90,12 +103,21 @@ impl ColumnWriter {
                 rows.piece_rows()
                     .min(self.settings.page_rows - self.page.rows),
             );
-            if let ValuesRef::Dictionary { entries, .. } = piece.batch.values {
-                let mut expanded = Values::new(entries.value_type());
-                expanded.extend(piece.batch.values)?;
-                self.write_rows(piece.with_values(expanded.as_ref()))?;
-            } else {
-                self.write_fitting(&mut piece)?;
+            match piece.batch.values {
+                ValuesRef::Dictionary {
+                    keys,
+                    entries: Values::ByteArray(entries),
+                } => {
+                    let mut views = Vec::new();
+                    let values = entries.as_ref().select(keys, &mut views)?;
+                    self.write_rows(piece.with_values(ValuesRef::ByteArray(values)))?;
+                }
+                ValuesRef::Dictionary { entries, .. } => {
+                    let mut expanded = Values::new(entries.value_type());
+                    expanded.extend(piece.batch.values)?;
+                    self.write_rows(piece.with_values(expanded.as_ref()))?;
+                }
+                _ => self.write_fitting(&mut piece)?,
             }
             rows.advance(&piece);
         }

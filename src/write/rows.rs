@@ -36,8 +36,12 @@ impl<'a> Rows<'a> {
         let (max_definition, values) = (column.max_definition_level(), batch.values.len());
         let defined = levels::count(batch.definition, max_definition);
         if max_definition > 0 && defined != values {
+            let hint = match batch.definition {
+                [] => "the column is optional or repeated, so it needs definition levels",
+                _ => "a null takes a level but no value",
+            };
             return Err(invalid!(
-                "there are {values} values, but {defined} definition levels at the maximum of {max_definition}"
+                "the number of values is {values}, but that of definition levels at the maximum of {max_definition} is {defined}: {hint}"
             ));
         }
         Ok(Self {

@@ -19,6 +19,8 @@ pub(super) struct ValueWriter {
     uses_keys: bool,
     /// Whether a finished page of this chunk holds keys.
     has_key_pages: bool,
+    /// The size of the entries that the caller started the dictionary with.
+    given_size: Option<usize>,
     domain: Domain,
     /// The order of the statistics, if any are wanted.
     order: Option<Order>,
@@ -38,6 +40,7 @@ impl ValueWriter {
             dictionary: Dictionary::new(value_type),
             uses_keys: false,
             has_key_pages: false,
+            given_size: None,
             domain: Domain::of(column),
             order,
         };
@@ -47,13 +50,26 @@ impl ValueWriter {
 
     pub(super) fn start_chunk(&mut self) {
         self.dictionary.clear();
-        self.has_key_pages = false;
+        (self.has_key_pages, self.given_size) = (false, None);
         self.uses_keys = match self.settings.encoding {
             EncodingChoice::Fixed(_) => false,
             // The dictionary holds the first page until the choice is made.
             EncodingChoice::Auto => true,
             _ => self.dictionary.entries().value_type() != ValueType::Boolean,
         };
+    }
+
+    pub(super) fn start_dictionary(
+        &mut self,
+        entries: ValuesRef<'_>,
+        column: &Column,
+    ) -> Result<()> {
+        self.domain
+            .check(self.dictionary.insert(entries, 0)?, column)?;
+        self.dictionary.keys.clear();
+        (self.uses_keys, self.has_key_pages) = (true, true);
+        self.given_size = Some(self.dictionary.size);
+        Ok(())
     }
 
     /// Adds `values`, which must not be keys, to `page`.
@@ -98,7 +114,7 @@ impl ValueWriter {
     }
 
     fn is_on_trial(&self) -> bool {
-        self.settings.encoding != EncodingChoice::Dictionary
+        self.settings.encoding != EncodingChoice::Dictionary && self.given_size.is_none()
     }
 
     pub(super) fn dictionary_size(&self) -> usize {
@@ -115,7 +131,8 @@ impl ValueWriter {
 
     fn is_dictionary_full(&self) -> bool {
         self.uses_keys
-            && (self.dictionary.size >= self.settings.dictionary_size
+            && (self.dictionary.size
+                >= self.settings.dictionary_size + self.given_size.unwrap_or(0)
                 || self.is_on_trial() && self.dictionary.has_outgrown_its_use())
     }
 

@@ -33,4 +33,4 @@ pub(crate) use prefixes::expand_prefixes;
 pub(crate) use runs::short_runs;
 pub(crate) use transpose::{join_streams, split_streams};
 pub(crate) use unpack::{Unpack, UnpackWords, extract, unpack};
-pub(crate) use views::{contiguous_views, plain_views};
+pub(crate) use views::{PlainWalk, contiguous_views};

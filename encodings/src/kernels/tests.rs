@@ -7,7 +7,8 @@ use fearless_simd::Level;
 use super::*;
 use crate::arena::Arena;
 use crate::{
-    ByteArrays, Decoder, Error, FixedArraysRef, ValueType, Values, extremes, hybrid, levels,
+    ByteArrays, Decoder, Encoding, Error, FixedArraysRef, ValueType, Values, extremes, hybrid,
+    levels,
 };
 
 thread_local! {
@@ -292,9 +293,11 @@ fn views_equal_those_made_one_by_one() {
         made[1].share(&[plain.clone().into()]);
         let end = with_simd!(simd => {
             contiguous_views(simd, &bytes, 0, 0, &lengths, &mut made[0].views);
-            plain_views(simd, &plain, 0, 0, lengths.len(), &mut made[1].views)
+            let mut walk = PlainWalk::new(simd, &plain, 0, 0);
+            walk.append(lengths.len(), &mut made[1].views);
+            walk.bytes_left()
         });
-        assert_eq!(end, Some(plain.len()));
+        assert_eq!(end, Some(0));
         for made in made {
             assert_eq!(made, expected);
             assert_eq!(made.views[..13], expected.views[..13]);
@@ -304,6 +307,31 @@ fn views_equal_those_made_one_by_one() {
             assert!(with_simd!(simd => is_ascii(simd, &text)));
             text.insert(size * 9 / 10, 0x80);
             assert!(!with_simd!(simd => is_ascii(simd, &text)));
+        }
+    });
+}
+
+#[test]
+fn paired_walks_are_not_fooled_by_values_that_look_like_lengths() {
+    at_every_level(|| {
+        for bytes in [
+            &b"abcdefghijklmnopqrstuvwx"[..],
+            b"a\x02\0\0\0bc\x01\0\0\0d\x09\0\0\0efghijkl",
+        ] {
+            let (mut page, mut expected) = (Vec::new(), ByteArrays::new());
+            for length in numbers(5000, 8).iter().map(|&number| number as usize % 25) {
+                page.extend([&(length as u32).to_le_bytes(), &bytes[..length]].concat());
+                expected.push(&bytes[..length]).unwrap();
+            }
+            let read = |page: &[u8]| {
+                let mut decoder =
+                    Decoder::new(Encoding::Plain, ValueType::Text, page.to_vec().into())?;
+                let mut values = Values::new(ValueType::Text);
+                decoder.read(2000, &mut values)?;
+                decoder.read(3000, &mut values).map(|()| values)
+            };
+            assert_eq!(read(&page), Ok(Values::ByteArray(expected)));
+            assert!((1..40).all(|cut| read(&page[..page.len() - cut * cut * 10]).is_err()));
         }
     });
 }

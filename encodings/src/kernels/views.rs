@@ -1,6 +1,6 @@
 //! Views of byte arrays that stay where they are in a page.
 
-use fearless_simd::{Simd, prelude::*, u8x16, u32x4};
+use fearless_simd::{Simd, prelude::*, u8x16, u8x64, u32x4};
 
 use super::{append_with, load_padded, prefetch, window};
 use crate::View;
@@ -59,45 +59,115 @@ impl<S: Simd> Walk<S> {
     }
 }
 
-/// Appends views of `count` length-prefixed values from `at` on, and returns where they end.
-///
-/// The loop has no exit for bad input. If a value runs past the end of `data`, the result is
-/// `None`, and the caller must discard the views.
-#[inline(always)]
-pub(crate) fn plain_views<S: Simd>(
-    simd: S,
-    data: &[u8],
-    buffer: u32,
-    at: usize,
-    count: usize,
-    out: &mut Vec<View>,
-) -> Option<usize> {
-    // A slice, not an index: that takes an addition out of the chain from load to load.
-    let (mut walk, mut rest, mut overruns) =
-        (Walk::new(simd, buffer, at + 4, 4), data.get(at..)?, false);
-    append_with(
-        out,
-        count,
-        #[inline(always)]
-        |_| {
-            prefetch(rest, PREFETCH);
-            prefetch(rest, PREFETCH + 64);
-            let (length, head) = head_at(simd, rest, 0);
-            rest = match rest.get((length as usize).saturating_add(4)..) {
-                Some(rest) => rest,
-                None => overrun(&mut overruns),
-            };
-            walk.view(head, length)
-        },
-    );
-    (!overruns).then(|| data.len() - rest.len())
+/// A walk through PLAIN byte arrays. It has no exit for bad input: after a value that runs past
+/// the end, its views must be discarded.
+pub(crate) struct PlainWalk<'a, S: Simd> {
+    /// A slice, not an index: that takes an addition out of the chain from load to load.
+    rest: &'a [u8],
+    walk: Walk<S>,
+    overruns: bool,
+}
+
+impl<'a, S: Simd> PlainWalk<'a, S> {
+    #[inline(always)]
+    pub(crate) fn new(simd: S, data: &'a [u8], buffer: u32, at: usize) -> Self {
+        Self {
+            rest: data.get(at..).unwrap_or_default(),
+            walk: Walk::new(simd, buffer, at + 4, 4),
+            overruns: false,
+        }
+    }
+
+    /// The bytes after the last value, or `None` if that ran past the end.
+    #[inline(always)]
+    pub(crate) fn bytes_left(&self) -> Option<usize> {
+        (!self.overruns).then_some(self.rest.len())
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> View {
+        prefetch(self.rest, PREFETCH);
+        let (length, head) = head_at(self.walk.place.simd, self.rest, 0);
+        match self.rest.get((length as usize).saturating_add(4)..) {
+            Some(rest) => self.rest = rest,
+            None => (self.rest, self.overruns) = (nothing(), true),
+        }
+        self.walk.view(head, length)
+    }
+
+    /// Appends the views of `count` values.
+    #[inline(always)]
+    pub(crate) fn append(&mut self, count: usize, out: &mut Vec<View>) {
+        append_with(
+            out,
+            count,
+            #[inline(always)]
+            |_| {
+                prefetch(self.rest, PREFETCH + 64);
+                self.next()
+            },
+        );
+    }
+
+    /// Appends the views of up to `count` values, whose first half should take about `half_size`
+    /// bytes. `scratch` must have room for half of them.
+    ///
+    /// One walk spends its time waiting for each length. So a second one runs beside it, from what
+    /// looks like a length near the middle. Its views are kept only if the first walk arrives
+    /// exactly there, which proves the guess.
+    #[inline(always)]
+    pub(crate) fn append_in_pairs(
+        &mut self,
+        count: usize,
+        half_size: usize,
+        scratch: &mut [View],
+        out: &mut Vec<View>,
+    ) {
+        let Some(mut second) = self.fork(half_size) else {
+            return self.append(count, out);
+        };
+        let (meeting, steps) = (second.rest.len(), count * 15 / 32);
+        let (scratch, most) = (&mut scratch[..steps], out.len() + count - steps);
+        append_with(
+            out,
+            steps,
+            #[inline(always)]
+            |index| {
+                scratch[index] = second.next();
+                self.next()
+            },
+        );
+        while self.rest.len() > meeting && out.len() < most {
+            out.push(self.next());
+        }
+        if self.bytes_left() == Some(meeting) {
+            out.extend_from_slice(scratch);
+            *self = second;
+        }
+    }
+
+    /// A walk from the first place after `skip` bytes where a short length could stand.
+    #[inline(always)]
+    fn fork(&self, skip: usize) -> Option<Self> {
+        let simd = self.walk.place.simd;
+        let zeros = u8x64::from_slice(simd, window::<64>(self.rest, skip)?)
+            .simd_eq(0)
+            .to_bitmask();
+        let lengths = !zeros & zeros >> 1 & zeros >> 2 & zeros >> 3 & !zeros >> 4;
+        let skip = skip + (lengths != 0).then_some(lengths.trailing_zeros() as usize)?;
+        let place = self.walk.place + u32x4::from_slice(simd, &[0, 0, 0, skip as u32]);
+        Some(Self {
+            rest: &self.rest[skip..],
+            walk: Walk { place, ..self.walk },
+            overruns: self.overruns,
+        })
+    }
 }
 
 /// A call, so that the test stays a branch and out of the chain.
 #[cold]
 #[inline(never)]
-fn overrun(overruns: &mut bool) -> &'static [u8] {
-    *overruns = true;
+fn nothing() -> &'static [u8] {
     std::hint::black_box(&[])
 }
 

@@ -3,12 +3,13 @@
 use std::slice;
 
 use bytes::Bytes;
+use fearless_simd::Simd;
 
-use crate::kernels::with_simd;
-use crate::{ByteArrays, Error, Result, ValueType, Values, bits, kernels, utf8};
+use crate::kernels::{PlainWalk, with_simd};
+use crate::{ByteArrays, Error, Result, ValueType, Values, View, bits, utf8};
 
 /// Byte arrays walked at a time, so that their bytes are still in cache for the UTF-8 check.
-const BLOCK: usize = 256;
+const BLOCK: usize = 512;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Decoder {
@@ -16,6 +17,9 @@ pub(crate) struct Decoder {
     value_type: ValueType,
     /// In bits for booleans, else in bytes.
     at: usize,
+    /// What half a block of byte arrays took, going by the last ones.
+    half_size: usize,
+    scratch: Vec<View>,
 }
 
 impl Decoder {
@@ -24,6 +28,8 @@ impl Decoder {
             data,
             value_type,
             at: 0,
+            half_size: 0,
+            scratch: Vec::new(),
         }
     }
 
@@ -70,10 +76,13 @@ impl Decoder {
         out.note_checked(is_text);
         // Each value takes at least four bytes, which justifies the reservation.
         out.views.reserve(count.min(self.data.len() >> 2));
-        for size in crate::blocks(count, BLOCK) {
-            let first = out.len();
-            let end = with_simd!(simd => kernels::plain_views(simd, &self.data, buffer, self.at, size, &mut out.views));
-            let end = end.unwrap_or(usize::MAX);
+        let last = out.len().saturating_add(count);
+        while let first = out.len()
+            && first < last
+        {
+            let size = last.wrapping_sub(first).min(BLOCK);
+            let left = with_simd!(simd => self.walk(simd, buffer, size, &mut out.views));
+            let end = left.map_or(usize::MAX, |left| self.data.len().wrapping_sub(left));
             let checked = match self.data.get(self.at..end) {
                 None => Err(self.truncated()),
                 Some(_) if !is_text => Ok(()),
@@ -81,9 +90,34 @@ impl Decoder {
                 Some(bytes) => utf8::check_plain(bytes, out.views.get(first..).unwrap_or_default()),
             };
             checked.inspect_err(|_| out.views.truncate(first))?;
+            let (bytes, values) = (end.wrapping_sub(self.at), out.len().wrapping_sub(first));
+            self.half_size = bytes
+                .saturating_mul(BLOCK / 2)
+                .checked_div(values)
+                .unwrap_or(0);
             self.at = end;
         }
         Ok(())
+    }
+
+    /// Appends at least one view and at most `count`. Returns the bytes after them.
+    #[inline(always)]
+    fn walk<S: Simd>(
+        &mut self,
+        simd: S,
+        buffer: u32,
+        count: usize,
+        out: &mut Vec<View>,
+    ) -> Option<usize> {
+        let mut walk = PlainWalk::new(simd, &self.data, buffer, self.at);
+        // Long values are bound by memory, not by the walk.
+        if count == BLOCK && (1..BLOCK / 2 * 64).contains(&self.half_size) {
+            self.scratch.resize(BLOCK / 2, View::default());
+            walk.append_in_pairs(BLOCK, self.half_size, &mut self.scratch, out);
+        } else {
+            walk.append(count, out);
+        }
+        walk.bytes_left()
     }
 
     fn truncated(&self) -> Error {
