@@ -127,6 +127,13 @@ impl Error {
         self
     }
 
+    /// Puts `path` before the cause, quoted and escaped.
+    #[cfg(any(unix, windows))]
+    pub(crate) fn in_file(mut self, path: &std::path::Path) -> Self {
+        self.0.cause = format!("{path:?}: {}", self.0.cause);
+        self
+    }
+
     pub(crate) fn in_page(mut self, page: usize, offset: u64) -> Self {
         self.0.place.page.get_or_insert(page);
         self.at(offset)

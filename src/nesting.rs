@@ -67,13 +67,61 @@ fn depths(column: &Column) -> impl Iterator<Item = Depth> {
 }
 
 /// The layers of whole rows of `column`. Fails if the levels do not fit it.
+/// [Placeholders](drop_placeholders) are passed over.
 pub fn to_layers(column: &Column, repetition: &[u8], definition: &[u8]) -> Result<Vec<Layer>> {
-    check_levels(column, repetition, definition).map_err(|error| error.in_column(column))?;
+    if let Err(error) = check_levels(column, repetition, definition) {
+        let (mut repeats, mut defined) = (repetition.to_vec(), definition.to_vec());
+        drop_placeholders(column, &mut repeats, &mut defined);
+        return match defined.len() < definition.len() {
+            true => to_layers(column, &repeats, &defined),
+            false => Err(error.in_column(column)),
+        };
+    }
     let layer = |depth: Depth| match depth.is_repeated {
         true => Layer::Offsets(offsets(&depth, repetition, definition)),
         false => Layer::Mask(mask(&depth, repetition, definition)),
     };
     Ok(depths(column).map(layer).collect())
+}
+
+/// Removes the entries that continue a list which the entry before has shown to be null or empty.
+///
+/// DuckDB writes one for each slot of a null fixed-size array. They carry no value. Column readers
+/// return them as stored, and writers refuse them.
+///
+/// ```
+/// let schema: parqodec::Schema = "message m { optional group a { repeated int32 n; } }".parse()?;
+/// // The rows [1, 2] and null.
+/// let (mut repetition, mut definition) = (vec![0, 1, 0, 1], vec![2, 2, 0, 0]);
+/// parqodec::nesting::drop_placeholders(&schema.columns()[0], &mut repetition, &mut definition);
+/// assert_eq!((repetition, definition), (vec![0, 1, 0], vec![2, 2, 0]));
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+pub fn drop_placeholders(column: &Column, repetition: &mut Vec<u8>, definition: &mut Vec<u8>) {
+    let repeated = column.repeated_definition_levels();
+    // Without an early exit, this is vectorised.
+    let has_any = |(level, &needed): (u8, &u8)| {
+        let entries = repetition.iter().zip(definition.iter());
+        entries.fold(false, |any, (&repeats, &defined)| {
+            any | (repeats == level) & (defined < needed)
+        })
+    };
+    if repetition.len() != definition.len() || !(1..=u8::MAX).zip(repeated).any(has_any) {
+        return;
+    }
+    let mut kept = 1;
+    for entry in 1..definition.len() {
+        let (repeats, defined) = (repetition[entry], definition[entry]);
+        let needed = usize::from(repeats)
+            .checked_sub(1)
+            .and_then(|depth| repeated.get(depth));
+        if defined != definition[kept - 1] || needed.is_none_or(|&needed| defined >= needed) {
+            (repetition[kept], definition[kept]) = (repeats, defined);
+            kept += 1;
+        }
+    }
+    repetition.truncate(kept);
+    definition.truncate(kept);
 }
 
 // These two write every candidate and keep it by moving on, so that no branch depends on the data.

@@ -50,7 +50,7 @@ fn main() -> ExitCode {
         Command::Levels(arguments) => (levels::run(arguments), &arguments.input.input.file),
         Command::Cat(arguments) => (cat::run(arguments), &arguments.input.input.file),
         Command::Scan(arguments) => (scan::run(arguments), &arguments.input.input.file),
-        Command::Rewrite(arguments) => (rewrite::run(arguments), &arguments.input.input.file),
+        Command::Rewrite(arguments) => (rewrite::run(arguments), &arguments.input.file),
     };
     result.map_or_else(|failure| failure.report(file), |()| ExitCode::SUCCESS)
 }

@@ -10,6 +10,7 @@ use parqodec::{ReadOptions, Reader, Schema, schema};
 use parqodec_records::Selection;
 
 use crate::failure::{Failure, Result};
+use crate::settings;
 
 #[derive(Args)]
 pub(crate) struct Input {
@@ -19,7 +20,12 @@ pub(crate) struct Input {
 
 impl Input {
     pub(crate) fn open(&self) -> Result<Reader> {
-        Ok(Reader::open(&self.file)?)
+        self.open_with(ReadOptions::default())
+    }
+
+    /// Unlike [`Reader::open`], this leaves it to the report to name the file.
+    pub(crate) fn open_with(&self, options: ReadOptions) -> Result<Reader> {
+        Ok(Reader::new(File::open(&self.file)?, options)?)
     }
 }
 
@@ -41,7 +47,7 @@ impl CheckedInput {
         let mut options = ReadOptions::default();
         options.check_utf8 = !self.no_utf8_check;
         options.verify_checksums = !self.no_checksums;
-        Ok(Reader::new(File::open(&self.input.file)?, options)?)
+        self.input.open_with(options)
     }
 }
 
@@ -124,7 +130,7 @@ impl Rows {
 #[derive(Args)]
 pub(crate) struct Threads {
     /// The threads to use [default: all cores]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = settings::count)]
     threads: Option<NonZeroUsize>,
 }
 

@@ -61,6 +61,11 @@ impl Output {
         input: &Path,
         fill: impl FnOnce(&mut Named<&File>) -> Result<()>,
     ) -> Result<()> {
+        if self.output.as_os_str() == "-" {
+            let refusal =
+                "the output must be a file, not standard output; for one named -, write ./-";
+            return Err(Failure::Refusal(refusal.to_owned()));
+        }
         let named = |cause| OutputError::wrap(self.output.display(), cause);
         let replaced = self.replaced_file(input)?;
         let destination = replaced.as_deref().unwrap_or(&self.output);

@@ -1,11 +1,15 @@
 //! The text forms of the writer's settings.
 
+use std::num::NonZeroUsize;
+
 use parqodec::{Compression, Encoding, EncodingChoice, PageVersion, StatisticsLevel};
 
 const ENCODINGS: &[(&str, EncodingChoice)] = &[
     ("default", EncodingChoice::Default),
     ("auto", EncodingChoice::Auto),
     ("dictionary", EncodingChoice::Dictionary),
+    ("rle-dictionary", EncodingChoice::Dictionary),
+    ("plain-dictionary", EncodingChoice::Dictionary),
     ("plain", EncodingChoice::Fixed(Encoding::Plain)),
     ("rle", EncodingChoice::Fixed(Encoding::Rle)),
     (
@@ -76,6 +80,11 @@ pub(crate) fn statistics(text: &str) -> Result<Setting<StatisticsLevel>, String>
 
 pub(crate) fn page_version(text: &str) -> Result<PageVersion, String> {
     choose(PAGE_VERSIONS, text)
+}
+
+pub(crate) fn count(text: &str) -> Result<NonZeroUsize, String> {
+    text.parse()
+        .map_err(|_| "expected a whole number above 0".to_owned())
 }
 
 /// A number of bytes, with or without a unit.

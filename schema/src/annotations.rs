@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use parqodec_format::{self as format, ConvertedType, SchemaElement, UnknownField, WireType};
 
+use crate::logical_type::most_digits;
 use crate::{LogicalType, PhysicalType, TimeUnit};
 
 /// A logical type, or a time unit, that is newer than this crate.
@@ -70,10 +71,22 @@ pub(crate) fn converted_type_named(name: &str) -> Option<LogicalType> {
 
 /// The element's annotation, if it has one that fits `physical` (`None` for a group).
 pub(crate) fn read(element: &SchemaElement, physical: Option<PhysicalType>) -> Option<LogicalType> {
-    let fits = |annotation: &LogicalType| annotation.check(physical).is_ok();
-    let converted = || from_converted(element).filter(fits);
+    let fit = |annotation| match (annotation, most_digits(physical)) {
+        // Without its scale, 1.50 would read as 150, so only the precision gives way.
+        (LogicalType::Decimal { precision, scale }, Some(most @ 1..))
+            if precision > most && scale <= precision =>
+        {
+            let precision = most.max(scale);
+            Some(LogicalType::Decimal { precision, scale })
+        }
+        (annotation, _) => annotation.check(physical).is_ok().then_some(annotation),
+    };
+    let converted = || from_converted(element).and_then(fit);
     let logical = element.logical_type.as_ref();
-    match logical.and_then(|l| from_thrift(l, converted)).filter(fits) {
+    match logical
+        .and_then(|l| from_thrift(l, converted))
+        .and_then(fit)
+    {
         // parquet-mr 1.11 wrote UNKNOWN beside the converted types that have no logical type.
         Some(LogicalType::Null) => converted().or(Some(LogicalType::Null)),
         logical => logical.or_else(converted),

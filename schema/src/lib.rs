@@ -29,7 +29,8 @@
 //!
 //! The dialect is parquet-java's. A leaf is `REPETITION TYPE NAME (ANNOTATION) = ID;`, a group is
 //! `REPETITION group NAME (ANNOTATION) = ID { ... }`, and annotations and ids are optional.
-//! Every schema prints as text that parses to an equal schema.
+//! A schema prints as text that parses to an equal one, unless a footer gave it a DECIMAL whose
+//! scale is beyond its physical type.
 //!
 //! | Part | Forms |
 //! |---|---|

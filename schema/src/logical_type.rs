@@ -158,20 +158,25 @@ fn describe(physical: Option<PhysicalType>) -> String {
     physical.map_or("a group".to_owned(), |physical| physical.to_string())
 }
 
-fn check_decimal(precision: u32, scale: u32, physical: Option<PhysicalType>) -> Result<(), String> {
+/// The most decimal digits that `physical` holds, or `None` if it cannot hold a DECIMAL.
+pub(crate) fn most_digits(physical: Option<PhysicalType>) -> Option<u32> {
     const FOOTER_LIMIT: u32 = i32::MAX as u32;
-    let most = match physical {
-        Some(PhysicalType::Int32) => 9,
-        Some(PhysicalType::Int64) => 18,
-        Some(PhysicalType::ByteArray) => FOOTER_LIMIT,
-        Some(PhysicalType::FixedLenByteArray(length)) => {
+    Some(match physical? {
+        PhysicalType::Int32 => 9,
+        PhysicalType::Int64 => 18,
+        PhysicalType::ByteArray => FOOTER_LIMIT,
+        PhysicalType::FixedLenByteArray(length) => {
             let magnitude_bits = 8.0 * length as f64 - 1.0;
             FOOTER_LIMIT.min((magnitude_bits * std::f64::consts::LOG10_2) as u32)
         }
-        _ => {
-            let found = describe(physical);
-            return Err(format!("annotates INT32, INT64 or bytes, not {found}"));
-        }
+        _ => return None,
+    })
+}
+
+fn check_decimal(precision: u32, scale: u32, physical: Option<PhysicalType>) -> Result<(), String> {
+    let Some(most) = most_digits(physical) else {
+        let found = describe(physical);
+        return Err(format!("annotates INT32, INT64 or bytes, not {found}"));
     };
     if !(1..=most).contains(&precision) {
         let found = describe(physical);

@@ -40,6 +40,8 @@ impl Schema {
     /// that does not exist or does not fit its field is left out
     /// ([`Column::has_ignored_annotation`]), so a malformed LIST or MAP is a plain group. A newer
     /// writer's annotation is kept as [`Unrecognized`](crate::LogicalType::Unrecognized).
+    /// A DECIMAL with more digits than its physical type holds gets the precision of that type,
+    /// or its own scale if that is more. Only the latter is a schema that the parser would refuse.
     ///
     /// # Errors
     ///

@@ -8,7 +8,7 @@ use crate::format::{
     BloomFilterHeader, ColumnChunk, ColumnIndex, ColumnMetaData, Encoding, FlatChunk, MAGIC,
     OffsetIndex, Thrift,
 };
-use crate::schema::Column;
+use crate::schema::{Column, PhysicalType};
 use crate::statistics::{PageSummary, Summary, Trust};
 use crate::{Codec, Error, Result, mapping};
 
@@ -69,9 +69,20 @@ impl Chunk {
     /// Whether a page may need the page before it, so that it cannot be decoded or copied alone.
     /// That is so for DELTA_BYTE_ARRAY from parquet-mr before 1.8.0.
     pub fn has_dependent_pages(&self) -> bool {
-        let has_prefixes =
-            |metadata: ColumnMetaData| metadata.encodings.contains(&Encoding::DELTA_BYTE_ARRAY);
-        self.reader.faults().prefixes_cross_pages && self.metadata().is_ok_and(has_prefixes)
+        self.reader.faults().prefixes_cross_pages && self.lists(Encoding::DELTA_BYTE_ARRAY)
+    }
+
+    /// Whether INT32 deltas may be wider than 32 bits, which many readers refuse.
+    /// That is so for DELTA_BINARY_PACKED from DuckDB and arrow-go.
+    pub fn may_have_wide_deltas(&self) -> bool {
+        self.reader.faults().wide_deltas
+            && self.column.physical_type() == PhysicalType::Int32
+            && self.lists(Encoding::DELTA_BINARY_PACKED)
+    }
+
+    fn lists(&self, encoding: Encoding) -> bool {
+        self.metadata()
+            .is_ok_and(|metadata| metadata.encodings.contains(&encoding))
     }
 
     /// Where the pages lie, according to the metadata. Empty if the chunk has no values.
@@ -204,7 +215,9 @@ impl Chunk {
         // A list of another length cannot be matched to the columns.
         let complete = orders.len() == self.reader.schema().columns().len();
         let order = orders.get(self.column.index()).filter(|_| complete);
-        Trust::new(&self.column, order, self.reader.faults())
+        let has_dictionary =
+            || self.lists(Encoding::RLE_DICTIONARY) || self.lists(Encoding::PLAIN_DICTIONARY);
+        Trust::new(&self.column, order, self.reader.faults(), has_dictionary)
     }
 
     fn read_index<T: Thrift>(

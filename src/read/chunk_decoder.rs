@@ -112,6 +112,7 @@ impl ChunkDecoder {
                     && self.can_pass(data_page_facts(&head.header).map(|facts| facts.1))
                 {
                     self.pages.stored.pass(&head);
+                    self.previous_value.clear();
                     self.started = true;
                     return Ok(rows);
                 }

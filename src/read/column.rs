@@ -6,7 +6,7 @@ use super::buffers::Buffers;
 use super::chunk_decoder::ChunkDecoder;
 use super::data_page::Target;
 use crate::encodings::ValueType;
-use crate::error::Fuse;
+use crate::error::{Fuse, corrupt};
 use crate::schema::Column;
 use crate::{Batch, Result, Values, mapping};
 
@@ -128,7 +128,8 @@ impl ColumnReader {
                     };
                     let group = self.reader.footer().row_groups.get(index);
                     match group.map_or(0, |group| group.num_rows.cast_unsigned()) {
-                        rows if rows == 0 || skips(rows) => rows as usize,
+                        0 => self.check_empty(index).map(|()| 0)?,
+                        rows if skips(rows) => rows as usize,
                         _ => self.enter(index).map(|()| 0)?,
                     }
                 }
@@ -136,6 +137,20 @@ impl ColumnReader {
             wanted = wanted.saturating_sub(passed);
         }
         Ok(rows.saturating_sub(wanted))
+    }
+
+    /// Fails if the chunk has values, which no row of its empty row group could hold.
+    fn check_empty(&self, row_group: usize) -> Result<()> {
+        let group = self.reader.footer().row_groups.get(row_group);
+        let chunk = group.and_then(|group| group.columns.get(self.column.index()));
+        match chunk.map_or(0, |chunk| chunk.num_values) {
+            ..=0 => Ok(()),
+            values => {
+                let error =
+                    corrupt!("the row group has no rows, but the chunk has {values} values");
+                Err(error.in_row_group(row_group).in_column(&self.column))
+            }
+        }
     }
 
     fn enter(&mut self, row_group: usize) -> Result<()> {

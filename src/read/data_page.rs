@@ -107,6 +107,10 @@ impl DataPage {
             }
             _ => Decoder::new(mapping::encoding(encoding)?, value_type, rest),
         };
+        let values = values.map_err(Error::decoding)?;
+        if encoding == Encoding::BYTE_STREAM_SPLIT {
+            check_streams(definition.clone(), values.clone(), left).map_err(Error::decoding)?;
+        }
         Ok(Some(Self {
             repetition: repetition.map(|decoder| Repetition {
                 decoder,
@@ -114,7 +118,7 @@ impl DataPage {
                 consumed: 0,
             }),
             definition,
-            values: values.map_err(Error::decoding)?,
+            values,
             left,
             index: page.index,
             offset: page.offset,
@@ -136,9 +140,6 @@ impl DataPage {
             self.left = self.left.saturating_sub(stretch.entries);
             if let Some(repetition) = &mut self.repetition {
                 repetition.consumed = repetition.consumed.saturating_add(stretch.entries);
-            }
-            if self.left == 0 {
-                self.values.finish()?;
             }
             Ok(stretch)
         });
@@ -212,6 +213,16 @@ impl DataPage {
     fn locate(&self, error: Error) -> Error {
         error.in_page(self.index, self.offset)
     }
+}
+
+/// Spare bytes in a BYTE_STREAM_SPLIT page spoil every value, so they must be found before the first.
+fn check_streams(
+    definition: Option<levels::Decoder>,
+    mut values: Decoder,
+    entries: usize,
+) -> Result<(), encodings::Error> {
+    values.skip(definition.map_or(Ok(entries), |mut levels| levels.skip(entries))?)?;
+    values.finish()
 }
 
 /// Takes one kind of levels off the front of a version 1 page.

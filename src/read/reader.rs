@@ -30,10 +30,11 @@ struct File {
 }
 
 impl Reader {
-    /// Opens the file at `path`.
+    /// Opens the file at `path`. An error names it.
     #[cfg(any(unix, windows))]
     pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
-        Self::new(std::fs::File::open(path)?, ReadOptions::default())
+        let open = || Self::new(std::fs::File::open(&path)?, ReadOptions::default());
+        open().map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// Opens a file that is in memory. Its uncompressed byte arrays are never copied.

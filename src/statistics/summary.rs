@@ -1,3 +1,4 @@
+use std::fmt;
 use std::ops::Range;
 
 use super::Order;
@@ -55,7 +56,7 @@ pub struct PageSummary {
 /// column's [`Value::Int32`] compares as `u32`, a decimal's bytes as a signed number.
 ///
 /// A bound that is not exact need not occur in the data, nor be valid UTF-8.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Bounds {
     pub(super) order: Order,
     pub(super) min: Vec<u8>,
@@ -99,5 +100,23 @@ impl Bounds {
                 *top = sign;
             }
         }
+    }
+}
+
+impl fmt::Debug for Bounds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Bounds");
+        for (name, bound) in [("min", self.min()), ("max", self.max())] {
+            match bound {
+                Value::Bytes(bytes) => {
+                    fields.field(name, &format_args!("b\"{}\"", bytes.escape_ascii()))
+                }
+                value => fields.field(name, &value),
+            };
+        }
+        fields
+            .field("min_is_exact", &self.min_is_exact)
+            .field("max_is_exact", &self.max_is_exact)
+            .finish()
     }
 }

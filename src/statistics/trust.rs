@@ -16,6 +16,11 @@ pub(crate) struct Trust {
     legacy_order: Option<Order>,
     /// The length that a bound must have.
     length: Option<usize>,
+    /// Whether the chunk's bounds are wrong even if those of its pages are right.
+    is_badly_merged: bool,
+    /// Whether a null count of 0, and one above 0, may be wrong.
+    doubts_no_nulls: bool,
+    doubts_some_nulls: bool,
     is_flat: bool,
     is_required: bool,
 }
@@ -24,9 +29,17 @@ pub(crate) struct Trust {
 struct Contradiction;
 
 impl Trust {
-    pub(crate) fn new(column: &Column, stated: Option<&ColumnOrder>, faults: KnownFaults) -> Self {
+    pub(crate) fn new(
+        column: &Column,
+        stated: Option<&ColumnOrder>,
+        faults: KnownFaults,
+        has_dictionary: impl Fn() -> bool,
+    ) -> Self {
         let physical = column.physical_type();
+        let has_byte_dictionary = || physical == PhysicalType::ByteArray && has_dictionary();
+        let is_required = column.max_definition_level() == 0;
         let type_order = Order::of(column).filter(|order| match order {
+            _ if faults.dictionary_bounds && has_byte_dictionary() => false,
             Order::Bytes | Order::Float16 => !faults.binary_bounds,
             Order::Decimal => !faults.binary_bounds && !faults.decimal_bounds,
             _ => true,
@@ -51,7 +64,12 @@ impl Trust {
             length: (physical != PhysicalType::ByteArray)
                 .then(|| mapping::value_type(column).slot_size()),
             is_flat: column.max_repetition_level() == 0 && column.path().names().count() == 1,
-            is_required: column.max_definition_level() == 0,
+            is_required,
+            is_badly_merged: faults.merged_bounds
+                && matches!(physical, PhysicalType::FixedLenByteArray(_))
+                && matches!(type_order, Some(Order::Decimal | Order::Float16)),
+            doubts_no_nulls: faults.zero_null_counts && !is_required && has_byte_dictionary(),
+            doubts_some_nulls: faults.repeated_null_counts && has_dictionary(),
         }
     }
 
@@ -60,6 +78,7 @@ impl Trust {
         let exact =
             [stored.is_min_value_exact, stored.is_max_value_exact].map(|flag| flag == Some(true));
         let bounds = match (current, (self.legacy_order, &stored.min, &stored.max)) {
+            _ if self.is_badly_merged => Ok(None),
             ((Some(order), Some(min), Some(max)), _) => self.bounds(order, min, max, exact),
             (_, (Some(order), Some(min), Some(max))) => self.bounds(order, min, max, [false; 2]),
             _ => Ok(None),
@@ -112,7 +131,7 @@ impl Trust {
                 .filter(|&size| size > 0)?
                 .cast_signed();
             let (all_null, nulls) = (*index.null_pages.get(page)?, count(&index.null_counts));
-            let too_few = |nulls| nulls == 0 || self.is_flat && nulls != size;
+            let too_few = |nulls| nulls <= 0 || self.is_flat && nulls != size;
             if all_null && (self.is_required || nulls.is_some_and(too_few)) {
                 return None;
             }
@@ -175,7 +194,11 @@ impl Trust {
         has_values: bool,
     ) -> Result<Summary, Contradiction> {
         let count = |count: Option<i64>| u64::try_from(count?).ok();
-        let (null_count, nan_count) = (count(nulls).filter(|_| self.is_flat), count(nans));
+        let null_count = count(nulls).filter(|&nulls| match nulls {
+            0 => self.is_flat && !self.doubts_no_nulls,
+            _ => self.is_flat && !self.doubts_some_nulls,
+        });
+        let nan_count = count(nans);
         let (nulls, nans) = (null_count.unwrap_or(0), nan_count.unwrap_or(0));
         let entries = count(entries).unwrap_or(u64::MAX);
         if nulls.saturating_add(nans.max(has_values.into())) > entries

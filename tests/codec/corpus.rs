@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use parqodec::{Bytes, ErrorKind, Reader, Value};
+use parqodec::{Batch, Bytes, ErrorKind, Reader, Value};
 use parqodec_tools::{RewriteOptions, rewrite};
 
 use crate::model::{
@@ -148,17 +148,26 @@ fn chunk_sizes_that_lack_a_header_match_pyarrow() {
 #[ignore = "needs PARQODEC_CORPUS"]
 fn strings_of_a_gibibyte_match_the_parquet_crate() {
     let bytes = load("parquet-testing/data", HUGE);
-    let (file, expected) = (open(&bytes), peer::read(&bytes).unwrap());
-    // Unlike `assert_eq`, this does not print them.
-    assert!(read_all(&file).unwrap() == expected);
-    audit::check_summaries(&file, &expected, HUGE);
-    let mut keys = file.column(0).unwrap().keep_dictionary();
-    assert_eq!(keys.skip(1).unwrap(), 1);
-    assert!(read(keys, 1).unwrap() == expected[0][1..]);
-    for (how, options) in rewrites() {
-        let copy = rewrite(&file, Vec::new(), &options).expect(how).into();
-        assert!(read_all(&open(&copy)).expect(how) == expected, "{how}");
-    }
+    let file = open(&bytes);
+    // Row by row and in place, because the model would copy each string several times.
+    let (mut keys, mut batch) = (file.column(0).unwrap(), Batch::new());
+    let mut rows = 0;
+    peer::for_each_row_of_bytes(&bytes, 0, |repetition, definition, values| {
+        assert_eq!(keys.read(1, &mut batch).unwrap(), 1);
+        assert_eq!(
+            (&batch.repetition[..], &batch.definition[..]),
+            (repetition, definition)
+        );
+        assert_eq!((values.len(), values[0].len()), (1, 1 << 30));
+        // Unlike `assert_eq`, this does not print them.
+        assert!(batch.values.iter().eq([Value::Bytes(values[0])]));
+        rows += 1;
+    });
+    assert_eq!((rows, keys.read(1, &mut batch).unwrap()), (2, 0));
+    assert_eq!(
+        read(file.column(1).unwrap(), 2).unwrap(),
+        peer::read_int32(&bytes, 1)
+    );
 }
 
 #[test]

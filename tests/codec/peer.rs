@@ -45,6 +45,37 @@ pub(crate) fn read(file: &Bytes) -> Result<Vec<Vec<Row>>> {
     Ok(columns)
 }
 
+/// The rows of an INT32 column in the first row group.
+pub(crate) fn read_int32(file: &Bytes, column: usize) -> Vec<Row> {
+    let file = SerializedFileReader::new(file.clone()).unwrap();
+    read_chunk::<Int32Type>(&*file.get_row_group(0).unwrap(), column).unwrap()
+}
+
+/// Lends `visit` the levels and values of each row of a BYTE_ARRAY column in the first row group.
+pub(crate) fn for_each_row_of_bytes(
+    file: &Bytes,
+    column: usize,
+    mut visit: impl FnMut(&[u8], &[u8], &[&[u8]]),
+) {
+    let file = SerializedFileReader::new(file.clone()).unwrap();
+    let reader = file.get_row_group(0).unwrap().get_column_reader(column);
+    let mut reader = get_typed_column_reader::<ByteArrayType>(reader.unwrap());
+    loop {
+        let (mut repetition, mut definition, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let read =
+            reader.read_records(1, Some(&mut definition), Some(&mut repetition), &mut values);
+        if read.unwrap().0 == 0 {
+            return;
+        }
+        let values = Vec::from_iter(values.iter().map(AsBytes::as_bytes));
+        visit(&narrow(repetition), &narrow(definition), &values);
+    }
+}
+
+fn narrow(levels: Vec<i16>) -> Vec<u8> {
+    levels.into_iter().map(|level| level as u8).collect()
+}
+
 fn read_chunk<T: DataType>(group: &dyn RowGroupReader, column: usize) -> Result<Vec<Row>> {
     let mut reader = get_typed_column_reader::<T>(group.get_column_reader(column)?);
     let (mut repetition, mut definition, mut values) = (Vec::new(), Vec::new(), Vec::new());
@@ -57,7 +88,6 @@ fn read_chunk<T: DataType>(group: &dyn RowGroupReader, column: usize) -> Result<
         )
     };
     while step()?.2 > 0 {}
-    let narrow = |levels: Vec<i16>| Vec::from_iter(levels.into_iter().map(|level| level as u8));
     let values = values.iter().map(|value| value.as_bytes().to_vec());
     let max = group
         .metadata()

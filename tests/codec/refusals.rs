@@ -95,12 +95,12 @@ fn wrong_levels() {
         (
             "optional int32 n;",
             levels(&[1], &[], &[]),
-            "1 values, but 0 definition levels",
+            "values is 1, but that of definition levels at the maximum of 1 is 0: the column is optional",
         ),
         (
             "optional int32 n;",
             levels(&[1], &[], &[1, 1]),
-            "1 values, but 2 definition levels",
+            "values is 1, but that of definition levels at the maximum of 1 is 2: a null takes",
         ),
         (
             "repeated int32 n;",

@@ -2,9 +2,14 @@
 
 use parqodec::format::{ColumnIndex, ColumnOrder, FileMetaData, OffsetIndex, Statistics};
 use parqodec::statistics::Summary;
-use parqodec::{BatchRef, Value, WriteOptions, Writer};
+use parqodec::{
+    BatchRef, ByteArrays, Bytes, Encoding, EncodingChoice, Value, WriteOptions, Writer,
+};
+use parqodec_tools::{RewriteOptions, rewrite};
 
-use crate::model::{edit_footer, first_chunk, schema, write_stored};
+use crate::model::{
+    data_pages, edit_footer, first_chunk, header_statistics, open, schema, write, write_stored,
+};
 
 const NUMBER: &str = "required int32 n;";
 const TEXT: &str = "required binary s (STRING);";
@@ -58,6 +63,7 @@ fn deprecated_bounds_serve_only_signed_numbers_and_are_not_exact() {
 #[test]
 fn writers_with_known_faults_lose_the_bounds_that_they_got_wrong() {
     for (writer, safe) in [
+        ("parquet-mr (build 6aa21f8)", [true, false, false]),
         ("parquet-mr", [true, false, false]),
         ("parquet-mr version 1.7.0 (build 1)", [true, false, false]),
         ("parquet-mr version 1.10.0 (build 1)", [true; 3]),
@@ -151,5 +157,102 @@ fn a_page_index_that_contradicts_itself_is_dropped() {
     ];
     for (number, edit) in edits.into_iter().enumerate() {
         assert_eq!(summaries(edit), None, "edit {number}");
+    }
+}
+
+fn by(writer: &str, file: &[u8]) -> Bytes {
+    edit_footer(file, |footer| footer.created_by = Some(writer.into()))
+}
+
+#[test]
+fn faults_with_dictionaries_cost_only_the_statistics_that_they_cover() {
+    let word = ByteArrays::try_from(&["a"][..]).unwrap();
+    // Whether these are safe: bounds, a null count of 0, and one of 1.
+    for (writer, expected) in [
+        ("Polars", [true, true, false]),
+        ("Polars (python) version 2.0.0 (build 1)", [true; 3]),
+        ("parquet-cpp version 1.5.1-SNAPSHOT", [true, false, true]),
+        ("parquet-cpp-arrow version 5.0.0", [true, false, true]),
+        ("parquet-cpp-arrow version 6.0.0", [false, true, true]),
+        ("parquet-cpp-arrow version 10.0.1", [false, true, true]),
+        ("parquet-cpp-arrow version 11.0.0", [true; 3]),
+    ] {
+        for (choice, expected) in [
+            (EncodingChoice::Dictionary, expected),
+            (Encoding::Plain.into(), [true; 3]),
+        ] {
+            let options = WriteOptions::new()
+                .encoding(choice)
+                .page_header_statistics(true);
+            let [full, sparse] = [&[1][..], &[1, 0]].map(|definition| {
+                let batch = BatchRef::new(&word).with_definition(definition);
+                let file = by(
+                    writer,
+                    &write("optional binary s (STRING);", &options, &[batch]),
+                );
+                let summary = first_chunk(&file).summary().unwrap();
+                // A copy no longer names the writer, so it must not keep the count anywhere.
+                let copy = rewrite(&open(&file), Vec::new(), &RewriteOptions::default());
+                let copy = first_chunk(&copy.unwrap().into());
+                assert_eq!(copy.summary().unwrap(), summary);
+                if summary.null_count.is_none() {
+                    assert_eq!(copy.column_index().unwrap(), None);
+                    assert_eq!(header_statistics(&data_pages(&copy)[0]), None);
+                }
+                summary
+            });
+            let safe = [
+                full.bounds.is_some(),
+                full.null_count == Some(0),
+                sparse.null_count == Some(1),
+            ];
+            assert_eq!(safe, expected, "{writer}, {choice:?}");
+        }
+    }
+}
+
+#[test]
+fn old_polars_loses_the_chunk_bounds_of_signed_fixed_arrays() {
+    for (annotation, is_safe) in [("(DECIMAL(4,0))", false), ("(FLOAT16)", false), ("", true)] {
+        let field = format!("required fixed_len_byte_array(2) x {annotation};");
+        let file = write_stored(&field, &WriteOptions::new(), [[0, 1], [0, 2]]);
+        let chunk = first_chunk(&by("Polars", &file));
+        assert_eq!(chunk.summary().unwrap().bounds.is_some(), is_safe);
+        assert!(
+            chunk.page_summaries().unwrap().unwrap()[0]
+                .summary
+                .bounds
+                .is_some()
+        );
+        let fixed = first_chunk(&by("Polars (python) version 2.2.0 (build 1)", &file));
+        assert!(fixed.summary().unwrap().bounds.is_some());
+    }
+}
+
+#[test]
+fn a_nested_page_of_nulls_must_count_some() {
+    for (count, is_sound) in [(1, true), (0, false), (-1, false)] {
+        let schema = schema("optional group g { optional int32 n; }");
+        let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new()).unwrap();
+        let mut column = writer.column_writers().open(0).unwrap();
+        column
+            .write(BatchRef::new(&[0; 0]).with_definition(&[0]))
+            .unwrap();
+        let mut chunk = column.finish().unwrap();
+        chunk.column_index.as_mut().unwrap().null_counts = Some(vec![count]);
+        writer.append(chunk).unwrap();
+        let pages = first_chunk(&writer.finish().unwrap().into()).page_summaries();
+        assert_eq!(pages.unwrap().is_some(), is_sound);
+    }
+}
+
+#[test]
+fn bounds_are_debugged_as_values() {
+    for (field, shown) in [
+        (NUMBER, "min: Int32(1), max: Int32(2)"),
+        (TEXT, r#"min: b"\x01\x00\x00\x00""#),
+    ] {
+        let text = format!("{:?}", summary(field, |_| {}).bounds);
+        assert!(text.contains(shown), "{text}");
     }
 }

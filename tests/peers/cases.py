@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 import tables
-from sources import Source, by_duckdb, by_polars, by_pyarrow
+from sources import Source, by_duckdb, by_polars, by_pyarrow, null_arrays
 
 # Each codec's name on the command line and in the format.
 CODECS = {
@@ -115,6 +115,8 @@ def foreign(directory: Path, rows: Source) -> Iterator[Case]:
     yield from copies(usual)
     for encoding, version in product(ENCODINGS, VERSIONS):
         yield Case(usual, encoding, "zstd", version, tables.PAGE_ROWS)
+
+    yield Case(null_arrays(directory), "default", is_printed=True)
 
     twin = by_polars(directory / "polars.parquet", rows).path
     codecs = "uncompressed", "snappy", "gzip", "zstd", "lz4", "brotli"

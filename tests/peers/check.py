@@ -98,10 +98,10 @@ class Checker:
         source = case.source
         columns = dict.fromkeys(pq.read_schema(source.path).names)
         for chunk in chunks:
-            if gap := gaps.read_gap(peer, chunk):
+            gap = gaps.read_gap(peer, chunk)
+            # Every peer must read the encodings that auto chooses.
+            if gap and not (gap.encoding and case.encoding == "auto"):
                 columns.pop(chunk.column, None)
-                if gap.encoding and case.encoding == "auto":
-                    self.left_out.setdefault(f"{gap}, which auto chose", set())
                 if self.is_new(gap, (source, chunk.path)):
                     with self.check(f"{gap}: {source.path.name} {chunk.column}"):
                         gaps.prove_read_gap(gap, peer, source, chunk.path)
@@ -150,6 +150,17 @@ class Checker:
             output = self.parqodec("cat", source.path, "--format", "jsonl")
             expect_same_print(source.readable, output)
 
+    def categorical(self, directory: Path) -> None:
+        """pyarrow takes the categories and their order from the dictionary page."""
+        source, path = directory / "categorical.parquet", directory / "categorical_copy.parquet"
+        array = pa.DictionaryArray.from_arrays([2, None, 0], ["low", "mid", "high"], ordered=True)
+        pq.write_table(pa.table({"grade": array}), source)
+        for option in "--reencode", "--encoding=auto", "--page-version=2":
+            with self.check(f"{source.name} {option}"):
+                self.parqodec("rewrite", source, "-o", path, "--force", option)
+                read = pq.read_table(path)["grade"].chunk(0)
+                expect(read.equals(array), str(read))
+
     def run(self, cases: list[Case], directory: Path) -> None:
         paths = [directory / f"rewritten_{index}.parquet" for index in range(len(cases))]
         # The rewrites run ahead while the peers read.
@@ -188,6 +199,7 @@ def main() -> int:
         if not cases:
             parser.error(f"no case contains {arguments.only!r}")
         checker.run(cases, directory)
+        checker.categorical(directory)
 
     print(f"{len(cases)} rewrites read by {', '.join(peer.name for peer in peers)}")
     for gap in sorted(checker.left_out):

@@ -62,6 +62,25 @@ def by_duckdb(path: Path, rows: Source, options: str) -> Source:
     return Source(path)
 
 
+def null_arrays(directory: Path) -> Source:
+    """DuckDB gives each slot of a null fixed-size array an entry. The twin has lists instead."""
+    paths = directory / "null_arrays.parquet", directory / "null_lists.parquet"
+    for path, size in zip(paths, ("2", ""), strict=True):
+        with duckdb.connect() as database:
+            database.execute(f"""
+                COPY (
+                    SELECT a::INT[{size}] AS a, b::INT[{size}][{size}] AS b, c::INT[{size}][] AS c
+                    FROM (VALUES
+                        ([1, 2], [[1, 2], NULL], [NULL, [1, NULL]]),
+                        (NULL, NULL, NULL),
+                        ([3, NULL], [NULL, [3, 4]], []),
+                        (NULL, [NULL, NULL], [NULL, NULL])
+                    ) t(a, b, c)
+                ) TO $path (FORMAT parquet)
+            """, {"path": str(path)})  # fmt: skip
+    return Source(paths[0], twin=paths[1])
+
+
 def by_polars(path: Path, rows: Source, **options: Any) -> Source:
     """The rows as Polars understands them, and its enum and array types."""
     frame = pl.scan_parquet(rows.path).drop("decimal_60")

@@ -1,11 +1,14 @@
 use std::num::NonZeroUsize;
 
 use clap::Args;
-use parqodec::{Compression, EncodingChoice, ErrorKind, PageVersion, Schema, StatisticsLevel};
+use parqodec::{
+    Check, Compression, EncodingChoice, Error, ErrorKind, PageVersion, ReadOptions, Schema,
+    StatisticsLevel,
+};
 use parqodec_tools::{PerColumn, RewriteOptions, rewrite};
 
 use crate::failure::{Failure, Result};
-use crate::options::{CheckedInput, Threads, select};
+use crate::options::{Input, Threads, select};
 use crate::output::Output;
 use crate::settings::{self, Setting};
 
@@ -44,7 +47,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "1|2", value_parser = settings::page_version)]
     page_version: Option<PageVersion>,
     /// The most rows in a page
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = settings::count)]
     page_rows: Option<NonZeroUsize>,
     /// The size of a page before compression, such as 65536 or 1MiB
     #[arg(long, value_name = "SIZE", value_parser = settings::size)]
@@ -54,12 +57,17 @@ pub(crate) struct Arguments {
     reencode: bool,
     #[command(flatten)]
     threads: Threads,
+    /// Accept pages whose checksum does not match; copies of them get no checksum
+    #[arg(long, help_heading = "Checks")]
+    no_checksums: bool,
     #[command(flatten)]
-    pub(crate) input: CheckedInput,
+    pub(crate) input: Input,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let reader = arguments.input.open()?;
+    let mut checks = ReadOptions::default();
+    checks.verify_checksums = !arguments.no_checksums;
+    let reader = arguments.input.open_with(checks)?;
     let schema = reader.schema();
     let omitted = arguments.omit_stats.iter().map(|column| Setting {
         column: Some(column.clone()),
@@ -78,12 +86,23 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     options.reencode = arguments.reencode;
     options.threads = arguments.threads.count();
 
-    arguments.output.write(&arguments.input.input.file, |file| {
-        match rewrite(&reader, file, &options) {
-            Err(error) if error.kind() == ErrorKind::InvalidInput => Err(Failure::usage(error)),
-            result => Ok(result.map(drop)?),
-        }
+    arguments.output.write(&arguments.input.file, |file| {
+        rewrite(&reader, file, &options).map(drop).map_err(explain)
     })
+}
+
+fn explain(error: Error) -> Failure {
+    let place = error.place();
+    match (error.kind(), place.row_group, &place.column) {
+        // Only the refusal to lose a categorical's dictionary depends on the row group.
+        (ErrorKind::InvalidInput, Some(_), Some(column)) => {
+            Failure::usage(format!("{error}; pass --encoding {column}=dictionary"))
+        }
+        (ErrorKind::InvalidInput, ..) => Failure::usage(error),
+        // The writer refuses such text too, so there is no check to turn off.
+        (kind, ..) if error.failed_check() == Some(Check::Utf8) => Error::new(kind, error).into(),
+        _ => error.into(),
+    }
 }
 
 fn per_column<T: Copy>(schema: &Schema, settings: &[Setting<T>]) -> Result<PerColumn<T>> {

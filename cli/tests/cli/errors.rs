@@ -59,7 +59,8 @@ fn wrong_usage_exits_with_2() {
     place.fails("levels in.parquet --column price", 2, "it is a group");
     place.fails("levels in.parquet", 2, "--column");
     place.fails("meta in.parquet --format csv", 2, "table, jsonl");
-    place.fails("scan in.parquet --threads 0", 2, "--threads");
+    place.fails("scan in.parquet --threads 0", 2, "a whole number above 0");
+    place.fails("rewrite in.parquet -o -", 2, "not standard output");
     place.fails("dance", 2, "dance");
     for (options, cause) in [
         ("--compression lzo", "lzo"),
@@ -73,7 +74,8 @@ fn wrong_usage_exits_with_2() {
         ),
         ("--statistics some", "all, chunk, none"),
         ("--page-version 3", "1, 2"),
-        ("--page-rows 0", "--page-rows"),
+        ("--page-rows 0", "a whole number above 0"),
+        ("--no-utf8-check", "unexpected argument"),
         ("--page-size 1parsec", "64KiB"),
     ] {
         place.fails(
@@ -96,11 +98,10 @@ fn a_failed_check_names_the_option_that_lifts_it() {
         "rewrite -o out.parquet --reencode",
     ] {
         place.fails(&format!("{command} in.parquet"), 1, "--no-checksums");
-        place.fails(
-            &format!("{command} in.parquet --no-checksums"),
-            1,
-            "--no-utf8-check",
-        );
+        let unchecked = format!("{command} in.parquet --no-checksums");
+        place.fails(&unchecked, 1, "UTF-8");
+        let has_hint = text(place.run(&unchecked).stderr).contains("--no-utf8-check");
+        assert_eq!(has_hint, !command.starts_with("rewrite"));
     }
     let rows = place.objects("cat in.parquet --no-checksums --no-utf8-check");
     assert_eq!(rows[0]["title"], "ff53554d28312c3229");
@@ -150,4 +151,17 @@ fn a_full_disk_is_not_blamed_on_the_input() {
         .unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(text(output.stderr).starts_with("error: standard output: cannot write"));
+}
+
+#[test]
+fn values_in_a_row_group_without_rows_are_not_passed_over() {
+    let place = Place::new();
+    place.edit_footer(|footer| footer.row_groups[0].num_rows = 0);
+    for command in ["cat", "levels --column id", "scan", "rewrite -o out"] {
+        place.fails(
+            &format!("{command} in.parquet"),
+            1,
+            "has no rows, but the chunk has 2 values",
+        );
+    }
 }

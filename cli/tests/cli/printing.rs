@@ -206,6 +206,10 @@ fn meta_marks_unsafe_statistics() {
         json!([9, ["min", "max"]])
     );
     assert!(place.ok("meta in.parquet").contains("9 (unsafe)"));
+    assert_eq!(
+        place.ok("meta in.parquet").matches("\n(unsafe): ").count(),
+        1
+    );
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use parqodec::format::{Encoding, PageHeader, PageType};
-use parqodec::{BatchRef, Codec, Reader, WriteOptions};
+use parqodec::{Batch, BatchRef, ByteArrays, Codec, Reader, Values, WriteOptions, Writer};
 
 use crate::{Place, ROWS, SCHEMA};
 
@@ -60,6 +60,8 @@ fn encoding() {
     for (setting, column, expected) in [
         ("plain", 0, Encoding::PLAIN),
         ("Dictionary", 0, Encoding::RLE_DICTIONARY),
+        ("RLE_DICTIONARY", 0, Encoding::RLE_DICTIONARY),
+        ("plain-dictionary", 0, Encoding::RLE_DICTIONARY),
         ("DELTA_BINARY_PACKED", 0, Encoding::DELTA_BINARY_PACKED),
         (
             "title=delta-length-byte-array",
@@ -141,4 +143,116 @@ fn a_column_name_may_hold_an_equals_sign() {
         [codec(&reader, 0), codec(&reader, 1)],
         [Codec::Zstd, Codec::Uncompressed]
     );
+}
+
+#[test]
+fn other_options_keep_an_encoding() {
+    let place = Place::new();
+    place.ok("rewrite in.parquet -o delta --encoding id=delta-binary-packed");
+    for (options, expected) in [
+        ("--reencode", Encoding::DELTA_BINARY_PACKED),
+        ("--statistics chunk", Encoding::DELTA_BINARY_PACKED),
+        (
+            "--page-rows 1 --encoding delta-byte-array",
+            Encoding::DELTA_BINARY_PACKED,
+        ),
+        ("--encoding default", Encoding::PLAIN),
+    ] {
+        place.ok(&format!("rewrite delta -o out --force {options}"));
+        let page = data_pages(&place.open("out"), 0).remove(0);
+        assert_eq!(
+            page.data_page_header.unwrap().encoding,
+            expected,
+            "{options}"
+        );
+    }
+}
+
+#[test]
+fn omitted_statistics_stay_omitted() {
+    let place = Place::new();
+    place.ok("rewrite in.parquet -o bare --omit-stats title");
+    place.ok("rewrite bare -o out --reencode");
+    let has_statistics = |column: usize| {
+        let chunk = place.open("out").chunk(0, column).unwrap();
+        (
+            chunk.metadata().unwrap().statistics.is_some(),
+            chunk.column_index().unwrap().is_some(),
+        )
+    };
+    assert_eq!([0, 1].map(has_statistics), [(true, true), (false, false)]);
+}
+
+#[test]
+fn a_damaged_page_is_copied_without_its_checksum() {
+    let place = Place::new();
+    place.damage_title();
+    place.ok("rewrite in.parquet -o out --no-checksums");
+    let has_checksum = |column| data_pages(&place.open("out"), column)[0].crc.is_some();
+    assert_eq!([0, 1].map(has_checksum), [true, false]);
+}
+
+#[test]
+fn a_decimal_with_too_many_digits_keeps_its_values() {
+    let place = Place::new();
+    place.edit_footer(|footer| {
+        let amount = &mut footer.schema[4];
+        (amount.logical_type, amount.precision) = (None, Some(10));
+    });
+    place.ok("rewrite in.parquet -o out --reencode");
+    for name in ["in.parquet", "out"] {
+        assert_eq!(place.ok(&format!("cat {name} --format jsonl")), ROWS);
+    }
+}
+
+fn words(words: &[&str]) -> Values {
+    Values::ByteArray(ByteArrays::try_from(words).unwrap())
+}
+
+/// Writes "low" and "high" with this dictionary, in a file with this metadata key.
+fn categorical(key: &str, entries: &[&str]) -> Place {
+    let schema = "message m { required binary c (STRING); }".parse().unwrap();
+    let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new()).unwrap();
+    writer.add_metadata((key, ""));
+    let mut column = writer.column_writers().open(0).unwrap();
+    column.start_dictionary(&words(entries)).unwrap();
+    column
+        .write(BatchRef::new(&words(&["low", "high"])))
+        .unwrap();
+    writer.append(column.finish().unwrap()).unwrap();
+    let place = Place::new();
+    std::fs::write(place.path("in.parquet"), writer.finish().unwrap()).unwrap();
+    place
+}
+
+#[test]
+fn a_categorical_keeps_its_dictionary_or_is_refused() {
+    for (key, categories) in [
+        ("pandas", &["high", "low"][..]),
+        ("ARROW:schema", &["low", "high", "unused"]),
+    ] {
+        let place = categorical(key, categories);
+        for options in [
+            "--reencode",
+            "--encoding auto",
+            "--encoding plain --encoding c=dictionary",
+        ] {
+            place.ok(&format!("rewrite in.parquet -o out --force {options}"));
+            let (column, mut batch) = (place.open("out").column(0).unwrap(), Batch::new());
+            column.keep_dictionary().read(2, &mut batch).unwrap();
+            assert!(batch.values.iter().eq(words(&["low", "high"]).iter()));
+            assert!(
+                matches!(batch.values, Values::Dictionary { entries, .. } if *entries == words(categories)),
+                "{options}"
+            );
+        }
+        place.fails(
+            "rewrite in.parquet -o plain --encoding plain",
+            2,
+            "pass --encoding c=dictionary",
+        );
+    }
+    for (key, entries) in [("pandas", ["low", "high"]), ("other", ["high", "low"])] {
+        categorical(key, &entries).ok("rewrite in.parquet -o out --encoding plain");
+    }
 }

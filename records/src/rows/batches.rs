@@ -68,6 +68,14 @@ impl Batches {
         self.rows_in_group = rows.saturating_sub(skip);
         self.row_group = row_group;
         self.readers.clear();
+        if rows == 0 {
+            // This fails if a chunk has values all the same. An empty group may lack its chunks.
+            for cursor in &self.cursors {
+                if let Ok(chunk) = self.reader.chunk(row_group, cursor.column.index()) {
+                    chunk.reader().skip(1)?;
+                }
+            }
+        }
         if self.rows_in_group == 0 {
             return Ok(());
         }

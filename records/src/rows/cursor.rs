@@ -1,5 +1,5 @@
 use parqodec::schema::Column;
-use parqodec::{Batch, ColumnReader, Result};
+use parqodec::{Batch, ColumnReader, Result, nesting};
 
 use crate::{LogicalValue, Meaning};
 
@@ -38,6 +38,13 @@ impl Cursor {
         reader.read(rows, &mut self.batch)?;
         self.entries = self.batch.definition.len().max(self.batch.values.len());
         Ok(())
+    }
+
+    /// Removes from a new batch the entries that are no part of any row.
+    pub(super) fn drop_placeholders(&mut self) {
+        let batch = &mut self.batch;
+        nesting::drop_placeholders(&self.column, &mut batch.repetition, &mut batch.definition);
+        self.entries = batch.definition.len().max(batch.values.len());
     }
 
     /// The levels of the next entry, if the batch has one.

@@ -2,6 +2,7 @@ use parqodec::{Error, Reader, Result};
 
 use super::assembly::Assembly;
 use super::batches::Batches;
+use super::cursor::Cursor;
 use super::plan::{Kind, Node};
 use super::{Selection, Visitor};
 
@@ -87,6 +88,10 @@ impl RowReader {
     fn assemble(&mut self, visitor: &mut impl Visitor) -> Result<bool> {
         if self.rows == 0 {
             self.rows = self.batches.refill()?;
+            self.batches
+                .cursors
+                .iter_mut()
+                .for_each(Cursor::drop_placeholders);
             self.row = self.batches.end_row().saturating_sub(self.rows as u64);
         }
         let Some(rows) = self.rows.checked_sub(1) else {

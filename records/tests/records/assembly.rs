@@ -187,3 +187,13 @@ fn a_contradiction_names_its_place_and_ends_the_rows() {
         [Ok(true), failure.clone(), failure]
     );
 }
+
+#[test]
+fn the_slots_of_a_null_array_are_passed_over() {
+    let schema = "message m { optional group a (LIST) { repeated int32 n; } }";
+    let levels = vec![(0, 2), (1, 2), (0, 0), (1, 0), (0, 1)];
+    let reader = write_levels(&schema.parse().unwrap(), &[levels]);
+    let (lines, result) = try_json(&reader, &Selection::default());
+    result.unwrap();
+    assert_eq!(lines, [r#"{"a":[0,1]}"#, r#"{"a":null}"#, r#"{"a":[]}"#]);
+}

@@ -94,15 +94,22 @@ fn levels_give_a_row_exactly_if_that_row_shreds_into_them() {
         valid.insert(shredder.columns, row);
     }
 
-    let (mut accepted, mut refused) = (0, 0);
+    let (mut accepted, mut repeating, mut refused) = (0, 0, 0);
     for first in all_entries(1, 3, 2) {
         for second in all_entries(2, 3, 3) {
             let columns = vec![first.clone(), second];
             let reader = write_levels(&schema, &columns);
             let (lines, result) = try_json(&reader, &Selection::default());
-            let expected = Vec::from_iter(valid.get(&columns).cloned());
+            // A null or empty list may be said again. The lists have elements from levels 2 and 3.
+            let mut meant = columns.clone();
+            for entries in &mut meant {
+                entries
+                    .dedup_by(|next, before| next.1 == before.1 && next.1 <= next.0 && next.0 > 0);
+            }
+            let expected = Vec::from_iter(valid.get(&meant).cloned());
             assert_eq!(parse(&lines), expected, "{columns:?}");
             match result {
+                Ok(()) if meant != columns => repeating += 1,
                 Ok(()) => accepted += 1,
                 Err(error) => {
                     assert_eq!(error.kind(), ErrorKind::Corrupt);
@@ -112,5 +119,6 @@ fn levels_give_a_row_exactly_if_that_row_shreds_into_them() {
             }
         }
     }
-    assert_eq!((accepted, refused), (42, 20 * 292 - 42));
+    assert_eq!((accepted, repeating + refused), (42, 20 * 292 - 42));
+    assert!(repeating > 0);
 }

@@ -52,12 +52,23 @@ fn label(cursor: &mut Cursor<'_>, name: &str) -> bool {
     found
 }
 
+/// Takes the `(` before `parameters`.
+fn open(cursor: &mut Cursor<'_>, parameters: &str) -> Result<()> {
+    match cursor.eat("(") {
+        true => Ok(()),
+        false => Err(cursor.expected(parameters)),
+    }
+}
+
 fn boolean(cursor: &mut Cursor<'_>) -> Result<bool> {
     cursor.word("`true` or `false`", |word| word.to_lowercase().parse().ok())
 }
 
 fn integer(cursor: &mut Cursor<'_>) -> Result<LogicalType> {
-    cursor.require("(")?;
+    open(
+        cursor,
+        "a width and whether it is signed, as in INTEGER(8,true)",
+    )?;
     label(cursor, "bitWidth");
     let bits = cursor.number("a width of 8, 16, 32 or 64 bits")?;
     cursor.require(",")?;
@@ -68,7 +79,7 @@ fn integer(cursor: &mut Cursor<'_>) -> Result<LogicalType> {
 }
 
 fn decimal(cursor: &mut Cursor<'_>) -> Result<LogicalType> {
-    cursor.require("(")?;
+    open(cursor, "a precision and a scale, as in DECIMAL(9,2)")?;
     label(cursor, "precision");
     let precision = cursor.number("a precision")?;
     let mut scale = 0;
@@ -81,7 +92,10 @@ fn decimal(cursor: &mut Cursor<'_>) -> Result<LogicalType> {
 }
 
 fn temporal(cursor: &mut Cursor<'_>) -> Result<(TimeUnit, bool)> {
-    cursor.require("(")?;
+    open(
+        cursor,
+        "a unit and whether it is UTC, as in TIMESTAMP(MICROS,true) or TIME(MILLIS,false)",
+    )?;
     let (unit, utc);
     if label(cursor, "isAdjustedToUTC") {
         utc = boolean(cursor)?;

@@ -120,8 +120,12 @@ impl Parser<'_> {
             self.cursor.require(")")?;
             return Ok(Some(PhysicalType::FixedLenByteArray(length)));
         }
+        let start = self.cursor;
         let expected = "a type (boolean, int32, int64, int96, float, double, binary, \
             fixed_len_byte_array or group)";
+        if let Some(form) = self.cursor.try_word(annotated_form) {
+            return Err(start.expected(&format!("a physical type, as in `{form}`")));
+        }
         self.cursor.word(expected, |word| {
             Some(Some(match word {
                 "GROUP" => return Some(None),
@@ -158,6 +162,18 @@ impl Parser<'_> {
         }
         Ok((name, id))
     }
+}
+
+/// How to declare what other languages have a type of this name for.
+fn annotated_form(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "STRING" | "UTF8" | "TEXT" | "VARCHAR" => "binary NAME (STRING)",
+        "DATE" => "int32 NAME (DATE)",
+        "TIMESTAMP" => "int64 NAME (TIMESTAMP(MICROS,true))",
+        "DECIMAL" => "int64 NAME (DECIMAL(18,2))",
+        "UUID" => "fixed_len_byte_array(16) NAME (UUID)",
+        _ => return None,
+    })
 }
 
 fn repetition(word: &str) -> Option<Repetition> {

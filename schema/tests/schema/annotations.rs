@@ -272,6 +272,27 @@ fn a_converted_type_outranks_unknown() {
 }
 
 #[test]
+fn a_stored_decimal_with_too_many_digits_keeps_its_scale() {
+    for (physical, precision, scale, expected) in [
+        (Type::INT32, 10, 2, "DECIMAL(9,2)"),
+        (Type::INT64, 38, 18, "DECIMAL(18,18)"),
+        (Type::INT32, 12, 10, "DECIMAL(10,10)"),
+    ] {
+        let logical = format::LogicalType::Decimal(format::DecimalType { scale, precision });
+        for logical_type in [None, Some(logical)] {
+            let schema = read(SchemaElement {
+                converted_type: logical_type.is_none().then_some(ConvertedType::DECIMAL),
+                logical_type,
+                precision: Some(precision),
+                scale: Some(scale),
+                ..leaf("c", physical)
+            });
+            assert_eq!(annotation(&schema.columns()[0]).unwrap(), expected);
+        }
+    }
+}
+
+#[test]
 fn a_converted_decimal_needs_no_scale() {
     let schema = read(SchemaElement {
         converted_type: Some(ConvertedType::DECIMAL),

@@ -1,7 +1,7 @@
 //! Random schemas, from element lists that mix sense with nonsense.
 
 use parqodec_format::{self as format, ConvertedType, FieldRepetitionType, SchemaElement, Type};
-use parqodec_schema::{Column, ErrorKind, Schema, Shape, ShapeKind};
+use parqodec_schema::{Column, ErrorKind, LogicalType, PhysicalType, Schema, Shape, ShapeKind};
 use proptest::option::weighted;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -170,6 +170,20 @@ fn has_optional_key(shape: &Shape) -> bool {
     }
 }
 
+/// Whether a DECIMAL has a scale that its type cannot hold. Only a footer can give a schema that.
+fn has_oversized_scale(schema: &Schema) -> bool {
+    schema.columns().iter().any(|column| {
+        let bytes = match column.physical_type() {
+            PhysicalType::Int32 => 4,
+            PhysicalType::Int64 => 8,
+            PhysicalType::FixedLenByteArray(bytes) => bytes,
+            _ => return false,
+        };
+        let digits = (8.0 * bytes as f64 - 1.0) * 2_f64.log10();
+        matches!(column.logical_type(), Some(&LogicalType::Decimal { scale, .. }) if f64::from(scale) > digits)
+    })
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -181,7 +195,8 @@ proptest! {
     fn text_round_trips(schema in schema()) {
         let text = schema.to_string();
         prop_assert!(!text.contains(|c: char| c.is_control() && c != '\n'));
-        prop_assert_eq!(text.parse(), Ok(schema));
+        let expected = (!has_oversized_scale(&schema)).then_some(schema);
+        prop_assert_eq!(text.parse().ok(), expected);
     }
 
     #[test]
@@ -192,7 +207,8 @@ proptest! {
         prop_assert_eq!(written.columns(), schema.columns());
         prop_assert!(!has_optional_key(written.shape()));
         prop_assert_eq!(written == schema, !has_optional_key(schema.shape()));
-        prop_assert_eq!(Schema::new(schema.name(), schema.fields().to_vec()), Ok(schema));
+        let built = Schema::new(schema.name(), schema.fields().to_vec()).ok();
+        prop_assert_eq!(built, (!has_oversized_scale(&schema)).then_some(schema));
     }
 
     #[test]

@@ -150,6 +150,14 @@ fn errors_give_line_and_column() {
             "line 1, column 22: expected a type (boolean, ",
         ),
         (
+            "message m { required string a; }",
+            "line 1, column 22: expected a physical type, as in `binary NAME (STRING)`",
+        ),
+        (
+            "message m { required int64 a (TIMESTAMP); }",
+            "line 1, column 40: expected a unit and whether it is UTC, as in TIMESTAMP(MICROS,true)",
+        ),
+        (
             "message m { int32 a; }",
             "line 1, column 13: expected `required`, ",
         ),

@@ -2,13 +2,17 @@
 
 use std::collections::HashMap;
 
-use parqodec::format::{ColumnIndex, OffsetIndex, PageHeader, PageType, Statistics};
-use parqodec::schema::PhysicalType;
-use parqodec::{Chunk, ChunkBuilder, Codec, EncodedChunk, Result};
+use parqodec::format::{ColumnIndex, Encoding, OffsetIndex, PageHeader, PageType, Statistics};
+use parqodec::schema::{Column, PhysicalType};
+use parqodec::{Chunk, ChunkBuilder, Codec, EncodedChunk, Error, ErrorKind, Result};
 
 use super::plan::{ColumnPlan, successor};
 
-pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
+/// `None` if the pages have a fault that readers forgive only in their own writer, or not at all.
+pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<Option<EncodedChunk>> {
+    if chunk.has_dependent_pages() || chunk.may_have_wide_deltas() {
+        return Ok(None);
+    }
     let codec = chunk.codec()?;
     let compression = match plan.compression {
         Some(asked) if asked.codec() != codec || asked.level().is_some() => Some(asked),
@@ -21,9 +25,13 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
         .transpose()?
         .flatten();
     // Under the total order, a page of NaNs has NaN bounds, which the copy's order forbids.
-    let keeps_bounds = statistics
-        .as_ref()
-        .is_some_and(|kept| kept.min_value.is_some() && kept.nan_count.unwrap_or(0) == 0);
+    let stored = chunk.metadata()?;
+    let stored_nulls = stored.statistics.and_then(|stored| stored.null_count);
+    let keeps_bounds = statistics.as_ref().is_some_and(|kept| {
+        kept.min_value.is_some()
+            && kept.nan_count.unwrap_or(0) == 0
+            && kept.null_count == stored_nulls
+    });
     // An index is only a hint, so a damaged one is left behind.
     let offsets = chunk.offset_index().ok().flatten();
     let page_rows = offsets
@@ -44,6 +52,16 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
             _ => page_rows.get(&page.offset).copied(),
         };
         let mut header = tidy(page.header.clone(), codec, keeps_bounds);
+        if has_bit_packed_levels(&mut header, chunk.column())? {
+            return Ok(None);
+        }
+        let in_dictionary = header.dictionary_page_header.as_ref();
+        if let Some(encoding) = page
+            .encoding()
+            .or(in_dictionary.map(|header| header.encoding))
+        {
+            check_known(encoding, "values")?;
+        }
         if plan.ignores_checksums && page.matches_checksum() == Some(false) {
             header.crc = None;
         }
@@ -56,7 +74,7 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
     let mut copy = builder.finish(chunk.rows());
     copy.metadata.statistics = statistics;
     if plan.keep_statistics {
-        copy.metadata.size_statistics = chunk.metadata()?.size_statistics;
+        copy.metadata.size_statistics = stored.size_statistics;
         if let (Some(old), Some(new)) = (offsets, &mut copy.offset_index)
             && first_rows(&old).eq(first_rows(new))
         {
@@ -64,7 +82,46 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<EncodedChunk> {
             copy.column_index = column_index(chunk);
         }
     }
-    Ok(copy)
+    Ok(Some(copy))
+}
+
+/// Fails on levels in an unknown encoding. Where there are no levels, that becomes RLE.
+fn has_bit_packed_levels(header: &mut PageHeader, column: &Column) -> Result<bool> {
+    let Some(v1) = &mut header.data_page_header else {
+        return Ok(false);
+    };
+    let mut found = false;
+    for (encoding, max) in [
+        (
+            &mut v1.repetition_level_encoding,
+            column.max_repetition_level(),
+        ),
+        (
+            &mut v1.definition_level_encoding,
+            column.max_definition_level(),
+        ),
+    ] {
+        if max == 0 && encoding.name().is_none() {
+            *encoding = Encoding::RLE;
+        }
+        check_known(*encoding, "levels")?;
+        found |= max > 0 && *encoding == Encoding::BIT_PACKED;
+    }
+    Ok(found)
+}
+
+fn check_known(encoding: Encoding, what: &str) -> Result<()> {
+    match encoding.name() {
+        Some(_) => Ok(()),
+        None => Err(Error::new(
+            ErrorKind::Unsupported,
+            format!("{what} in the unknown encoding {encoding} cannot be copied"),
+        )),
+    }
+}
+
+fn is_nested(column: &Column) -> bool {
+    column.path().names().count() > 1 || column.max_repetition_level() > 0
 }
 
 /// The copy no longer says who wrote it, so what only that name reveals as unsafe must go.
@@ -76,7 +133,7 @@ fn statistics(chunk: &Chunk) -> Result<Option<Statistics>> {
     summary.bounds = summary.bounds.filter(|_| has_type_order(chunk));
     let mut kept = Statistics::from(summary);
     kept.distinct_count = stored.distinct_count;
-    if chunk.column().path().names().count() > 1 || chunk.column().max_repetition_level() > 0 {
+    if is_nested(chunk.column()) {
         kept.null_count = stored.null_count;
     }
     Ok(Some(kept))
@@ -87,10 +144,11 @@ fn column_index(chunk: &Chunk) -> Option<ColumnIndex> {
     let is_safe = pages
         .iter()
         .all(|page| page.all_null || page.summary.bounds.is_some());
-    chunk
-        .column_index()
-        .ok()?
-        .filter(|_| is_safe && has_type_order(chunk))
+    let index = chunk.column_index().ok()??;
+    let counts_are_safe = index.null_counts.is_none()
+        || is_nested(chunk.column())
+        || pages.iter().all(|page| page.summary.null_count.is_some());
+    (is_safe && counts_are_safe && has_type_order(chunk)).then_some(index)
 }
 
 /// Whether safe bounds also hold under the type-defined order, which the new file declares.

@@ -1,4 +1,6 @@
+mod categories;
 mod copy;
+mod encodings;
 mod options;
 mod plan;
 
@@ -6,7 +8,8 @@ use std::io::Write;
 
 use parqodec::format::SortingColumn;
 use parqodec::{
-    Batch, Chunk, ColumnWriter, EncodedChunk, Error, ErrorKind, Reader, Result, Writer,
+    Batch, Chunk, ColumnWriter, EncodedChunk, Error, ErrorKind, Reader, Result, Values, Writer,
+    nesting,
 };
 
 pub use options::{PerColumn, RewriteOptions};
@@ -17,11 +20,15 @@ use crate::parallel::for_each_chunk;
 ///
 /// The schema, the row groups, their sorting columns, Bloom filters and the key-value metadata
 /// stay. Pages are copied if they can be, recompressed if only the codec changes, and otherwise
-/// decoded and encoded with the writer's defaults for whatever `options` leave open. Copied
-/// statistics that are not safe to prune with are dropped.
+/// decoded and encoded. Copied statistics that are not safe to prune with are dropped.
+///
+/// The dictionary of an Arrow or pandas categorical keeps its order and its unused entries. An
+/// encoding that would lose them is an [`ErrorKind::InvalidInput`] that names the row group.
 pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> Result<W> {
     let (write_options, plans) = plan::plan(reader, options)?;
     let footer = reader.footer();
+    check_empty_row_groups(reader)?;
+    let has_categories = categories::may_be_in(reader);
     let mut writer = Writer::new(sink, reader.schema().clone(), &write_options)?;
     for pair in footer.key_value_metadata.iter().flatten() {
         writer.add_metadata(pair.clone());
@@ -35,18 +42,27 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
     let column_writers = writer.column_writers();
     let rewrite_chunk = |chunk: Chunk| {
         let index = chunk.column().index();
-        let mut encoded = match plans[index].reencode || chunk.has_dependent_pages() {
-            true => reencode(&chunk, column_writers.open(index)?),
-            false => copy::copy(&chunk, &plans[index]),
-        }
-        .map_err(|error| chunk.locate(error))?;
+        let plan = &plans[index];
+        let blame = |error| chunk.locate(blame_file(error));
+        let copied = match plan.reencode {
+            true => None,
+            false => copy::copy(&chunk, plan).map_err(blame)?,
+        };
+        let mut encoded = match copied {
+            Some(copied) => copied,
+            None => {
+                let keeps_dictionary =
+                    has_categories && categories::need_dictionary(&chunk, plan.encoding)?;
+                reencode(&chunk, column_writers.open(index)?, keeps_dictionary).map_err(blame)?
+            }
+        };
         // These describe the values, which have not changed.
         let stored = chunk.metadata()?;
         encoded.bloom_filter = chunk.bloom_filter().ok().flatten();
         encoded.metadata.key_value_metadata = stored.key_value_metadata;
         encoded.metadata.geospatial_statistics = stored
             .geospatial_statistics
-            .filter(|_| plans[index].keep_statistics);
+            .filter(|_| plan.keep_statistics);
         Ok(encoded)
     };
     for_each_chunk(
@@ -65,17 +81,44 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
                 let keys = sorting.iter().flatten().take_while(exists).cloned();
                 writer.set_sorting_columns(&Vec::from_iter(keys))?;
             }
-            writer.append(chunk)
+            writer.append(chunk).map_err(blame_file)
         },
-    )
-    .map_err(blame_file)?;
+    )?;
     writer.finish()
 }
 
-fn reencode(chunk: &Chunk, mut writer: ColumnWriter) -> Result<EncodedChunk> {
+/// Row groups without rows are left out, so their chunks must have no values to lose.
+fn check_empty_row_groups(reader: &Reader) -> Result<()> {
+    for (index, group) in reader.footer().row_groups.iter().enumerate() {
+        if group.num_rows == 0
+            && let Some(column) = group.columns.iter().position(|chunk| chunk.num_values > 0)
+        {
+            let chunk = reader.chunk(index, column).map_err(blame_file)?;
+            chunk.reader().skip(1)?;
+        }
+    }
+    Ok(())
+}
+
+fn reencode(
+    chunk: &Chunk,
+    mut writer: ColumnWriter,
+    mut keeps_dictionary: bool,
+) -> Result<EncodedChunk> {
     let (mut reader, mut batch) = (chunk.reader(), Batch::new());
+    if keeps_dictionary {
+        // The writer looks the keys up, and encodes their values as it does any others.
+        reader = reader.keep_dictionary();
+    }
     let rows = reader.suggested_rows();
     while reader.read(rows, &mut batch)? > 0 {
+        if std::mem::take(&mut keeps_dictionary)
+            && let Values::Dictionary { entries, .. } = &batch.values
+            && !entries.is_empty()
+        {
+            writer.start_dictionary(&**entries)?;
+        }
+        nesting::drop_placeholders(chunk.column(), &mut batch.repetition, &mut batch.definition);
         writer.write(&batch)?;
     }
     writer.finish()

@@ -39,7 +39,8 @@ impl<T: Copy> PerColumn<T> {
 pub struct RewriteOptions {
     /// The codec and level. Other columns keep their codec, but legacy LZ4 becomes LZ4_RAW.
     pub compression: PerColumn<Compression>,
-    /// The encoding. The one for all columns applies to those whose type allows it.
+    /// The encoding. The one for all columns applies to those whose type allows it. Other
+    /// columns keep an encoding that all their pages share, unless it is PLAIN or a dictionary.
     pub encoding: PerColumn<EncodingChoice>,
     /// Which statistics to write. Other columns stay without if they have none.
     pub statistics: PerColumn<StatisticsLevel>,

@@ -5,10 +5,12 @@ use parqodec::{
     WriteOptions,
 };
 
-use super::RewriteOptions;
+use super::{RewriteOptions, encodings};
 
 pub(super) struct ColumnPlan {
     pub(super) reencode: bool,
+    /// For the chunks that are encoded.
+    pub(super) encoding: EncodingChoice,
     /// The compression that was asked for.
     pub(super) compression: Option<Compression>,
     pub(super) keep_statistics: bool,
@@ -23,7 +25,6 @@ pub(super) fn plan(
 ) -> Result<(WriteOptions, Vec<ColumnPlan>)> {
     let schema = reader.schema();
     let mut write = WriteOptions::new()
-        .encoding(options.encoding.all.unwrap_or_default())
         .page_header_statistics(options.page_header_statistics)
         .page_version(options.page_version.unwrap_or_default());
     if let Some(rows) = options.page_rows {
@@ -38,7 +39,7 @@ pub(super) fn plan(
         || options.page_rows.or(options.page_size).is_some();
 
     let compressions = options.compression.named(schema)?;
-    let encodings = options.encoding.named(schema)?;
+    let named_encodings = options.encoding.named(schema)?;
     let statistics = options.statistics.named(schema)?;
     let first_group = reader
         .footer()
@@ -66,18 +67,20 @@ pub(super) fn plan(
             }
             None => (Compression::UNCOMPRESSED, StatisticsLevel::All),
         };
-        let mut settings = ColumnOptions::new()
+        let applies = |encoding: &EncodingChoice| encoding.suits(column);
+        let asked = named_encodings[index].or(options.encoding.all.filter(applies));
+        let encoding = asked
+            .or_else(|| encodings::to_keep(reader, index))
+            .unwrap_or_default();
+        let settings = ColumnOptions::new()
             .compression(compression.unwrap_or(kept_compression))
-            .statistics(statistics.unwrap_or(kept_statistics));
-        if let Some(encoding) = encodings[index] {
-            settings = settings.encoding(encoding);
-        }
+            .statistics(statistics.unwrap_or(kept_statistics))
+            .encoding(encoding);
         write = write.column(index, settings);
-        let applies = |encoding: EncodingChoice| encoding.suits(column);
         plans.push(ColumnPlan {
+            encoding,
             reencode: new_pages
-                || encodings[index].is_some()
-                || options.encoding.all.is_some_and(applies)
+                || asked.is_some()
                 || statistics.is_some_and(|level| level != StatisticsLevel::None),
             compression,
             ignores_checksums: !reader.options().verify_checksums,

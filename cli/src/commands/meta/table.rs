@@ -13,6 +13,9 @@ const LONGEST_BOUND: usize = 36;
 /// The most pairs of key-value metadata, which keeps the summary to one screen.
 const MOST_PAIRS: usize = 10;
 
+const UNSAFE_NOTE: &str =
+    "(unsafe): shown as stored, but it may be wrong or ambiguous, so do not skip data by it";
+
 const CHUNK_HEADER: [&str; 9] = [
     "column",
     "codec",
@@ -32,6 +35,7 @@ pub(super) fn print(
     out: &mut Stdout,
 ) -> io::Result<()> {
     print_summary(reader, out)?;
+    let mut has_unsafe = false;
     for &index in row_groups {
         writeln!(out, "\n{}", heading(reader, index))?;
         let mut faults = Vec::new();
@@ -41,6 +45,8 @@ pub(super) fn print(
                 for chunk in &chunks {
                     let facts = ChunkFacts::of(chunk);
                     add_chunk(&mut table, chunk, &facts)?;
+                    let shown = [facts.null_count(), facts.min(), facts.max()];
+                    has_unsafe |= shown.iter().flatten().any(|stored| !stored.is_safe);
                     faults.extend(facts.fault);
                 }
                 table.flush()?;
@@ -50,6 +56,9 @@ pub(super) fn print(
         for fault in faults {
             writeln!(out, "unreadable: {}", escape_hidden(&fault.to_string()))?;
         }
+    }
+    if has_unsafe {
+        writeln!(out, "\n{UNSAFE_NOTE}")?;
     }
     Ok(())
 }

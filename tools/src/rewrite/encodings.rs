@@ -1,0 +1,46 @@
+//! How the source's data pages are encoded.
+
+use std::collections::BTreeSet;
+
+use parqodec::format::{self, PageType};
+use parqodec::{Chunk, Encoding, EncodingChoice, Reader, Result};
+
+/// The encodings of the values in the data pages of `chunk`.
+pub(super) fn of_data_pages(chunk: &Chunk) -> Result<BTreeSet<format::Encoding>> {
+    if let Some(counts) = chunk.metadata()?.encoding_stats
+        && !counts.is_empty()
+    {
+        let data = (counts.iter()).filter(|kind| kind.page_type != PageType::DICTIONARY_PAGE);
+        return Ok(data.map(|kind| kind.encoding).collect());
+    }
+    let encodings = chunk.pages()?.map(|page| Ok(page?.encoding()));
+    encodings.filter_map(Result::transpose).collect()
+}
+
+/// The encoding of all data pages of `column`, unless that is PLAIN or a dictionary, which the
+/// writer chooses between anyway. A chunk that cannot be read is left for the rewrite to report.
+pub(super) fn to_keep(reader: &Reader, column: usize) -> Option<EncodingChoice> {
+    let mut kept = None;
+    for (index, group) in reader.footer().row_groups.iter().enumerate() {
+        if group.num_rows == 0 {
+            continue;
+        }
+        let chunk = reader.chunk(index, column).ok()?;
+        let keepable = |stored: &format::Encoding| {
+            let mut known = Encoding::ALL
+                .iter()
+                .filter(|&&known| known != Encoding::Plain);
+            let encoding = known.find(|known| stored.name() == Some(&known.to_string()))?;
+            Some(EncodingChoice::from(*encoding)).filter(|choice| choice.suits(chunk.column()))
+        };
+        // The list in the footer spares most columns a look at their pages.
+        chunk.metadata().ok()?.encodings.iter().find_map(keepable)?;
+        for stored in of_data_pages(&chunk).ok()? {
+            let choice = keepable(&stored)?;
+            if *kept.get_or_insert(choice) != choice {
+                return None;
+            }
+        }
+    }
+    kept
+}
