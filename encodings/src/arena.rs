@@ -26,6 +26,10 @@ impl Arena {
         &self.bytes
     }
 
+    pub(crate) fn padded_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+
     pub(crate) fn clear(&mut self) {
         self.len = 0;
     }

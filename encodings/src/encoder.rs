@@ -1,3 +1,5 @@
+use std::mem;
+
 use bitvec::vec::BitVec;
 use bytemuck::cast_slice;
 
@@ -6,6 +8,9 @@ use crate::kernels::{self, with_simd};
 use crate::{
     Encoding, Result, ValueType, Values, ValuesRef, bits, byte_stream_split, delta, hybrid, plain,
 };
+
+/// Enough for the levels of a page without nulls.
+const LEAST_ROOM: usize = 16;
 
 /// Encodes values into pages: any number of writes, then [`finish`](Self::finish), and again.
 ///
@@ -18,7 +23,8 @@ pub struct Encoder {
 
 #[derive(Clone, Debug)]
 enum State {
-    Plain(Arena),
+    /// The values, after room for what [`Encoder::finish_behind`] puts before them.
+    Plain(Arena, usize),
     PlainBits(BitVec<u64>),
     Rle(BitVec<u64>),
     Split(Arena),
@@ -32,7 +38,11 @@ impl Encoder {
         encoding.check(value_type)?;
         let state = match encoding {
             Encoding::Plain if value_type == ValueType::Boolean => State::PlainBits(BitVec::new()),
-            Encoding::Plain => State::Plain(Arena::default()),
+            Encoding::Plain => {
+                let mut page = Arena::default();
+                page.spare(LEAST_ROOM);
+                State::Plain(page, LEAST_ROOM)
+            }
             Encoding::Rle => State::Rle(BitVec::new()),
             Encoding::ByteStreamSplit => State::Split(Arena::default()),
             Encoding::DeltaBinaryPacked => State::Delta(Values::new(value_type)),
@@ -58,7 +68,7 @@ impl Encoder {
             (State::PlainBits(page) | State::Rle(page), ValuesRef::Boolean(values)) => {
                 bits::extend(page, values);
             }
-            (State::Plain(page) | State::Split(page), _) => plain::encode(values, page),
+            (State::Plain(page, _) | State::Split(page), _) => plain::encode(values, page),
             (State::Delta(page), _) => page.extend(values)?,
             (State::DeltaBytes(page), _) => page.write(values),
             _ => return Err(self.value_type.mismatch(values.value_type())),
@@ -66,12 +76,38 @@ impl Encoder {
         Ok(())
     }
 
+    /// As [`finish`](Self::finish), but returns `out` and the page together, and appends the page to
+    /// `out` only if it has to. That spares PLAIN values a copy when `out` holds their levels.
+    pub fn finish_behind<'a>(&'a mut self, out: &'a mut Vec<u8>) -> &'a [u8] {
+        if !matches!(self.state, State::Plain(..)) {
+            self.finish(out);
+            return out;
+        }
+        let State::Plain(page, room) = &mut self.state else {
+            return out;
+        };
+        let (start, end) = (mem::replace(room, LEAST_ROOM + 2 * out.len()), page.len());
+        page.clear();
+        page.spare(*room);
+        let bytes = page.padded_mut();
+        match start.checked_sub(out.len()) {
+            Some(first) => {
+                bytes[first..start].copy_from_slice(out);
+                &bytes[first..end]
+            }
+            None => {
+                out.extend_from_slice(&bytes[start..end]);
+                out
+            }
+        }
+    }
+
     /// Appends the page to `out` and starts a new one, which owes nothing to this one.
     pub fn finish(&mut self, out: &mut Vec<u8>) {
         match &mut self.state {
-            State::Plain(page) => {
-                out.extend_from_slice(page.as_slice());
-                page.clear();
+            State::Plain(page, room) => {
+                out.extend_from_slice(&page.as_slice()[*room..]);
+                page.shrink(page.len() - *room);
             }
             State::PlainBits(page) => {
                 out.extend_from_slice(&cast_slice(page.as_raw_slice())[..page.len().div_ceil(8)]);

@@ -7,6 +7,8 @@
 //! assert_eq!(extremes::floats(&[0.5, f64::NAN, -2.0]), (Some((-2.0, 0.5)), 1));
 //! ```
 
+use fearless_simd::Simd;
+
 use crate::kernels::{self, with_simd};
 use crate::{ByteArraysRef, FixedArraysRef, View};
 
@@ -85,34 +87,43 @@ fn floats_from<T: Copy + PartialOrd>(first: T, values: &[T]) -> ((T, T), usize) 
 
 /// The extremes in unsigned byte-wise order.
 pub fn byte_arrays(values: ByteArraysRef<'_>) -> Option<(&[u8], &[u8])> {
+    with_simd!(simd => byte_arrays_with(simd, values))
+}
+
+#[inline(always)]
+fn byte_arrays_with<S: Simd>(simd: S, values: ByteArraysRef<'_>) -> Option<(&[u8], &[u8])> {
     let views = values.views();
     let prefix = |view: View| u32::from_be_bytes(view.prefix());
-    let (low, high) = with_simd!(_ => by_key(views, prefix))?;
+    let (low, high) = by_key(views, prefix)?;
     // Only values with an extreme prefix need their bytes compared.
     let first_with = |wanted| views.iter().find(|&&view| prefix(view) == wanted);
     let (mut min, mut max) = (first_with(low)?, first_with(high)?);
     // The least of prefix 0 is usually the empty value, and then nothing can be less.
     let mut low = Some(low).filter(|_| !min.is_empty());
     for view in views {
-        if Some(prefix(*view)) == low && is_less(values, view, min) {
+        if prefix(*view) == high && is_less(simd, values, max, view) {
+            max = view;
+        } else if Some(prefix(*view)) == low && is_less(simd, values, view, min) {
             min = view;
             low = low.filter(|_| !min.is_empty());
-        }
-        if prefix(*view) == high && is_less(values, max, view) {
-            max = view;
         }
     }
     Some((values.bytes(min), values.bytes(max)))
 }
 
 #[inline(always)]
-fn is_less<'a>(values: ByteArraysRef<'a>, a: &'a View, b: &'a View) -> bool {
+fn is_less<'a, S: Simd>(simd: S, values: ByteArraysRef<'a>, a: &'a View, b: &'a View) -> bool {
+    if a.is_inline() && b.is_inline() {
+        // The padded bytes first, and then the length.
+        let key = |view: &View| (view.to_bits() >> 32).swap_bytes() | view.len() as u128;
+        return key(a) < key(b);
+    }
     if a == b {
         return false;
     }
     let (a_bytes, b_bytes) = (values.padded(a), values.padded(b));
     let shorter = a.len().min(b.len());
-    match kernels::common_prefix(a_bytes, b_bytes, shorter) {
+    match kernels::common_prefix(simd, a_bytes, b_bytes, shorter) {
         shared if shared == shorter => a.len() < b.len(),
         shared => a_bytes[shared] < b_bytes[shared],
     }
@@ -120,22 +131,40 @@ fn is_less<'a>(values: ByteArraysRef<'a>, a: &'a View, b: &'a View) -> bool {
 
 /// The extremes in byte-wise order: as big-endian two's complement if `signed`, else unsigned.
 pub fn fixed_arrays(values: FixedArraysRef<'_>, signed: bool) -> Option<(&[u8], &[u8])> {
+    let width = values.width();
     // Flipping the top bit puts the negative numbers last, as the unsigned order does.
-    let flip = if signed { 0 } else { i64::MIN };
-    let rest = |index| &values.get(index).unwrap_or_default()[values.width().min(8)..];
-    let (mut min, mut max) = ((0, i64::MAX), (0, i64::MIN));
-    let wide = values.width() > 8;
-    values.for_each_number(|index, number| {
-        let key = number ^ flip;
-        if min.1 < key && key < max.1 {
-            return;
+    let (min, max) = match (width, if signed { 0 } else { 0x80 }) {
+        (..=8, flip) => positions(values, |bytes| {
+            (i64::from_be_bytes(bytes) ^ i64::from(flip) << 56) >> (64 - 8 * width)
+        }),
+        (9..=16, flip) => {
+            let kept = u128::MAX << (128 - 8 * width);
+            positions(values, |bytes| {
+                ((u128::from_be_bytes(bytes) ^ u128::from(flip) << 120) & kept).cast_signed()
+            })
         }
-        if key < min.1 || wide && key == min.1 && rest(index) < rest(min.0) {
-            min = (index, key);
+        (_, flip) => {
+            let key = |value: &&[u8]| (value[0] ^ flip).cast_signed();
+            let order = |a: &&[u8], b: &&[u8]| key(a).cmp(&key(b)).then_with(|| a.cmp(b));
+            return values.iter().min_by(order).zip(values.iter().max_by(order));
         }
-        if key > max.1 || wide && key == max.1 && rest(index) > rest(max.0) {
-            max = (index, key);
+    }?;
+    values.get(min).zip(values.get(max))
+}
+
+/// Where the extremes are, by a key made of the `N` bytes from each value's start.
+#[inline(always)]
+fn positions<const N: usize, K: Copy + Ord>(
+    values: FixedArraysRef<'_>,
+    key: impl Fn([u8; N]) -> K,
+) -> Option<(usize, usize)> {
+    let key = |index| key(kernels::load_padded(values.padded, index * values.width()));
+    let first = (!values.is_empty()).then(|| (0, key(0)))?;
+    let (mut min, mut max) = (first, first);
+    for (index, key) in (1..values.len()).map(|index| (index, key(index))) {
+        if key < min.1 || key > max.1 {
+            *(if key < min.1 { &mut min } else { &mut max }) = (index, key);
         }
-    });
-    values.get(min.0).zip(values.get(max.0))
+    }
+    Some((min.0, max.0))
 }

@@ -64,10 +64,12 @@ fn pages(value_type: ValueType, values: &Values) -> Vec<(Vec<u8>, Open)> {
         let mut encoder = Encoder::new(encoding, value_type).unwrap();
         // The page before must leave no trace.
         encoder.write(parts[1]).unwrap();
-        encoder.finish(&mut Vec::new());
+        encoder.finish_behind(&mut vec![0; middle]);
         parts.iter().for_each(|&part| encoder.write(part).unwrap());
-        let mut page = Vec::new();
-        encoder.finish(&mut page);
+        let (mut page, levels) = (vec![9; 40], vec![9; 40]);
+        encoder.clone().finish(&mut page);
+        assert_eq!(encoder.finish_behind(&mut levels.clone()), page);
+        page.drain(..levels.len());
         pages.push((
             page,
             Box::new(move |page| Decoder::new(encoding, value_type, page.into())),

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use bytemuck::{bytes_of, cast_slice};
 
+use super::truncation::LARGEST;
 use crate::encodings::extremes;
 use crate::schema::{Column, LogicalType, PhysicalType, SortOrder};
 use crate::{Value, ValuesRef};
@@ -197,6 +198,13 @@ impl Extremes {
 
     pub(super) fn include(&mut self, order: Order, range: Option<(&[u8], &[u8])>) {
         let Some((low, high)) = range else { return };
+        // Cutting keeps this order, and no bound depends on the bytes that go.
+        let kept = if order == Order::Bytes {
+            LARGEST + 1
+        } else {
+            usize::MAX
+        };
+        let (low, high) = (&low[..low.len().min(kept)], &high[..high.len().min(kept)]);
         let (min, max) = self.0.get_or_insert_with(|| (low.to_vec(), high.to_vec()));
         if order.is_less(low, min) {
             low.clone_into(min);

@@ -6,7 +6,7 @@ use crate::schema::{Column, LogicalType, PhysicalType};
 /// The bytes that a truncated bound keeps.
 const TRUNCATED: usize = 64;
 /// Above this, bounds that cannot be truncated are left out.
-const LARGEST: usize = 4096;
+pub(super) const LARGEST: usize = 4096;
 
 /// How a column's bounds may be shortened. They must remain valid values of its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

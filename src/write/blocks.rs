@@ -6,6 +6,9 @@
 use std::mem;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::chunk::Outlet;
+use crate::Result;
+
 const BLOCK: usize = 64 * 1024;
 
 /// Empty blocks.
@@ -52,8 +55,14 @@ impl Blocks {
         }
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &[u8]> {
-        self.full.iter().chain([&self.last]).map(Vec::as_slice)
+    /// Passes the bytes to `outlet`, and forgets them.
+    pub(super) fn drain(&mut self, outlet: Outlet<'_>) -> Result<()> {
+        self.full
+            .iter()
+            .chain([&self.last])
+            .try_for_each(|block| outlet(block))?;
+        self.clear();
+        Ok(())
     }
 
     /// Moves the bytes out.
@@ -62,7 +71,7 @@ impl Blocks {
     }
 
     /// Forgets the bytes and keeps a block.
-    pub(super) fn clear(&mut self) {
+    fn clear(&mut self) {
         self.last.clear();
         if !self.full.is_empty() {
             self.full.iter_mut().for_each(Vec::clear);

@@ -15,7 +15,10 @@ use crate::schema::Column;
 use crate::{Codec, Compression, Result, mapping};
 
 /// The dictionary page and the data pages of a chunk, as far as they have not been written.
-pub(super) type Pages = [Blocks; 2];
+type Pages = [Blocks; 2];
+
+/// Takes a chunk's bytes in their order in the file, as soon as that is known.
+pub(super) type Outlet<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
 /// A finished column chunk, ready for [`Writer::append`](crate::Writer::append).
 ///
@@ -68,7 +71,7 @@ impl EncodedChunk {
 pub struct ChunkBuilder {
     column: Column,
     codec: CompressionCodec,
-    pub(super) pages: Pages,
+    pages: Pages,
     /// The bytes of the dictionary page and of the data pages.
     sizes: [usize; 2],
     header_bytes: Vec<u8>,
@@ -106,7 +109,7 @@ impl ChunkBuilder {
     /// If every data page starts a row and comes with its number of `rows`, the chunk gets an
     /// offset index.
     pub fn push(&mut self, header: &PageHeader, body: &[u8], rows: Option<u64>) -> Result<()> {
-        self.push_parts(header, [body, &[]], rows)
+        self.push_parts(header, [body, &[]], rows, None)
             .map_err(|error| error.in_column(&self.column))
     }
 
@@ -126,17 +129,19 @@ impl ChunkBuilder {
                 self.codec
             )),
             _ => page::compress(header, body, compression, checksum, |header, body| {
-                self.push_parts(header, body, rows)
+                self.push_parts(header, body, rows, None)
             }),
         };
         result.map_err(|error| error.in_column(&self.column))
     }
 
-    fn push_parts(
+    /// With an `outlet`, which means that no dictionary page is still to come, nothing is kept.
+    pub(super) fn push_parts(
         &mut self,
         header: &PageHeader,
         body: [&[u8]; 2],
         rows: Option<u64>,
+        outlet: Option<Outlet<'_>>,
     ) -> Result<()> {
         let (size, stated) = (body[0].len() + body[1].len(), header.compressed_page_size);
         if usize::try_from(stated) != Ok(size) {
@@ -161,8 +166,15 @@ impl ChunkBuilder {
 
         let kind = usize::from(!is_dictionary);
         let offset = self.sizes[kind] as i64;
-        for part in [&self.header_bytes, body[0], body[1]] {
-            self.pages[kind].extend(part);
+        let parts = [&self.header_bytes, body[0], body[1]];
+        match outlet {
+            Some(outlet) => {
+                self.pages
+                    .iter_mut()
+                    .try_for_each(|blocks| blocks.drain(outlet))?;
+                parts.into_iter().try_for_each(outlet)?;
+            }
+            None => parts.iter().for_each(|part| self.pages[kind].extend(part)),
         }
         self.sizes[kind] += header_size + size;
         self.uncompressed_size += header_size as i64 + i64::from(header.uncompressed_page_size);

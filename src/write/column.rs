@@ -1,7 +1,7 @@
 use std::mem;
 
 use super::blocks::Pool;
-use super::chunk::Pages;
+use super::chunk::Outlet;
 use super::options::Settings;
 use super::page;
 use super::rows::Rows;
@@ -84,11 +84,15 @@ impl ColumnWriter {
     /// and changes nothing. A value outside the logical type is found while encoding, and then
     /// every later call fails too.
     pub fn write<'a>(&mut self, batch: impl Into<BatchRef<'a>>) -> Result<()> {
-        self.write_checked(Rows::check(&self.column, batch.into())?)
+        self.write_checked(Rows::check(&self.column, batch.into())?, None)
     }
 
-    pub(super) fn write_checked(&mut self, rows: Rows<'_>) -> Result<()> {
-        self.guarded(|this| this.write_rows(rows))
+    pub(super) fn write_checked(
+        &mut self,
+        rows: Rows<'_>,
+        mut outlet: Option<Outlet<'_>>,
+    ) -> Result<()> {
+        self.guarded(|this| this.write_rows(rows, &mut outlet))
     }
 
     fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -97,7 +101,7 @@ impl ColumnWriter {
         self.fuse.record(result)
     }
 
-    fn write_rows(&mut self, mut rows: Rows<'_>) -> Result<()> {
+    fn write_rows(&mut self, mut rows: Rows<'_>, outlet: &mut Option<Outlet<'_>>) -> Result<()> {
         while rows.count > 0 {
             let mut piece = rows.head(
                 rows.piece_rows()
@@ -110,14 +114,14 @@ impl ColumnWriter {
                 } => {
                     let mut views = Vec::new();
                     let values = entries.as_ref().select(keys, &mut views)?;
-                    self.write_rows(piece.with_values(ValuesRef::ByteArray(values)))?;
+                    self.write_rows(piece.with_values(ValuesRef::ByteArray(values)), outlet)?;
                 }
                 ValuesRef::Dictionary { entries, .. } => {
                     let mut expanded = Values::new(entries.value_type());
                     expanded.extend(piece.batch.values)?;
-                    self.write_rows(piece.with_values(expanded.as_ref()))?;
+                    self.write_rows(piece.with_values(expanded.as_ref()), outlet)?;
                 }
-                _ => self.write_fitting(&mut piece)?,
+                _ => self.write_fitting(&mut piece, outlet)?,
             }
             rows.advance(&piece);
         }
@@ -125,7 +129,11 @@ impl ColumnWriter {
     }
 
     /// Shortens `piece` to what the page has room for, perhaps to nothing, and encodes that.
-    fn write_fitting(&mut self, piece: &mut Rows<'_>) -> Result<()> {
+    fn write_fitting(
+        &mut self,
+        piece: &mut Rows<'_>,
+        outlet: &mut Option<Outlet<'_>>,
+    ) -> Result<()> {
         let limit = self.settings.page_size;
         let room = limit.saturating_sub(self.page_size());
         let mut fills_page = false;
@@ -157,7 +165,7 @@ impl ColumnWriter {
             || self.page.rows == self.settings.page_rows
             || self.values.ends_page(&self.page)
         {
-            self.finish_page(false)?;
+            self.finish_page(false, outlet)?;
             if !self.values.uses_keys() {
                 self.finish_dictionary()?;
             }
@@ -170,16 +178,18 @@ impl ColumnWriter {
         self.values.cost(self.page.values, self.page.plain_size) + self.page.entries / 8
     }
 
-    fn finish_page(&mut self, ends_chunk: bool) -> Result<()> {
+    fn finish_page(&mut self, ends_chunk: bool, outlet: &mut Option<Outlet<'_>>) -> Result<()> {
         let mut facts = mem::take(&mut self.page);
         if facts.rows == 0 {
             return Ok(());
         }
         let (levels, settings) = ([&self.repetition[..], &self.definition[..]], &self.settings);
+        // While keys are in use, a dictionary page may still have to go first.
+        let outlet = outlet.as_mut().filter(|_| !self.values.uses_keys());
         page::with_body(|body| {
             let version = settings.page_version;
             let level_sizes = page::write_levels(&self.column, levels, version, body)?;
-            let encoding = self.values.finish_page(&mut facts, ends_chunk, body)?;
+            let (encoding, body) = self.values.finish_page(&mut facts, ends_chunk, body)?;
             let summary = (settings.statistics != StatisticsLevel::None)
                 .then(|| self.statistics.add_page(&facts, levels));
             let in_header =
@@ -188,8 +198,20 @@ impl ColumnWriter {
             let header =
                 page::data_page_header(version, &facts, level_sizes, encoding, statistics)?;
             let rows = Some(facts.rows as u64);
-            self.chunk
-                .compress(header, body, settings.compression, settings.checksums, rows)
+            page::compress(
+                header,
+                body,
+                settings.compression,
+                settings.checksums,
+                |header, body| {
+                    self.chunk.push_parts(
+                        header,
+                        body,
+                        rows,
+                        outlet.map(|outlet| outlet as Outlet<'_>),
+                    )
+                },
+            )
         })?;
         self.repetition.clear();
         self.definition.clear();
@@ -211,18 +233,13 @@ impl ColumnWriter {
         })
     }
 
-    /// The pages so far, if no dictionary page is still to be put before them.
-    pub(super) fn settled_pages(&mut self) -> Option<&mut Pages> {
-        (!self.values.uses_keys()).then_some(&mut self.chunk.pages)
-    }
-
     /// Ends the chunk, and starts the next row group's.
     pub fn finish(&mut self) -> Result<EncodedChunk> {
         self.guarded(Self::finish_chunk)
     }
 
     fn finish_chunk(&mut self) -> Result<EncodedChunk> {
-        self.finish_page(true)?;
+        self.finish_page(true, &mut None)?;
         self.finish_dictionary()?;
         self.values.start_chunk();
         let mut chunk = self.chunk.finish(mem::take(&mut self.rows));

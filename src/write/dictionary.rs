@@ -82,26 +82,35 @@ impl Dictionary {
     /// Judges from the first page whether the column has too many distinct values.
     pub(super) fn is_hopeless(&self) -> bool {
         let entry_size = self.size as f64 / self.entries().len().max(1) as f64;
-        !self.pays() && self.size as f64 + self.unseen().1 * entry_size > 1.5 * USUAL_SIZE as f64
+        !self.pays()
+            && self.size as f64 + unseen(self.occurrences()) * entry_size > 1.5 * USUAL_SIZE as f64
     }
 
-    /// The entries that the first page has only once, and from them and those that it has twice,
-    /// an estimate of the values that it lacks (Chao's estimator).
-    fn unseen(&self) -> (f64, f64) {
+    /// How many entries the first page has once, and how many twice.
+    fn occurrences(&self) -> [f64; 2] {
         let mut counts = vec![0_u8; self.entries().len()];
         for &key in &self.keys {
             counts[key as usize] = counts[key as usize].saturating_add(1);
         }
-        let [once, twice] = [1, 2].map(|times| levels::count(&counts, times) as f64);
-        (once, once * (once - 1.0) / (2.0 * (twice + 1.0)))
+        [1, 2].map(|times| levels::count(&counts, times) as f64)
     }
 
     /// The entries to expect after `pages` pages like the first.
     pub(super) fn forecast_entries(&self, pages: f64) -> f64 {
-        let known = self.entries().len() as f64;
-        let (once, unseen) = self.unseen();
-        let if_random = unseen * (1.0 - (-(pages - 1.0) * once / unseen.max(1.0)).exp());
-        // Sorted and clustered values look used up to that estimate, but keep coming. Keys are
+        let (known, [once, twice]) = (self.entries().len() as f64, self.occurrences());
+        // Equally likely values would come more than twice about this often.
+        let (frequent, by_chance) = (
+            self.keys.len() as f64 - once - 2.0 * twice,
+            2.0 * twice * twice / once.max(1.0),
+        );
+        let if_random = if frequent > 4.0 * by_chance + 10.0 {
+            // Skewed values have a long tail, and grow as a power (Heaps' law).
+            known * (pages.powf(once / known) - 1.0)
+        } else {
+            let unseen = unseen([once, twice]);
+            unseen * (1.0 - (-(pages - 1.0) * once / unseen.max(1.0)).exp())
+        };
+        // Sorted and clustered values look used up to those estimates, but keep coming. Keys are
         // given in order, so the greatest in the first half counts the entries at that point.
         let first_half = &self.keys[..self.keys.len() / 2];
         let early = extremes::integers(first_half).map_or(1.0, |keys| f64::from(keys.1) + 1.0);
@@ -162,4 +171,10 @@ impl Dictionary {
         self.keys.clear();
         (self.size, self.values, self.plain_size) = (0, 0, 0);
     }
+}
+
+/// At least about how many values a sample lacks, from those that it has once and twice (Chao's
+/// estimator).
+fn unseen([once, twice]: [f64; 2]) -> f64 {
+    once * (once - 1.0) / (2.0 * (twice + 1.0))
 }

@@ -4,7 +4,6 @@ use std::io::{BufWriter, Write};
 use std::mem;
 
 use super::EncodedChunk;
-use super::chunk::Pages;
 use super::page::to_i32;
 use super::structure::Fingerprints;
 use crate::error::invalid;
@@ -66,16 +65,10 @@ impl<W: Write> FileWriter<W> {
         Ok(start)
     }
 
-    /// Writes pages of the chunk that will be appended next.
-    pub(super) fn write_pages(&mut self, pages: &mut Pages) -> Result<()> {
+    /// Writes bytes of the chunk that will be appended next.
+    pub(super) fn write_pages(&mut self, bytes: &[u8]) -> Result<()> {
         self.chunk_start.get_or_insert(self.position);
-        for blocks in pages {
-            blocks
-                .iter()
-                .try_for_each(|block| self.write(block).map(drop))?;
-            blocks.clear();
-        }
-        Ok(())
+        self.write(bytes).map(drop)
     }
 
     /// Fails while a row group lacks some of its chunks.
@@ -168,7 +161,9 @@ impl<W: Write> FileWriter<W> {
     /// Writes the pages, keeps the indexes for later, and returns the footer's entry.
     fn place(&mut self, mut chunk: EncodedChunk) -> Result<ColumnChunk> {
         let mut metadata = chunk.metadata;
-        self.write_pages(&mut chunk.pages)?;
+        for blocks in &mut chunk.pages {
+            blocks.drain(&mut |bytes| self.write_pages(bytes))?;
+        }
         let start = self.chunk_start.take().unwrap_or(self.position);
         metadata.data_page_offset = start + chunk.dictionary_size as i64;
         metadata.dictionary_page_offset = (chunk.dictionary_size > 0).then_some(start);

@@ -136,13 +136,13 @@ impl ValueWriter {
                 || self.is_on_trial() && self.dictionary.has_outgrown_its_use())
     }
 
-    /// Appends the values of `page` to `out`, completes its statistics, and returns its encoding.
-    pub(super) fn finish_page(
-        &mut self,
+    /// Completes the statistics of `page`. Returns its encoding, and `out` followed by its values.
+    pub(super) fn finish_page<'a>(
+        &'a mut self,
         page: &mut PageFacts,
         ends_chunk: bool,
-        out: &mut Vec<u8>,
-    ) -> Result<format::Encoding> {
+        out: &'a mut Vec<u8>,
+    ) -> Result<(format::Encoding, &'a [u8])> {
         // A page of nulls says nothing about the dictionary, and needs none.
         if self.uses_keys && (self.has_key_pages || page.values > 0 || !self.is_on_trial()) {
             if let Some(order) = self.order.filter(|&order| self.observes_entries(order)) {
@@ -156,13 +156,13 @@ impl ValueWriter {
             if self.has_key_pages {
                 dictionary::encode_keys(&self.dictionary.keys, out);
                 self.dictionary.keys.clear();
-                return Ok(format::Encoding::RLE_DICTIONARY);
+                return Ok((format::Encoding::RLE_DICTIONARY, out));
             }
             self.encoder.write(self.dictionary.page())?;
             self.dictionary.clear();
         }
-        self.encoder.finish(out);
-        mapping::stored_encoding(self.encoding)
+        let encoding = mapping::stored_encoding(self.encoding)?;
+        Ok((encoding, self.encoder.finish_behind(out)))
     }
 
     /// Judges the dictionary by its first page, which may also be its last.

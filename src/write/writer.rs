@@ -106,16 +106,9 @@ impl<W: Write> Writer<W> {
         })
     }
 
-    fn write_chunk(&mut self, index: usize, mut rows: Rows<'_>) -> Result<()> {
+    fn write_chunk(&mut self, index: usize, rows: Rows<'_>) -> Result<()> {
         let mut column = self.column_writers.open(index)?;
-        while rows.count > 0 {
-            let piece = rows.head(rows.piece_rows());
-            column.write_checked(piece)?;
-            rows.advance(&piece);
-            if let Some(pages) = column.settled_pages() {
-                self.file.write_pages(pages)?;
-            }
-        }
+        column.write_checked(rows, Some(&mut |bytes| self.file.write_pages(bytes)))?;
         self.file.append(column.finish()?)
     }
 
@@ -173,7 +166,7 @@ impl<W: Write> Writer<W> {
             let count = step.min(left).min(self.row_group_rows - self.rows);
             for (column, rows) in self.columns.iter_mut().zip(&mut batches) {
                 let head = rows.head(count);
-                column.write_checked(head)?;
+                column.write_checked(head, None)?;
                 rows.advance(&head);
             }
             (left, self.rows) = (left - count, self.rows + count);

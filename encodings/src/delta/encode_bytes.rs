@@ -1,3 +1,5 @@
+use fearless_simd::Simd;
+
 use crate::ValuesRef;
 use crate::arena::Arena;
 use crate::kernels::{self, with_simd};
@@ -24,17 +26,15 @@ impl BytesEncoder {
     pub(crate) fn write(&mut self, values: ValuesRef<'_>) {
         match values {
             ValuesRef::ByteArray(values) => {
-                let padded = values
-                    .views()
-                    .iter()
-                    .map(|view| (values.padded(view), view.len()));
-                with_simd!(_ => self.write_padded(padded, values.total_length()));
+                let views = values.views().iter().enumerate();
+                let padded = views.map(|(index, view)| (values.padded_at(index), view.len()));
+                with_simd!(simd => self.write_padded(simd, padded, values.total_length()));
             }
             ValuesRef::Fixed(values) => {
                 let width = values.width();
                 let padded =
                     (0..values.len()).map(|index| (&values.padded[index * width..], width));
-                with_simd!(_ => self.write_padded(padded, values.as_bytes().len()));
+                with_simd!(simd => self.write_padded(simd, padded, values.as_bytes().len()));
             }
             _ => {}
         }
@@ -42,22 +42,29 @@ impl BytesEncoder {
 
     /// Takes each value as its bytes with whatever follows them, and its length.
     #[inline(always)]
-    fn write_padded<'a>(
+    fn write_padded<'a, S: Simd>(
         &mut self,
+        simd: S,
         values: impl ExactSizeIterator<Item = (&'a [u8], usize)>,
         total_length: usize,
     ) {
         let out = self.bytes.spare(total_length);
         let (mut last, mut at) = ((self.last.as_slice(), self.last.len()), 0);
-        for (padded, length) in values {
+        let first = self.lengths.len();
+        self.lengths.resize(first + values.len(), 0);
+        for ((padded, length), stored) in values.zip(&mut self.lengths[first..]) {
+            kernels::prefetch(padded, 2048);
             let mut prefix = 0;
             if let Some(prefixes) = &mut self.prefixes {
-                prefix = kernels::common_prefix(last.0, padded, length.min(last.1));
+                prefix = kernels::common_prefix(simd, last.0, padded, length.min(last.1));
                 prefixes.push(prefix as u32);
                 last = (padded, length);
             }
-            kernels::copy_padded(&padded[prefix..], length - prefix, &mut out[at..]);
-            self.lengths.push((length - prefix) as u32);
+            match kernels::window::<16>(padded, prefix) {
+                Some(short) if length <= 16 => out[at..at + 16].copy_from_slice(short),
+                _ => kernels::copy_padded(&padded[prefix..], length - prefix, &mut out[at..]),
+            }
+            *stored = (length - prefix) as u32;
             at += length - prefix;
         }
         self.bytes.shrink(total_length - at);

@@ -52,8 +52,9 @@ impl ByteArrayKeys {
             for index in missing[..count].iter().map(|&index| usize::from(index)) {
                 self.recent.remember(views[index], keys[index]);
             }
-            if 4 * count > 3 * views.len() {
-                self.pause = (entries.len() / 256).min(32);
+            // More misses than entries cannot all be views that were met for the first time.
+            if 4 * count > 3 * views.len() && self.recent.offered > entries.len() + 1024 {
+                self.pause = 32;
             }
         }
     }
@@ -70,13 +71,14 @@ impl ByteArrayKeys {
         let table = &mut self.table;
         let positions = positions.iter().map(|&index| usize::from(index) % BLOCK);
         let (mut digests, mut has_long) = ([0; BLOCK], false);
+        for index in positions.clone().filter(|_| table.outgrows_cache()) {
+            prefetch_all(values.bytes(&views[index]));
+        }
         for index in positions.clone() {
             let view = &views[index];
             digests[index] = view.to_bits();
             if !view.is_inline() {
                 let bytes = values.bytes(view);
-                prefetch(bytes, 2048);
-                prefetch(bytes, 2048 + 64);
                 let mut hasher = table.hasher.build_hasher();
                 hasher.write(bytes);
                 digests[index] =
@@ -93,9 +95,7 @@ impl ByteArrayKeys {
                 prefetch(&entries.views, keys[index] as usize);
             }
             for index in positions.clone().filter(|_| has_long) {
-                let entry = entries.get(keys[index] as usize).unwrap_or(&[0]);
-                prefetch(entry, 0);
-                prefetch(entry, entry.len().saturating_sub(1));
+                prefetch_all(entries.get(keys[index] as usize).unwrap_or(&[0]));
             }
         }
         for index in positions {
@@ -113,4 +113,12 @@ impl ByteArrayKeys {
         self.recent.clear();
         (self.seen, self.pause) = (0, 0);
     }
+}
+
+/// Covers a value of up to two cache lines.
+#[inline(always)]
+fn prefetch_all(bytes: &[u8]) {
+    prefetch(bytes, 0);
+    prefetch(bytes, bytes.len() / 2);
+    prefetch(bytes, bytes.len().saturating_sub(1));
 }

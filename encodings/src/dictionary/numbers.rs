@@ -1,5 +1,6 @@
 use super::table::{EMPTY, Table};
 use crate::extremes;
+use crate::kernels::prefetch;
 
 /// The widest range that is indexed directly. Its slots take 1 MiB.
 const MAX_RANGE: u64 = 1 << 18;
@@ -80,30 +81,13 @@ impl Numbers {
 
     fn insert_direct<T: Number>(&mut self, numbers: &[T], keys: &mut [u32]) -> usize {
         let (direct, base, words) = (self.direct.as_mut_slice(), self.base, &mut self.table.words);
-        let offset = |number: T| {
-            usize::try_from(number.into().wrapping_sub(base).cast_unsigned()).unwrap_or(usize::MAX)
-        };
         let mut done = 0;
         while done < numbers.len() {
-            // Eight known numbers at a time, with one test for all of them.
-            if let (Some(numbers), Some(keys)) = (
-                numbers[done..].first_chunk::<8>(),
-                keys[done..].first_chunk_mut::<8>(),
-            ) {
-                let mut all = 0;
-                for (&number, key) in numbers.iter().zip(keys) {
-                    *key = direct.get(offset(number)).copied().unwrap_or(EMPTY);
-                    all |= *key;
-                }
-                if all != EMPTY {
-                    done += 8;
-                    continue;
-                }
-            }
+            done += find_direct(direct, base, &numbers[done..], &mut keys[done..]);
             let (mut new, mut found) = ([0; BLOCK], 0);
             let end = numbers.len().min(done + new.len());
             for (&number, key) in numbers[done..end].iter().zip(&mut keys[done..end]) {
-                let Some(slot) = direct.get_mut(offset(number)) else {
+                let Some(slot) = direct.get_mut(offset(number, base)) else {
                     break;
                 };
                 let is_new = *slot == EMPTY;
@@ -186,4 +170,36 @@ impl Numbers {
         self.table.clear();
         (self.index, self.widenings) = (Index::Ascending, 0);
     }
+}
+
+#[inline(always)]
+fn offset(number: impl Number, base: i64) -> usize {
+    usize::try_from(number.into().wrapping_sub(base).cast_unsigned()).unwrap_or(usize::MAX)
+}
+
+/// Looks up sixteen numbers at a time until some are new, and returns how many were not.
+#[inline(never)]
+fn find_direct<T: Number>(direct: &[u32], base: i64, numbers: &[T], keys: &mut [u32]) -> usize {
+    let mut done = 0;
+    for (numbers, keys) in numbers
+        .as_chunks::<16>()
+        .0
+        .iter()
+        .zip(keys.as_chunks_mut::<16>().0)
+    {
+        prefetch(numbers, 256);
+        prefetch(numbers, 256 + 8);
+        let mut all = 0;
+        for (&number, key) in numbers.iter().zip(keys) {
+            let Some(&found) = direct.get(offset(number, base)) else {
+                return done;
+            };
+            (*key, all) = (found, all | found);
+        }
+        if all == EMPTY {
+            break;
+        }
+        done += 16;
+    }
+    done
 }

@@ -14,6 +14,8 @@ pub(super) struct Recent {
     /// The buffers that the long views point into. Holding them keeps their bytes as they are.
     buffers: Vec<Bytes>,
     has_long: bool,
+    /// The views offered since the table last grew.
+    pub(super) offered: usize,
 }
 
 impl Recent {
@@ -25,9 +27,17 @@ impl Recent {
     pub(super) fn prepare(&mut self, values: ByteArraysRef<'_>, entries: usize) {
         let buffers = values.shared_buffers();
         let buffers = &buffers[..buffers.len().min(Self::MOST_BUFFERS)];
-        let size = (32 * entries).next_power_of_two().clamp(1 << 9, 1 << 14);
         let place = |buffer: &Bytes| buffer.as_ptr_range();
         let moved = !self.buffers.iter().map(place).eq(buffers.iter().map(place));
+        // Only while the buffers stay is a large table not cleared over and over.
+        let large = if moved { 0 } else { (4 * entries).min(1 << 17) };
+        let size = (32 * entries)
+            .clamp(1 << 9, 1 << 14)
+            .max(large)
+            .next_power_of_two();
+        if size > self.views.len() {
+            self.offered = 0;
+        }
         if size > self.views.len() || moved && self.has_long {
             self.views.clear();
             self.views.resize(size, Self::VACANT);
@@ -42,7 +52,7 @@ impl Recent {
     #[inline(always)]
     fn slot(view: u128, mask: usize) -> usize {
         let mixed = view as u64 ^ ((view >> 64) as u64).rotate_left(40);
-        (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 50) as usize & mask
+        (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (mask as u64).leading_zeros()) as usize & mask
     }
 
     /// Fills in the `keys` that it knows, lists the positions of the others, and counts those.
@@ -63,6 +73,7 @@ impl Recent {
 
     #[inline(always)]
     pub(super) fn remember(&mut self, view: View, key: u32) {
+        self.offered += 1;
         if view.is_inline() || view.place().0 < self.buffers.len() {
             let slot = Self::slot(view.to_bits(), self.views.len() - 1);
             (self.views[slot], self.keys[slot]) = (view.to_bits(), key);

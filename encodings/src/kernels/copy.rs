@@ -1,6 +1,10 @@
 //! Short copies. Moving a fixed number of bytes, some of them needless, avoids both the call to
 //! `memcpy` and its unpredictable branches on the length.
 
+use fearless_simd::{Simd, prelude::*, u8x64};
+
+use super::window;
+
 const CHUNK: usize = 64;
 
 /// The `N` bytes at `at`, with zeros in place of those past the end.
@@ -12,7 +16,7 @@ pub(crate) fn load_padded<const N: usize>(data: &[u8], at: usize) -> [u8; N] {
         padded[..rest.len()].copy_from_slice(rest);
         padded
     }
-    match super::window(data, at) {
+    match window(data, at) {
         Some(window) => *window,
         None => pad(data.get(at..).unwrap_or_default()),
     }
@@ -37,15 +41,15 @@ pub(crate) fn copy_padded(from: &[u8], len: usize, to: &mut [u8]) {
 
 /// How many leading bytes `a` and `b` share, up to `most`, which both must have.
 #[inline(always)]
-pub(crate) fn common_prefix(a: &[u8], b: &[u8], most: usize) -> usize {
+pub(crate) fn common_prefix<S: Simd>(simd: S, a: &[u8], b: &[u8], most: usize) -> usize {
     let mut at = 0;
-    while at < most {
-        let differing =
-            u64::from_le_bytes(load_padded(a, at)) ^ u64::from_le_bytes(load_padded(b, at));
-        if differing != 0 {
-            return most.min(at + differing.trailing_zeros() as usize / 8);
+    while let (Some(a), Some(b)) = (window::<64>(a, at), window::<64>(b, at)) {
+        let equal = u8x64::from_slice(simd, a).simd_eq(u8x64::from_slice(simd, b));
+        let shared = equal.to_bitmask().trailing_ones() as usize;
+        at += shared;
+        if shared < 64 || at >= most {
+            return at.min(most);
         }
-        at += 8;
     }
-    most
+    (at..most).find(|&at| a[at] != b[at]).unwrap_or(most)
 }

@@ -1,6 +1,13 @@
 //! What kernels need from memory and safe Rust lacks.
 #![expect(unsafe_code, reason = "spare capacity, cheap windows and prefetching")]
 
+use crate::View;
+
+// SAFETY: a view is sixteen bytes without padding, and accessors check whatever those say.
+unsafe impl bytemuck::Zeroable for View {}
+// SAFETY: as above.
+unsafe impl bytemuck::Pod for View {}
+
 /// Appends `make(0)` to `make(count - 1)`. Unlike `extend`, this is sure to be inlined, which keeps
 /// the closure's state in registers and its code at the caller's CPU level.
 #[inline(always)]

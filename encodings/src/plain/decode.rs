@@ -86,7 +86,10 @@ impl Decoder {
             let checked = match self.data.get(self.at..end) {
                 None => Err(self.truncated()),
                 Some(_) if !is_text => Ok(()),
-                Some(bytes) if utf8::is_ascii(bytes) => Ok(()),
+                // The check for ASCII would only add a pass over long values, whose lengths are not.
+                Some(bytes) if bytes.len() < size.saturating_mul(128) && utf8::is_ascii(bytes) => {
+                    Ok(())
+                }
                 Some(bytes) => utf8::check_plain(bytes, out.views.get(first..).unwrap_or_default()),
             };
             checked.inspect_err(|_| out.views.truncate(first))?;

@@ -322,6 +322,15 @@ impl<'a> ByteArraysRef<'a> {
         &self.padded(view)[..view.len()]
     }
 
+    /// As [`padded`](Self::padded), where the views after an inline value are its padding.
+    #[inline(always)]
+    pub(crate) fn padded_at(self, index: usize) -> &'a [u8] {
+        match &self.views[index] {
+            view if view.is_inline() => &bytemuck::cast_slice(&self.views[index..])[4..],
+            view => self.padded(view),
+        }
+    }
+
     /// The value and whatever follows it in memory, for copies of a fixed size.
     #[inline(always)]
     pub(crate) fn padded(self, view: &'a View) -> &'a [u8] {
