@@ -132,7 +132,8 @@ def foreign(directory: Path, rows: Source) -> Iterator[Case]:
         source = by_polars(path, rows, compression=codec, statistics=statistics, data_page_size=500)
         source = replace(source, twin=twin)
         yield Case(source, is_printed=is_printed)
-        yield Case(source, "default", "snappy")
+        # A source without statistics gets them only on request.
+        yield Case(source, "default", "snappy", statistics=None if statistics else "all")
 
 
 def all_cases(directory: Path) -> Iterator[Case]:
