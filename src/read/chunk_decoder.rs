@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
+use super::Chunk;
 use super::buffers::Buffers;
 use super::data_page::{DataPage, Target};
 use super::decompress::{Decompressed, Pages};
-use super::{Chunk, data_page_facts};
 use crate::encodings::{self, Decoder, ValueType};
 use crate::error::{corrupt, unsupported};
 use crate::format::{Encoding, PageType};
@@ -109,7 +109,7 @@ impl ChunkDecoder {
                 let head = self.pages.stored.head()?;
                 if let Some((rows, skipping)) = head.values.zip(skipping)
                     && rows <= skipping
-                    && self.can_pass(data_page_facts(&head.header).map(|facts| facts.1))
+                    && self.can_pass(head.page.encoding())
                 {
                     self.pages.stored.pass(&head);
                     self.previous_value.clear();
@@ -157,7 +157,7 @@ impl ChunkDecoder {
         if self.dictionary.is_some() {
             return Err(corrupt!("the chunk has a second dictionary page"));
         }
-        let header = page.header.dictionary_page_header;
+        let header = page.header.dictionary_page_header.as_ref();
         let header = header.ok_or_else(|| corrupt!("a DICTIONARY_PAGE lacks its header"))?;
         if !matches!(
             header.encoding,

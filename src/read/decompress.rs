@@ -69,7 +69,7 @@ impl Stored {
 /// A page and its decompressed parts.
 #[derive(Debug)]
 pub(super) struct Decompressed {
-    pub(super) page: Page,
+    pub(super) page: Box<Page>,
     pub(super) levels: Bytes,
     pub(super) rest: Bytes,
 }
@@ -106,12 +106,12 @@ impl Pages {
     }
 
     /// Decompresses `page`, and if `look_ahead` perhaps the page after it too.
-    pub(super) fn decompress(&mut self, page: Page, look_ahead: bool) -> Result<Decompressed> {
+    pub(super) fn decompress(&mut self, page: Box<Page>, look_ahead: bool) -> Result<Decompressed> {
         let first = self.prepare(page)?;
         let pairs = look_ahead && self.codec.gains_from_pairs();
         if pairs
             && let Some(first_size) = paired_size(&first)
-            && let Some(next) = self.stored.next()
+            && let Some(next) = self.stored.next_boxed()
         {
             match next.and_then(|page| self.prepare(page)) {
                 Ok(second) => match paired_size(&second) {
@@ -124,12 +124,12 @@ impl Pages {
         self.decompress_alone(first)
     }
 
-    fn prepare(&self, page: Page) -> Result<(Page, Stored)> {
+    fn prepare(&self, page: Box<Page>) -> Result<(Box<Page>, Stored)> {
         let stored = Stored::of(&page, self.codec).map_err(|error| page.locate(error))?;
         Ok((page, stored))
     }
 
-    fn decompress_alone(&mut self, (page, stored): (Page, Stored)) -> Result<Decompressed> {
+    fn decompress_alone(&mut self, (page, stored): (Box<Page>, Stored)) -> Result<Decompressed> {
         let Some(size) = stored.decompressed_size else {
             let Stored { levels, rest, .. } = stored;
             return Ok(Decompressed { page, levels, rest });
@@ -141,8 +141,8 @@ impl Pages {
 
     fn decompress_pair(
         &mut self,
-        (first, first_size): ((Page, Stored), usize),
-        (second, second_size): ((Page, Stored), usize),
+        (first, first_size): ((Box<Page>, Stored), usize),
+        (second, second_size): ((Box<Page>, Stored), usize),
     ) -> Result<Decompressed> {
         let (mut first_out, mut second_out) = (self.buffers.take(), self.buffers.take());
         let jobs = [
@@ -158,7 +158,7 @@ impl Pages {
 
     fn finish(
         &mut self,
-        (mut page, stored): (Page, Stored),
+        (mut page, stored): (Box<Page>, Stored),
         out: Result<Vec<u8>>,
     ) -> Result<Decompressed> {
         let rest = self
@@ -171,7 +171,7 @@ impl Pages {
     }
 }
 
-fn paired_size((_, stored): &(Page, Stored)) -> Option<usize> {
+fn paired_size((_, stored): &(Box<Page>, Stored)) -> Option<usize> {
     stored
         .decompressed_size
         .filter(|&size| size <= Pages::LARGEST_PAIRED)

@@ -29,8 +29,8 @@ pub struct PageReader {
 
 /// A page whose body has not been read.
 pub(super) struct Head {
-    pub(super) header: PageHeader,
-    header_size: usize,
+    /// Boxed, because a header is large and passes through many hands.
+    pub(super) page: Box<Page>,
     body_size: usize,
     /// The number of values, for a data page.
     pub(super) values: Option<usize>,
@@ -62,7 +62,8 @@ impl PageReader {
         if self.range.is_empty() {
             return Err(corrupt!("the chunk ends {} values early", self.values_left));
         }
-        let (header, header_size) = self.read_header()?;
+        let page = self.read_header()?;
+        let (header, header_size) = (&page.header, page.header_size);
         let size = |size: i32| {
             let size =
                 usize::try_from(size).map_err(|_| corrupt!("{size} is not a valid page size"))?;
@@ -86,7 +87,7 @@ impl PageReader {
             ));
         }
         size(header.uncompressed_page_size)?;
-        let values = match (data_page_facts(&header), header.r#type) {
+        let values = match (data_page_facts(header), header.r#type) {
             (Some((count, _)), _) => Some(
                 usize::try_from(count)
                     .map_err(|_| corrupt!("{count} is not a valid number of values"))?,
@@ -97,14 +98,13 @@ impl PageReader {
             (None, _) => None,
         };
         Ok(Head {
-            header,
-            header_size,
+            page,
             body_size,
             values,
         })
     }
 
-    fn read_header(&mut self) -> Result<(PageHeader, usize)> {
+    fn read_header(&mut self) -> Result<Box<Page>> {
         let room = self
             .chunk
             .reader
@@ -127,14 +127,24 @@ impl PageReader {
                         .check_metadata("the page header", have)?;
                     self.fill(have.saturating_mul(4).max(HEADER_GUESS).min(room))?;
                 }
-                result => return result.map_err(|error| corrupt!("{error}")),
+                Err(error) => return Err(corrupt!("{error}")),
+                Ok((header, header_size)) => {
+                    let (body, offset, index) = (Bytes::new(), self.range.start, self.index);
+                    return Ok(Box::new(Page {
+                        header,
+                        body,
+                        offset,
+                        header_size,
+                        index,
+                    }));
+                }
             }
         }
     }
 
     /// Reads the page that `head` starts.
-    pub(super) fn body(&mut self, head: Head) -> Result<Page> {
-        let size = head.header_size.saturating_add(head.body_size);
+    pub(super) fn body(&mut self, mut head: Head) -> Result<Box<Page>> {
+        let size = head.page.header_size.saturating_add(head.body_size);
         if self.window.len() < size {
             let (size, left) = (size as u64, self.range.end.saturating_sub(self.range.start));
             let wanted = if size < WINDOW / 4 {
@@ -145,8 +155,8 @@ impl PageReader {
             self.fill(wanted.min(left).max(size))
                 .map_err(|error| self.locate(error))?;
         }
-        let body = self.window.slice(head.header_size..size);
-        if let Some(stored) = head.header.crc.map(i32::cast_unsigned)
+        let body = self.window.slice(head.page.header_size..size);
+        if let Some(stored) = head.page.header.crc.map(i32::cast_unsigned)
             && self.chunk.reader.options().verify_checksums
             && let actual = crc32fast::hash(&body)
             && actual != stored
@@ -156,20 +166,22 @@ impl PageReader {
             );
             return Err(self.locate(error.failing(Check::Checksum)));
         }
-        let (offset, index) = (self.range.start, self.index);
         self.pass(&head);
-        Ok(Page {
-            header: head.header,
-            body,
-            offset,
-            header_size: head.header_size,
-            index,
-        })
+        head.page.body = body;
+        Ok(head.page)
+    }
+
+    pub(super) fn next_boxed(&mut self) -> Option<Result<Box<Page>>> {
+        if self.is_done() {
+            return None;
+        }
+        let page = self.head().and_then(|head| self.body(head));
+        Some(page.inspect_err(|_| self.values_left = 0))
     }
 
     /// Moves past the page that `head` starts.
     pub(super) fn pass(&mut self, head: &Head) {
-        let size = head.header_size.saturating_add(head.body_size);
+        let size = head.page.header_size.saturating_add(head.body_size);
         self.window.advance(size.min(self.window.len()));
         self.range.start = self.range.start.saturating_add(size as u64);
         self.index = self.index.saturating_add(1);
@@ -203,10 +215,6 @@ impl Iterator for PageReader {
     type Item = Result<Page>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.is_done() {
-            return None;
-        }
-        let page = self.head().and_then(|head| self.body(head));
-        Some(page.inspect_err(|_| self.values_left = 0))
+        Some(self.next_boxed()?.map(|page| *page))
     }
 }

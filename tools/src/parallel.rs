@@ -7,6 +7,9 @@ use std::sync::mpsc;
 
 use parqodec::{Chunk, Reader, Result};
 
+/// The bytes of a chunk that repay a thread of their own, which decodes the dictionary again.
+pub(crate) const SMALLEST_SHARE: u64 = 8 << 20;
+
 /// Runs `work` on the chunk of each of `columns` in each of `row_groups`, and hands the results
 /// to `consume` in that order, with their positions in the two lists.
 ///
@@ -22,7 +25,9 @@ pub(crate) fn for_each_chunk<T: Send>(
     let run =
         |(group, column): (usize, usize)| work(reader.chunk(row_groups[group], columns[column])?);
     let jobs_of = |group| (0..columns.len()).map(move |column| (group, column));
-    let threads = threads.min(columns.len().saturating_mul(row_groups.len()));
+    // `work` may share a large chunk among threads.
+    let shares = usize::try_from(reader.size() / SMALLEST_SHARE).unwrap_or(usize::MAX);
+    let threads = threads.min(shares.max(columns.len().saturating_mul(row_groups.len())));
     if threads <= 1 {
         return (0..row_groups.len())
             .flat_map(jobs_of)

@@ -1,9 +1,10 @@
 use std::hint::black_box;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use parqodec::{Batch, Chunk, Reader, Result};
 
-use crate::parallel::for_each_chunk;
+use crate::parallel::{SMALLEST_SHARE, for_each_chunk};
 
 /// What [`scan`] found in one column.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,38 +37,77 @@ pub fn scan(
         ..ColumnScan::default()
     };
     let mut totals: Vec<_> = columns.iter().map(empty).collect();
+    let work = |chunk| scan_chunk(&chunk, threads);
     for_each_chunk(
         reader,
         columns,
         row_groups,
         threads,
-        scan_chunk,
+        work,
         |(_, column), chunk| {
-            let total = &mut totals[column];
-            total.rows += chunk.rows;
-            total.values += chunk.values;
-            total.nulls += chunk.nulls;
-            total.stored_size += chunk.stored_size;
-            total.time += chunk.time;
+            totals[column].add(&chunk);
             Ok(())
         },
     )?;
     Ok(totals)
 }
 
-fn scan_chunk(chunk: Chunk) -> Result<ColumnScan> {
+impl ColumnScan {
+    fn add(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.values += other.values;
+        self.nulls += other.nulls;
+        self.stored_size += other.stored_size;
+        self.time += other.time;
+    }
+}
+
+fn scan_chunk(chunk: &Chunk, threads: usize) -> Result<ColumnScan> {
+    let range = if chunk.rows() > 0 {
+        chunk.byte_range()?
+    } else {
+        0..0
+    };
+    let stored_size = range.end - range.start;
+    // A large chunk is shared among idle threads, if its pages can be skipped unread.
+    let can_skip = chunk.column().max_repetition_level() == 0 && !chunk.has_dependent_pages();
+    let parts = match rayon::current_thread_index() {
+        Some(_) if can_skip => (stored_size / SMALLEST_SHARE).clamp(1, threads.max(1) as u64),
+        _ => 1,
+    };
+    let found = scan_parts(chunk, 0..chunk.rows(), parts)?;
+    Ok(ColumnScan {
+        stored_size,
+        ..found
+    })
+}
+
+fn scan_parts(chunk: &Chunk, rows: Range<u64>, parts: u64) -> Result<ColumnScan> {
+    if parts <= 1 {
+        return scan_rows(chunk, rows);
+    }
+    let middle = rows.start + (rows.end - rows.start) / parts * (parts / 2);
+    let (first, second) = rayon::join(
+        || scan_parts(chunk, rows.start..middle, parts / 2),
+        || scan_parts(chunk, middle..rows.end, parts - parts / 2),
+    );
+    let mut found = first?;
+    found.add(&second?);
+    Ok(found)
+}
+
+fn scan_rows(chunk: &Chunk, rows: Range<u64>) -> Result<ColumnScan> {
     let start = Instant::now();
     let (mut reader, mut batch, mut found) = (chunk.reader(), Batch::new(), ColumnScan::default());
-    let batch_rows = reader.suggested_rows();
-    while let rows @ 1.. = reader.read(batch_rows, &mut batch)? {
+    let batch_rows = reader.suggested_rows() as u64;
+    reader.skip(usize::try_from(rows.start).unwrap_or(usize::MAX))?;
+    // Asks for a row even if there are none, since that too can find a fault.
+    let wanted = |done| batch_rows.min((rows.end - rows.start).max(1) - done) as usize;
+    while let read @ 1.. = reader.read(wanted(found.rows), &mut batch)? {
         let values = black_box(&batch).values.len();
-        found.rows += rows as u64;
+        found.rows += read as u64;
         found.values += values as u64;
         found.nulls += batch.definition.len().saturating_sub(values) as u64;
-    }
-    if found.rows > 0 {
-        let range = chunk.byte_range()?;
-        found.stored_size = range.end - range.start;
     }
     found.time = start.elapsed();
     Ok(found)

@@ -450,3 +450,32 @@ fn the_first_error_in_the_file_is_the_one_reported() {
         }
     }
 }
+
+#[test]
+fn a_large_chunk_is_scanned_once_however_many_threads_share_it() {
+    let schema = "message m { optional fixed_len_byte_array(1000) blob; }"
+        .parse()
+        .unwrap();
+    let options = WriteOptions::new()
+        .compression("none".parse().unwrap())
+        .encoding(Encoding::Plain);
+    let mut writer = Writer::new(Vec::new(), schema, &options).unwrap();
+    let (bytes, definition) = (vec![7; 26_002_000], [1, 0, 1].repeat(13_001));
+    let values = parqodec::encodings::FixedArraysRef::new(1000, &bytes).unwrap();
+    writer
+        .write(&[BatchRef::new(values).with_definition(&definition)])
+        .unwrap();
+    let mut file = writer.finish().unwrap();
+
+    let sound = Reader::from_bytes(file.clone()).unwrap();
+    for threads in [1, 2, 3] {
+        let found = &scan(&sound, &[0], &[0], threads).unwrap()[0];
+        assert_eq!(
+            (found.rows, found.values, found.nulls),
+            (39_003, 26_002, 13_001)
+        );
+    }
+    file[25_000_500] ^= 1;
+    let error = scan(&Reader::from_bytes(file).unwrap(), &[0], &[0], 3).unwrap_err();
+    assert_eq!(error.failed_check(), Some(parqodec::Check::Checksum));
+}
