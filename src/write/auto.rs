@@ -26,28 +26,34 @@ pub(super) fn choose(
     let value_type = dictionary.entries().value_type();
     let sample = sample_of(dictionary.page(), dictionary.plain_size)?;
     let mut best = (Encoding::Plain, f64::INFINITY);
-    for &encoding in Encoding::ALL
-        .iter()
-        .filter(|encoding| is_candidate(**encoding, value_type))
-    {
-        let size = size_per_value(sample.as_ref(), encoding, compression)?;
-        if size < best.1 * (1.0 - MARGIN) {
-            best = (encoding, size);
+    for &encoding in Encoding::ALL {
+        if let Some(margin) = margin(encoding, value_type) {
+            let size = size_per_value(sample.as_ref(), encoding, compression)? / (1.0 - margin);
+            if size < best.1 {
+                best = (encoding, size);
+            }
         }
     }
     let keeps_dictionary =
-        dictionary_size_per_value(dictionary, pages, compression)? * (1.0 - MARGIN) < best.1;
+        dictionary_size_per_value(dictionary, pages, compression)? < best.1 * (1.0 + MARGIN);
     Ok(Verdict {
         keeps_dictionary,
         encoding: best.0,
     })
 }
 
-/// DuckDB or Polars refuses each of the other encodings of FIXED_LEN_BYTE_ARRAY.
-fn is_candidate(encoding: Encoding, value_type: ValueType) -> bool {
-    match value_type {
-        ValueType::Fixed(_) => encoding == Encoding::Plain,
-        _ => encoding.supports(value_type),
+/// The share that `encoding` must save over PLAIN, or `None` if it is no candidate.
+fn margin(encoding: Encoding, value_type: ValueType) -> Option<f64> {
+    match (encoding, value_type) {
+        _ if !encoding.supports(value_type) => None,
+        (Encoding::Plain, _) => Some(0.0),
+        // DuckDB cannot read this.
+        (Encoding::ByteStreamSplit, ValueType::Fixed(_)) => None,
+        // Polars cannot read this, but it nearly halves most decimals.
+        (Encoding::DeltaByteArray, ValueType::Fixed(_)) => Some(0.25),
+        // The slowest to decode.
+        (Encoding::DeltaByteArray, _) => Some(2.0 * MARGIN),
+        _ => Some(MARGIN),
     }
 }
 

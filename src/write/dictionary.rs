@@ -17,6 +17,8 @@ pub(super) struct Dictionary {
     /// The values so far: their number, and their PLAIN size.
     values: usize,
     pub(super) plain_size: usize,
+    /// What the latest values took with the dictionary, and would have taken PLAIN.
+    recent: (usize, usize),
     /// A mark for each entry. All are clear between pages.
     marks: Vec<u8>,
 }
@@ -29,6 +31,7 @@ impl Dictionary {
             size: 0,
             values: 0,
             plain_size: 0,
+            recent: (0, 0),
             marks: Vec::new(),
         }
     }
@@ -51,9 +54,15 @@ impl Dictionary {
     ) -> Result<ValuesRef<'_>> {
         let known = self.entries().len();
         self.builder.insert(values, &mut self.keys)?;
+        let key_size = self.size_of_keys(values.len());
         let entries = self.builder.entries().as_ref();
         let new = entries.slice(known..entries.len()).unwrap_or(entries);
-        self.size += new.plain_size();
+        let added = new.plain_size();
+        if self.recent.1 > USUAL_SIZE / 4 {
+            self.recent = (self.recent.0 / 2, self.recent.1 / 2);
+        }
+        self.recent = (self.recent.0 + added + key_size, self.recent.1 + plain_size);
+        self.size += added;
         self.values += values.len();
         self.plain_size += plain_size;
         Ok(new)
@@ -65,18 +74,14 @@ impl Dictionary {
         (count * usize::from(width)).div_ceil(8)
     }
 
-    fn encoded_size(&self) -> usize {
-        self.size + self.size_of_keys(self.values)
-    }
-
     /// Whether it is smaller than PLAIN values so far, with the header of its page.
     pub(super) fn pays(&self) -> bool {
-        self.encoded_size() + 24 < self.plain_size
+        self.size + self.size_of_keys(self.values) + 24 < self.plain_size
     }
 
     pub(super) fn has_outgrown_its_use(&self) -> bool {
         let is_bytes = self.entries().value_type() == ValueType::ByteArray;
-        self.size >= USUAL_SIZE && !(is_bytes && 2 * self.encoded_size() < self.plain_size)
+        self.size >= USUAL_SIZE && !(is_bytes && 5 * self.recent.0 < 4 * self.recent.1)
     }
 
     /// Judges from the first page whether the column has too many distinct values.
@@ -169,7 +174,7 @@ impl Dictionary {
     pub(super) fn clear(&mut self) {
         self.builder.clear();
         self.keys.clear();
-        (self.size, self.values, self.plain_size) = (0, 0, 0);
+        (self.size, self.values, self.plain_size, self.recent) = (0, 0, 0, (0, 0));
     }
 }
 

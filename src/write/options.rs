@@ -10,7 +10,8 @@ pub enum EncodingChoice {
     #[default]
     Default,
     /// Whatever is smallest after compression, judged for each chunk from a sample of its first
-    /// page. Old readers may not support the result.
+    /// page. pyarrow and DuckDB read the result. Polars refuses the DELTA_BYTE_ARRAY that this takes
+    /// for a FIXED_LEN_BYTE_ARRAY column if that saves a quarter.
     Auto,
     /// A dictionary even where it does not pay, then PLAIN once it is full. Booleans are always
     /// PLAIN, because many readers refuse them in a dictionary.
@@ -226,7 +227,8 @@ impl WriteOptions {
     }
 
     /// The size at which a dictionary is full: 16 MiB by default, at most 1 GiB. With
-    /// [`EncodingChoice::Default`], it passes 1 MiB only while it saves over half of the bytes.
+    /// [`EncodingChoice::Default`], only one of byte arrays passes 1 MiB, while it saves a fifth
+    /// of their bytes.
     pub fn dictionary_size(mut self, bytes: usize) -> Self {
         self.all.dictionary_size = bytes.min(LARGEST_PAGE);
         self

@@ -99,8 +99,9 @@ class Checker:
         columns = dict.fromkeys(pq.read_schema(source.path).names)
         for chunk in chunks:
             gap = gaps.read_gap(peer, chunk)
-            # Every peer must read the encodings that auto chooses.
-            if gap and not (gap.encoding and case.encoding == "auto"):
+            # Every peer must read what auto chooses, but for the one documented exception.
+            is_exception = (peer.name, gap and gap.encoding) == ("Polars", "DELTA_BYTE_ARRAY")
+            if gap and (is_exception or not (gap.encoding and case.encoding == "auto")):
                 columns.pop(chunk.column, None)
                 if self.is_new(gap, (source, chunk.path)):
                     with self.check(f"{gap}: {source.path.name} {chunk.column}"):

@@ -31,7 +31,8 @@ pub(crate) struct Arguments {
     compression: Vec<Setting<Compression>>,
     /// default, auto (the smallest), dictionary, plain, rle, delta-binary-packed,
     /// delta-length-byte-array, delta-byte-array or byte-stream-split; without COLUMN, for all
-    /// columns that it suits (repeatable)
+    /// columns that it suits (repeatable). Polars cannot read the delta-byte-array that auto may
+    /// take for decimals and other fixed-length columns
     #[arg(long, value_name = "[COLUMN=]ENCODING", value_parser = settings::encoding)]
     encoding: Vec<Setting<EncodingChoice>>,
     /// all (chunks and pages), chunk or none (repeatable)

@@ -71,14 +71,17 @@ impl ByteArrayKeys {
         let table = &mut self.table;
         let positions = positions.iter().map(|&index| usize::from(index) % BLOCK);
         let (mut digests, mut has_long) = ([0; BLOCK], false);
-        for index in positions.clone().filter(|_| table.outgrows_cache()) {
-            prefetch_all(values.bytes(&views[index]));
-        }
         for index in positions.clone() {
             let view = &views[index];
             digests[index] = view.to_bits();
             if !view.is_inline() {
                 let bytes = values.bytes(view);
+                // For values that lie in order, and for those that lie anywhere.
+                prefetch(bytes, 4096);
+                prefetch(bytes, 4096 + 64);
+                if let Some(later) = views.get(index + 8) {
+                    prefetch(values.padded(later), 0);
+                }
                 let mut hasher = table.hasher.build_hasher();
                 hasher.write(bytes);
                 digests[index] =
@@ -95,7 +98,9 @@ impl ByteArrayKeys {
                 prefetch(&entries.views, keys[index] as usize);
             }
             for index in positions.clone().filter(|_| has_long) {
-                prefetch_all(entries.get(keys[index] as usize).unwrap_or(&[0]));
+                let entry = entries.get(keys[index] as usize).unwrap_or(&[0]);
+                prefetch(entry, 0);
+                prefetch(entry, entry.len().saturating_sub(1));
             }
         }
         for index in positions {
@@ -113,12 +118,4 @@ impl ByteArrayKeys {
         self.recent.clear();
         (self.seen, self.pause) = (0, 0);
     }
-}
-
-/// Covers a value of up to two cache lines.
-#[inline(always)]
-fn prefetch_all(bytes: &[u8]) {
-    prefetch(bytes, 0);
-    prefetch(bytes, bytes.len() / 2);
-    prefetch(bytes, bytes.len().saturating_sub(1));
 }

@@ -32,7 +32,7 @@ impl Recent {
         // Only while the buffers stay is a large table not cleared over and over.
         let large = if moved { 0 } else { (4 * entries).min(1 << 17) };
         let size = (32 * entries)
-            .clamp(1 << 9, 1 << 14)
+            .clamp(1 << 10, 1 << 14)
             .max(large)
             .next_power_of_two();
         if size > self.views.len() {
@@ -51,8 +51,9 @@ impl Recent {
 
     #[inline(always)]
     fn slot(view: u128, mask: usize) -> usize {
-        let mixed = view as u64 ^ ((view >> 64) as u64).rotate_left(40);
-        (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (mask as u64).leading_zeros()) as usize & mask
+        let low = (view as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let high = ((view >> 64) as u64).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        (low.wrapping_add(high) >> (mask as u64).leading_zeros()) as usize & mask
     }
 
     /// Fills in the `keys` that it knows, lists the positions of the others, and counts those.
@@ -63,10 +64,14 @@ impl Recent {
         for (index, (view, key)) in views.iter().zip(keys).enumerate() {
             let slot = Self::slot(view.to_bits(), mask);
             *key = known_keys[slot];
-            if known[slot] != view.to_bits() {
-                missing[count] = index as u8;
-                count += 1;
+            if known[slot] == view.to_bits() {
+                continue;
             }
+            // A second place, or two common values that share a slot would evict each other.
+            let slot = (slot ^ 1) & mask;
+            *key = known_keys[slot];
+            missing[count] = index as u8;
+            count += usize::from(known[slot] != view.to_bits());
         }
         count
     }
@@ -76,6 +81,9 @@ impl Recent {
         self.offered += 1;
         if view.is_inline() || view.place().0 < self.buffers.len() {
             let slot = Self::slot(view.to_bits(), self.views.len() - 1);
+            if self.views[slot] != Self::VACANT && self.views[slot] != view.to_bits() {
+                (self.views[slot ^ 1], self.keys[slot ^ 1]) = (self.views[slot], self.keys[slot]);
+            }
             (self.views[slot], self.keys[slot]) = (view.to_bits(), key);
             self.has_long |= !view.is_inline();
         }

@@ -87,7 +87,7 @@ impl<W: Copy + Eq + Hash> Table<W> {
 
     #[cold]
     pub(super) fn rebuild(&mut self) {
-        let size = slots_for(self.words.len() * 3 / 2 + 1).next_power_of_two();
+        let size = slots_for(self.words.len() + 1).next_power_of_two();
         self.slots.clear();
         self.slots.resize(size, EMPTY);
         (0..self.words.len()).for_each(|key| self.place(key));
@@ -99,8 +99,8 @@ impl<W: Copy + Eq + Hash> Table<W> {
     }
 }
 
-/// The fewest slots for `words`: very sparse while that fits the cache, then a quarter full.
+/// The fewest slots for `words`: very sparse while that fits the cache, then a third full.
 #[inline]
 fn slots_for(words: usize) -> usize {
-    (8 * words).clamp(64, 16 * 1024).max(4 * words)
+    (8 * words).clamp(64, 16 * 1024).max(3 * words)
 }

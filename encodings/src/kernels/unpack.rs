@@ -8,7 +8,7 @@ use fearless_simd::{Simd, prelude::*, u8x16, u8x32, u16x16, u32x8};
 use super::{STEP, load_padded};
 
 /// Unpacks [`STEP`] values of one width at a time.
-#[expect(unnameable_types, reason = "part of a sealed trait")]
+#[allow(unnameable_types, unreachable_pub, reason = "part of a sealed trait")]
 pub trait Unpack<S: Simd> {
     type Lane: Copy + Default;
 
