@@ -59,7 +59,7 @@ impl Source for File {
     fn read(&self, range: Range<u64>, mut buffer: Vec<u8>) -> io::Result<Bytes> {
         let size =
             usize::try_from(range.end.saturating_sub(range.start)).map_err(io::Error::other)?;
-        buffer.try_reserve_exact(size.saturating_sub(buffer.len()))?;
+        buffer.try_reserve(size.saturating_sub(buffer.len()))?;
         buffer.resize(size, 0);
         io::Read::read_exact(&mut Positioned(self, range.start), &mut buffer)?;
         Ok(buffer.into())

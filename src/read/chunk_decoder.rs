@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
 use super::Chunk;
-use super::buffers::Buffers;
 use super::data_page::{DataPage, Target};
 use super::decompress::{Decompressed, Pages};
 use crate::encodings::{self, Decoder, ValueType};
@@ -12,7 +11,6 @@ use crate::{Error, Result, Values};
 /// Decodes the rows of one column chunk, across its pages.
 #[derive(Debug)]
 pub(super) struct ChunkDecoder {
-    pages: Pages,
     value_type: ValueType,
     dictionary: Option<Arc<Values>>,
     page: Option<DataPage>,
@@ -21,14 +19,14 @@ pub(super) struct ChunkDecoder {
     rows_left: u64,
     /// Whether a data page has been met.
     started: bool,
+    /// Last, so that what points into its buffers is dropped first and they can be kept.
+    pages: Pages,
 }
 
 impl ChunkDecoder {
-    pub(super) fn new(chunk: &Chunk, value_type: ValueType, buffers: [Buffers; 2]) -> Result<Self> {
-        let mut pages = Pages::new(chunk.pages()?, chunk.codec()?);
-        [pages.stored.buffers, pages.buffers] = buffers;
+    pub(super) fn new(chunk: &Chunk, value_type: ValueType) -> Result<Self> {
         Ok(Self {
-            pages,
+            pages: Pages::new(chunk.pages()?, chunk.codec()?),
             value_type,
             dictionary: None,
             page: None,
@@ -36,10 +34,6 @@ impl ChunkDecoder {
             rows_left: chunk.rows,
             started: false,
         })
-    }
-
-    pub(super) fn into_buffers(self) -> [Buffers; 2] {
-        [self.pages.stored.buffers, self.pages.buffers]
     }
 
     pub(super) fn rows_left(&self) -> u64 {

@@ -1,8 +1,6 @@
-use std::mem;
 use std::ops::Range;
 
 use super::Reader;
-use super::buffers::Buffers;
 use super::chunk_decoder::ChunkDecoder;
 use super::data_page::Target;
 use crate::encodings::ValueType;
@@ -154,11 +152,9 @@ impl ColumnReader {
     }
 
     fn enter(&mut self, row_group: usize) -> Result<()> {
-        let buffers: [Buffers; 2] = mem::take(&mut self.chunk)
-            .map(|chunk| chunk.into_buffers())
-            .unwrap_or_default();
+        self.chunk = None;
         let chunk = self.reader.chunk(row_group, self.column.index())?;
-        self.chunk = Some(ChunkDecoder::new(&chunk, self.value_type, buffers)?.into());
+        self.chunk = Some(ChunkDecoder::new(&chunk, self.value_type)?.into());
         Ok(())
     }
 }

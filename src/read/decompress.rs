@@ -77,11 +77,11 @@ pub(super) struct Decompressed {
 /// Decompresses the pages of a chunk, two at a time where the codec gains from that.
 #[derive(Debug)]
 pub(super) struct Pages {
-    pub(super) stored: PageReader,
-    pub(super) buffers: Buffers,
     codec: Codec,
     /// The second of a pair. Its error waits until the rows before it have been returned.
     ahead: Option<Result<Decompressed>>,
+    pub(super) stored: PageReader,
+    buffers: Buffers,
 }
 
 impl Pages {

@@ -18,13 +18,14 @@ const WINDOW: u64 = 64 * 1024;
 #[derive(Debug)]
 pub struct PageReader {
     pub(super) chunk: Chunk,
-    pub(super) buffers: Buffers,
     /// From the next page to the chunk's stated end.
     range: Range<u64>,
     /// Bytes already read from `range.start` on.
     window: Bytes,
     index: usize,
     values_left: u64,
+    /// Last, so that the window is dropped first and its buffer can be kept.
+    buffers: Buffers,
 }
 
 /// A page whose body has not been read.
