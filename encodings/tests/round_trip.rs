@@ -209,3 +209,35 @@ fn keys_stay_right_as_the_range_of_numbers_changes() {
         );
     }
 }
+
+#[test]
+fn equal_views_into_other_buffers_get_their_own_keys() {
+    let (mut builder, mut keys) = (dictionary::Builder::new(ValueType::Text), Vec::new());
+    let mut expected = Vec::new();
+    // Every page has the same lengths, prefixes and offsets, so its views equal the last page's.
+    for page in 0..40 {
+        let words =
+            Vec::from_iter((0..600).map(|n| format!("long value {:04}", page % 7 * 100 + n % 3)));
+        let plain = words
+            .iter()
+            .flat_map(|word| [&15_u32.to_le_bytes(), word.as_bytes()].concat());
+        let mut decoder = Decoder::new(Encoding::Plain, ValueType::Text, plain.collect()).unwrap();
+        let mut values = Values::new(ValueType::Text);
+        decoder.read(words.len(), &mut values).unwrap();
+        for _ in 0..2 {
+            builder.insert(&values, &mut keys).unwrap();
+            expected.extend(words.clone());
+        }
+    }
+    let entries = builder.entries();
+    assert_eq!(entries.len(), 21);
+    let values = ValuesRef::Dictionary {
+        keys: &keys,
+        entries,
+    };
+    assert!(
+        values
+            .iter()
+            .eq(expected.iter().map(|word| Value::Bytes(word.as_bytes())))
+    );
+}

@@ -13,6 +13,8 @@ pub(super) struct Recent {
     keys: Vec<u32>,
     /// The buffers that the long views point into. Holding them keeps their bytes as they are.
     buffers: Vec<Bytes>,
+    /// How often they have changed in this chunk.
+    moves: usize,
     has_long: bool,
     /// The views offered since the table last grew.
     pub(super) offered: usize,
@@ -22,15 +24,27 @@ impl Recent {
     /// No view has this length.
     const VACANT: u128 = u128::MAX;
     const MOST_BUFFERS: usize = 4;
+    const MOST_MOVES: usize = 16;
 
     /// Gets ready for `values`, with a dictionary of so many `entries`.
     pub(super) fn prepare(&mut self, values: ByteArraysRef<'_>, entries: usize) {
+        // Buffers that keep changing are pages of values that each lie somewhere else.
+        let most = if self.moves < Self::MOST_MOVES {
+            Self::MOST_BUFFERS
+        } else {
+            0
+        };
         let buffers = values.shared_buffers();
-        let buffers = &buffers[..buffers.len().min(Self::MOST_BUFFERS)];
+        let buffers = &buffers[..buffers.len().min(most)];
         let place = |buffer: &Bytes| buffer.as_ptr_range();
         let moved = !self.buffers.iter().map(place).eq(buffers.iter().map(place));
-        // Only while the buffers stay is a large table not cleared over and over.
-        let large = if moved { 0 } else { (4 * entries).min(1 << 17) };
+        self.moves += usize::from(moved);
+        // A large table is worth clearing only for buffers that stay.
+        let large = if self.moves > 1 {
+            0
+        } else {
+            (4 * entries).min(1 << 17)
+        };
         let size = (32 * entries)
             .clamp(1 << 10, 1 << 14)
             .max(large)
@@ -92,5 +106,6 @@ impl Recent {
     pub(super) fn clear(&mut self) {
         self.views.clear();
         self.buffers.clear();
+        self.moves = 0;
     }
 }
