@@ -18,6 +18,6 @@ mod trust;
 
 pub(crate) use collector::{Collector, PageFacts};
 pub(crate) use faults::KnownFaults;
-pub(crate) use order::{Extremes, Order, compare_decimals};
+pub(crate) use order::{Extremes, Order, decimal_extremes};
 pub use summary::{Bounds, PageSummary, Summary};
 pub(crate) use trust::Trust;

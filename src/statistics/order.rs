@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use bytemuck::{bytes_of, cast_slice};
 
 use super::truncation::LARGEST;
-use crate::encodings::extremes;
+use crate::encodings::{ByteArraysRef, extremes};
 use crate::schema::{Column, LogicalType, PhysicalType, SortOrder};
 use crate::{Value, ValuesRef};
 
@@ -110,7 +110,13 @@ fn float16_rank(stored: &[u8]) -> Option<i16> {
     (magnitude <= INFINITY).then_some(if bits < 0 { -magnitude } else { magnitude })
 }
 
-pub(crate) fn compare_decimals(a: &[u8], b: &[u8]) -> Ordering {
+/// The least and the greatest of decimals that may differ in length.
+pub(crate) fn decimal_extremes(values: ByteArraysRef<'_>) -> Option<(&[u8], &[u8])> {
+    let min = values.iter().min_by(|a, b| compare_decimals(a, b));
+    min.zip(values.iter().max_by(|a, b| compare_decimals(a, b)))
+}
+
+fn compare_decimals(a: &[u8], b: &[u8]) -> Ordering {
     let is_negative = |number: &[u8]| number.first().is_some_and(|&byte| byte >= 0x80);
     // Numbers of one sign, extended to one length, order as their bytes do.
     is_negative(b).cmp(&is_negative(a)).then_with(|| {
@@ -150,11 +156,7 @@ impl Extremes {
             (ValuesRef::Float(values), _) => nans = self.include_floats(order, values),
             (ValuesRef::Double(values), _) => nans = self.include_floats(order, values),
             (ValuesRef::ByteArray(values), Order::Decimal) => {
-                let min = values.iter().min_by(|a, b| compare_decimals(a, b));
-                self.include(
-                    order,
-                    min.zip(values.iter().max_by(|a, b| compare_decimals(a, b))),
-                );
+                self.include(order, decimal_extremes(values))
             }
             (ValuesRef::ByteArray(values), _) => self.include(order, extremes::byte_arrays(values)),
             (ValuesRef::Fixed(values), Order::Float16) => {

@@ -3,7 +3,7 @@
 use crate::encodings::extremes;
 use crate::error::invalid;
 use crate::schema::{Column, LogicalType};
-use crate::statistics::compare_decimals;
+use crate::statistics::decimal_extremes;
 use crate::{Result, ValuesRef};
 
 #[derive(Clone, Debug)]
@@ -56,8 +56,7 @@ impl Domain {
                 decimal_outlier(range.into_iter().flatten(), digits)
             }
             (&Self::Digits(digits), ValuesRef::ByteArray(values)) => {
-                let min = values.iter().min_by(|a, b| compare_decimals(a, b));
-                let max = values.iter().max_by(|a, b| compare_decimals(a, b));
+                let (min, max) = decimal_extremes(values).unzip();
                 let empty = values.iter().find(|value| value.is_empty());
                 decimal_outlier([empty, min, max].into_iter().flatten(), digits)
             }
