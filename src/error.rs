@@ -86,6 +86,11 @@ impl Error {
         self.0.kind
     }
 
+    /// What went wrong, without the place.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
     /// Where it arose.
     pub fn place(&self) -> &Place {
         &self.0.place

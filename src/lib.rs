@@ -55,12 +55,18 @@ pub use compression::{Codec, Compression};
 pub use encodings::{ByteArrays, Encoding, FixedArrays, Value, Values, ValuesRef};
 pub use error::{Check, Error, ErrorKind, Place, Result};
 pub use read::{Chunk, ColumnReader, Limits, Page, PageReader, ReadOptions, Reader};
+pub use read::{PageBody, PageContents, PageDecoder, PageStreams};
 pub use schema::Schema;
 pub use source::Source;
 pub use write::{
     ChunkBuilder, ColumnOptions, ColumnWriter, ColumnWriters, Columns, EncodedChunk,
     EncodingChoice, PageVersion, StatisticsLevel, WriteOptions, Writer,
 };
+
+/// The writer's checks on values and levels, for code that checks files.
+pub mod checks {
+    pub use crate::write::{Domain, Structure};
+}
 
 /// Runs the examples of the manual.
 #[cfg(doctest)]

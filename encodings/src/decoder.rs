@@ -8,8 +8,8 @@ use bytes::Bytes;
 
 use crate::values::byte_arrays::check_length;
 use crate::{
-    Encoding, Error, Result, ValueType, Values, byte_stream_split, delta, dictionary, hybrid,
-    levels, plain,
+    Encoding, Error, Oddity, Result, ValueType, Values, byte_stream_split, delta, dictionary,
+    hybrid, levels, plain,
 };
 
 /// Integers and booleans decoded at a time, so that memory grows only as the data proves to hold
@@ -167,6 +167,20 @@ impl Decoder {
             State::Delta64(state) => state.skip(count),
             State::DeltaLength(state) => state.skip(count),
             State::DeltaPrefix(state) => state.skip(count),
+        }
+    }
+
+    /// To be called after the page's last value. Says what a strict decoder would have refused.
+    pub fn oddity(&self) -> Option<Oddity> {
+        match &self.state {
+            State::Plain(state) => state.oddity(),
+            State::Dictionary(state) => state.oddity(),
+            State::Rle(state) => state.oddity(),
+            State::Delta32(state) => state.oddity(true),
+            State::Delta64(state) => state.oddity(true),
+            State::DeltaLength(state) => state.oddity(),
+            State::DeltaPrefix(state) => state.oddity(),
+            _ => None,
         }
     }
 

@@ -17,7 +17,7 @@ use bitvec::prelude::*;
 use bytes::Bytes;
 
 use crate::kernels::{self, with_simd};
-use crate::{Error, Result, bits, hybrid};
+use crate::{Error, Oddity, Result, bits, hybrid};
 
 /// Levels decoded at a time, so that memory grows only as the data proves to hold them.
 const BLOCK: usize = 16 * 1024;
@@ -87,6 +87,14 @@ impl Decoder {
             });
         }
         Ok(at_max)
+    }
+
+    /// To be called after the page's last level. Says what a strict decoder would have refused.
+    pub fn oddity(&self) -> Option<Oddity> {
+        match &self.source {
+            Source::Runs(runs) => runs.oddity(),
+            Source::BitPacked(..) => None,
+        }
     }
 
     fn take_repeated(&mut self, count: usize) -> Result<Option<u8>> {

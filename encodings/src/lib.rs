@@ -36,6 +36,7 @@ pub mod extremes;
 pub mod hybrid;
 mod kernels;
 pub mod levels;
+mod oddity;
 mod plain;
 mod utf8;
 mod values;
@@ -47,6 +48,7 @@ pub use encoder::Encoder;
 pub use encoding::Encoding;
 pub use error::Error;
 pub use kernels::simd_level;
+pub use oddity::Oddity;
 pub use values::{
     ByteArrays, ByteArraysRef, FixedArrays, FixedArraysRef, Value, ValueType, Values, ValuesRef,
     View,

@@ -50,6 +50,7 @@ pub struct Footer {
     /// See [`FileMetaData::footer_signing_key_metadata`].
     pub footer_signing_key_metadata: Option<Vec<u8>>,
     bytes: Bytes,
+    size: usize,
 }
 
 /// A [`RowGroup`] in a [`Footer`].
@@ -99,6 +100,13 @@ pub struct FlatChunk {
 
 const _: () = assert!(size_of::<FlatChunk>() <= 48);
 
+impl FlatChunk {
+    /// Where the chunk's entry starts in [`Footer::bytes`].
+    pub fn position(&self) -> usize {
+        self.position as usize
+    }
+}
+
 impl Footer {
     /// Reads a footer, and fails exactly where decoding a [`FileMetaData`] would: the parts left
     /// encoded are checked too.
@@ -111,7 +119,9 @@ impl Footer {
             return Err(error.within(FileMetaData::DESCRIPTION, None));
         }
         let mut parts = Split::<FileMetaData, FlatRowGroup>::default();
-        FileMetaData::walk(&mut Reader::new(&bytes, 0), &mut parts)?;
+        let mut reader = Reader::new(&bytes, 0);
+        FileMetaData::walk(&mut reader, &mut parts)?;
+        let size = reader.position();
         let Split { rest, flat } = parts;
         Ok(Self {
             version: rest.version,
@@ -124,7 +134,13 @@ impl Footer {
             encryption_algorithm: rest.encryption_algorithm,
             footer_signing_key_metadata: rest.footer_signing_key_metadata,
             bytes,
+            size,
         })
+    }
+
+    /// The bytes that follow the Thrift, such as the signature of an encrypted file's footer.
+    pub fn rest(&self) -> &[u8] {
+        self.bytes.get(self.size..).unwrap_or_default()
     }
 
     /// Decodes one chunk in full. This cannot fail for a chunk of this footer.

@@ -66,6 +66,13 @@ impl Chunk {
         Ok(PageReader::new(self.clone(), self.byte_range()?))
     }
 
+    /// The pages that start in `range`, whatever the metadata says of their place and their
+    /// values. Their indices count from the first of them.
+    pub fn pages_in(&self, range: Range<u64>) -> PageReader {
+        let end = range.end.min(self.reader.data_end());
+        PageReader::new(self.clone(), range.start..end).uncounted()
+    }
+
     /// Whether a page may need the page before it, so that it cannot be decoded or copied alone.
     /// That is so for DELTA_BYTE_ARRAY from parquet-mr before 1.8.0.
     pub fn has_dependent_pages(&self) -> bool {

@@ -132,7 +132,10 @@ impl ChunkDecoder {
 
     fn open(&mut self, page: Decompressed) -> Result<()> {
         if page.page.header.r#type == PageType::DICTIONARY_PAGE {
-            self.dictionary = Some(Arc::new(self.decode_dictionary(page)?));
+            if self.dictionary.is_some() {
+                return Err(corrupt!("the chunk has a second dictionary page"));
+            }
+            self.dictionary = Some(Arc::new(decode_dictionary(page, self.value_type)?));
             return Ok(());
         }
         let column = &self.pages.stored.chunk.column;
@@ -146,28 +149,28 @@ impl ChunkDecoder {
         }
         Ok(())
     }
+}
 
-    fn decode_dictionary(&self, Decompressed { page, rest, .. }: Decompressed) -> Result<Values> {
-        if self.dictionary.is_some() {
-            return Err(corrupt!("the chunk has a second dictionary page"));
-        }
-        let header = page.header.dictionary_page_header.as_ref();
-        let header = header.ok_or_else(|| corrupt!("a DICTIONARY_PAGE lacks its header"))?;
-        if !matches!(
-            header.encoding,
-            Encoding::PLAIN | Encoding::PLAIN_DICTIONARY
-        ) {
-            return Err(unsupported!(
-                "a dictionary in encoding {} is not supported",
-                header.encoding
-            ));
-        }
-        let count = usize::try_from(header.num_values)
-            .map_err(|_| corrupt!("{} is not a valid number of entries", header.num_values))?;
-        let mut entries = Values::new(self.value_type);
-        Decoder::new(encodings::Encoding::Plain, self.value_type, rest)
-            .and_then(|mut decoder| decoder.read(count, &mut entries))
-            .map_err(Error::decoding)?;
-        Ok(entries)
+pub(super) fn decode_dictionary(
+    Decompressed { page, rest, .. }: Decompressed,
+    value_type: ValueType,
+) -> Result<Values> {
+    let header = page.header.dictionary_page_header.as_ref();
+    let header = header.ok_or_else(|| corrupt!("a DICTIONARY_PAGE lacks its header"))?;
+    if !matches!(
+        header.encoding,
+        Encoding::PLAIN | Encoding::PLAIN_DICTIONARY
+    ) {
+        return Err(unsupported!(
+            "a dictionary in encoding {} is not supported",
+            header.encoding
+        ));
     }
+    let count = usize::try_from(header.num_values)
+        .map_err(|_| corrupt!("{} is not a valid number of entries", header.num_values))?;
+    let mut entries = Values::new(value_type);
+    Decoder::new(encodings::Encoding::Plain, value_type, rest)
+        .and_then(|mut decoder| decoder.read(count, &mut entries))
+        .map_err(Error::decoding)?;
+    Ok(entries)
 }

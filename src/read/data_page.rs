@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::data_page_facts;
 use super::decompress::Decompressed;
+use super::{PageStreams, data_page_facts};
 use crate::encodings::{self, Decoder, ValueType, levels};
 use crate::error::{corrupt, unsupported};
 use crate::format::{Encoding, PageType};
@@ -123,6 +123,16 @@ impl DataPage {
             index: page.index,
             offset: page.offset,
         }))
+    }
+
+    /// The decoders of a page that has only been opened.
+    pub(super) fn into_streams(self) -> PageStreams {
+        PageStreams {
+            entries: self.left,
+            repetition: self.repetition.map(|repetition| repetition.decoder),
+            definition: self.definition,
+            values: self.values,
+        }
     }
 
     /// Consumes entries toward `rows` more rows, into `target` if there is one.

@@ -107,11 +107,19 @@ impl Pages {
 
     /// Decompresses `page`, and if `look_ahead` perhaps the page after it too.
     pub(super) fn decompress(&mut self, page: Box<Page>, look_ahead: bool) -> Result<Decompressed> {
+        self.decompress_before(page, |stored| look_ahead.then(|| stored.next_boxed())?)
+    }
+
+    /// Decompresses `page`, and perhaps the one that `next` gives too.
+    pub(super) fn decompress_before(
+        &mut self,
+        page: Box<Page>,
+        next: impl FnOnce(&mut PageReader) -> Option<Result<Box<Page>>>,
+    ) -> Result<Decompressed> {
         let first = self.prepare(page)?;
-        let pairs = look_ahead && self.codec.gains_from_pairs();
-        if pairs
+        if self.codec.gains_from_pairs()
             && let Some(first_size) = paired_size(&first)
-            && let Some(next) = self.stored.next_boxed()
+            && let Some(next) = next(&mut self.stored)
         {
             match next.and_then(|page| self.prepare(page)) {
                 Ok(second) => match paired_size(&second) {

@@ -9,6 +9,7 @@ mod data_page;
 mod decompress;
 mod options;
 mod page;
+mod page_decoder;
 mod pages;
 mod reader;
 
@@ -17,5 +18,6 @@ pub use column::ColumnReader;
 pub use options::{Limits, ReadOptions};
 pub use page::Page;
 pub(crate) use page::data_page_facts;
+pub use page_decoder::{PageBody, PageContents, PageDecoder, PageStreams};
 pub use pages::PageReader;
 pub use reader::Reader;

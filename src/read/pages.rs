@@ -24,6 +24,8 @@ pub struct PageReader {
     window: Bytes,
     index: usize,
     values_left: u64,
+    /// Whether the pages end with the range rather than with the values.
+    is_uncounted: bool,
     /// Last, so that the window is dropped first and its buffer can be kept.
     buffers: Buffers,
 }
@@ -41,6 +43,7 @@ impl PageReader {
     pub(super) fn new(chunk: Chunk, range: Range<u64>) -> Self {
         Self {
             values_left: chunk.flat.num_values.cast_unsigned(),
+            is_uncounted: false,
             chunk,
             buffers: Buffers::default(),
             range,
@@ -49,9 +52,14 @@ impl PageReader {
         }
     }
 
+    pub(super) fn uncounted(mut self) -> Self {
+        (self.is_uncounted, self.values_left) = (true, u64::MAX);
+        self
+    }
+
     /// Whether the pages so far hold all of the chunk's values.
     pub(super) fn is_done(&self) -> bool {
-        self.values_left == 0
+        self.values_left == 0 || self.is_uncounted && self.range.is_empty()
     }
 
     /// Reads the next header. [`body`](Self::body) or [`pass`](Self::pass) must follow.

@@ -18,6 +18,7 @@ mod trust;
 
 pub(crate) use collector::{Collector, PageFacts};
 pub(crate) use faults::KnownFaults;
-pub(crate) use order::{Extremes, Order, decimal_extremes};
+pub(crate) use order::decimal_extremes;
+pub use order::{Extremes, Order};
 pub use summary::{Bounds, PageSummary, Summary};
 pub(crate) use trust::Trust;

@@ -9,17 +9,29 @@ use crate::encodings::{ByteArraysRef, extremes};
 use crate::schema::{Column, LogicalType, PhysicalType, SortOrder};
 use crate::{Value, ValuesRef};
 
+/// A sort order, on values in the form that statistics store: PLAIN, without a length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Order {
+#[non_exhaustive]
+pub enum Order {
+    /// False before true.
     Boolean,
+    /// Signed, in 4 bytes.
     Int32,
+    /// Unsigned, in 4 bytes.
     UInt32,
+    /// Signed, in 8 bytes.
     Int64,
+    /// Unsigned, in 8 bytes.
     UInt64,
+    /// By day, then by nanosecond.
     Int96Timestamp,
+    /// Floats of 2 bytes.
     Float16,
+    /// Floats of 4 bytes.
     Float,
+    /// Floats of 8 bytes.
     Double,
+    /// Unsigned, byte by byte.
     Bytes,
     /// Big-endian two's complement, of any length.
     Decimal,
@@ -27,7 +39,7 @@ pub(crate) enum Order {
 
 impl Order {
     /// The type-defined order of `column`, if it has one.
-    pub(crate) fn of(column: &Column) -> Option<Self> {
+    pub fn of(column: &Column) -> Option<Self> {
         let signed = match column.sort_order() {
             SortOrder::Signed => true,
             SortOrder::Unsigned => false,
@@ -48,11 +60,13 @@ impl Order {
         })
     }
 
-    pub(crate) fn is_float(self) -> bool {
+    /// Whether values can be NaN.
+    pub fn is_float(self) -> bool {
         matches!(self, Self::Float16 | Self::Float | Self::Double)
     }
 
-    pub(super) fn value(self, stored: &[u8]) -> Value<'_> {
+    /// The value that is `stored`. A number of the wrong length counts as 0.
+    pub fn value(self, stored: &[u8]) -> Value<'_> {
         match self {
             Self::Boolean => Value::Boolean(array(stored) != [0]),
             Self::Int32 | Self::UInt32 => Value::Int32(i32::from_le_bytes(array(stored))),
@@ -64,8 +78,8 @@ impl Order {
         }
     }
 
-    /// `None` if either is NaN.
-    pub(super) fn compare(self, a: &[u8], b: &[u8]) -> Option<Ordering> {
+    /// `None` if either is NaN. The two zeros are equal.
+    pub fn compare(self, a: &[u8], b: &[u8]) -> Option<Ordering> {
         fn by<const N: usize, T: PartialOrd>(
             a: &[u8],
             b: &[u8],
@@ -92,7 +106,8 @@ impl Order {
         }
     }
 
-    pub(super) fn is_less(self, a: &[u8], b: &[u8]) -> bool {
+    /// Whether `a` comes before `b`.
+    pub fn is_less(self, a: &[u8], b: &[u8]) -> bool {
         self.compare(a, b) == Some(Ordering::Less)
     }
 }
@@ -128,12 +143,27 @@ fn compare_decimals(a: &[u8], b: &[u8]) -> Ordering {
 }
 
 /// The least and the greatest value seen that are not NaN.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Extremes(pub(super) Option<(Vec<u8>, Vec<u8>)>);
+#[derive(Clone, Debug)]
+pub struct Extremes {
+    range: Option<(Vec<u8>, Vec<u8>)>,
+    kept: usize,
+}
+
+/// Keeps all the bytes that a bound which we write can depend on.
+impl Default for Extremes {
+    fn default() -> Self {
+        Self::keeping(LARGEST + 1)
+    }
+}
 
 impl Extremes {
+    /// None yet. Under [`Order::Bytes`], only the first `kept` bytes of each are kept.
+    pub fn keeping(kept: usize) -> Self {
+        Self { range: None, kept }
+    }
+
     /// Takes in `values`, which must not be keys, and returns how many are NaN.
-    pub(crate) fn observe(&mut self, order: Order, values: ValuesRef<'_>) -> usize {
+    pub fn observe(&mut self, order: Order, values: ValuesRef<'_>) -> usize {
         let mut nans = 0;
         match (values, order) {
             (ValuesRef::Boolean(bits), _) => {
@@ -174,7 +204,12 @@ impl Extremes {
                     extremes::fixed_arrays(values, order == Order::Decimal),
                 );
             }
-            (ValuesRef::Int96(_) | ValuesRef::Dictionary { .. }, _) => {}
+            (ValuesRef::Int96(values), _) => {
+                for value in values {
+                    self.include(order, Some((value, value)));
+                }
+            }
+            (ValuesRef::Dictionary { .. }, _) => {}
         }
         nans
     }
@@ -198,16 +233,19 @@ impl Extremes {
         );
     }
 
-    pub(super) fn include(&mut self, order: Order, range: Option<(&[u8], &[u8])>) {
+    /// Takes in the extremes of other values.
+    pub fn include(&mut self, order: Order, range: Option<(&[u8], &[u8])>) {
         let Some((low, high)) = range else { return };
-        // Cutting keeps this order, and no bound depends on the bytes that go.
+        // Cutting keeps this order.
         let kept = if order == Order::Bytes {
-            LARGEST + 1
+            self.kept
         } else {
             usize::MAX
         };
         let (low, high) = (&low[..low.len().min(kept)], &high[..high.len().min(kept)]);
-        let (min, max) = self.0.get_or_insert_with(|| (low.to_vec(), high.to_vec()));
+        let (min, max) = self
+            .range
+            .get_or_insert_with(|| (low.to_vec(), high.to_vec()));
         if order.is_less(low, min) {
             low.clone_into(min);
         }
@@ -216,7 +254,8 @@ impl Extremes {
         }
     }
 
-    pub(super) fn get(&self) -> Option<(&[u8], &[u8])> {
-        self.0.as_ref().map(|(min, max)| (&min[..], &max[..]))
+    /// The least and the greatest, if there was a value.
+    pub fn get(&self) -> Option<(&[u8], &[u8])> {
+        self.range.as_ref().map(|(min, max)| (&min[..], &max[..]))
     }
 }

@@ -6,19 +6,25 @@ use crate::schema::{Column, LogicalType};
 use crate::statistics::decimal_extremes;
 use crate::{Result, ValuesRef};
 
+/// The values that a column's logical type allows.
 #[derive(Clone, Debug)]
-pub(super) enum Domain {
+#[non_exhaustive]
+pub enum Domain {
+    /// All of the physical type.
     Any,
+    /// Only nulls.
     Nothing,
+    /// UTF-8.
     Text,
     /// Integers from the first to the second.
     Range(i64, i64),
-    /// Decimals in byte arrays, with at most this many digits.
+    /// Decimals with at most this many digits.
     Digits(u32),
 }
 
 impl Domain {
-    pub(super) fn of(column: &Column) -> Self {
+    /// The domain of `column`.
+    pub fn of(column: &Column) -> Self {
         match column.logical_type() {
             _ if column.is_text() => Self::Text,
             Some(LogicalType::Null) => Self::Nothing,
@@ -35,7 +41,7 @@ impl Domain {
     }
 
     /// Fails if one of `values`, which must not be keys, is outside the domain.
-    pub(super) fn check(&self, values: ValuesRef<'_>, column: &Column) -> Result<()> {
+    pub fn check(&self, values: ValuesRef<'_>, column: &Column) -> Result<()> {
         let outlier = match (self, values) {
             (Self::Any, _) => None,
             (Self::Nothing, _) => (!values.is_empty()).then(|| "a value that is not null".into()),

@@ -18,8 +18,10 @@ mod writer;
 pub use chunk::{ChunkBuilder, EncodedChunk};
 pub use column::ColumnWriter;
 pub use column_writers::ColumnWriters;
+pub use domain::Domain;
 pub use options::{
     ColumnOptions, Columns, EncodingChoice, PageVersion, StatisticsLevel, WriteOptions,
 };
 pub(crate) use rows::check_levels;
+pub use structure::Structure;
 pub use writer::Writer;

@@ -11,8 +11,9 @@ use crate::schema::{Column, Schema};
 /// Checksums of the structure shared with the column before, and with the column after.
 pub(super) type Fingerprints = [u64; 2];
 
+/// What the levels of a column chunk say about the groups that it shares with its neighbours.
 #[derive(Clone, Debug)]
-pub(super) struct Structure([Option<Shared>; 2]);
+pub struct Structure([Option<Shared>; 2]);
 
 #[derive(Clone, Debug)]
 struct Shared {
@@ -25,7 +26,8 @@ struct Shared {
 }
 
 impl Structure {
-    pub(super) fn new(schema: &Schema, column: &Column) -> Self {
+    /// For `column` of `schema`, before any levels.
+    pub fn new(schema: &Schema, column: &Column) -> Self {
         let index = column.index();
         let after = Some(index + 1).filter(|&after| after < schema.columns().len());
         Self([index.checked_sub(1), after].map(|neighbour| {
@@ -39,15 +41,17 @@ impl Structure {
         }))
     }
 
-    pub(super) fn observe(&mut self, batch: BatchRef<'_>) {
+    /// Takes in the next levels.
+    pub fn observe(&mut self, batch: BatchRef<'_>) {
         self.0
             .iter_mut()
             .flatten()
             .for_each(|shared| shared.observe(batch));
     }
 
-    /// Returns the fingerprints and starts on the next chunk.
-    pub(super) fn finish(&mut self) -> Fingerprints {
+    /// Returns two fingerprints and starts on the next chunk. In a sound row group, the second of
+    /// each column equals the first of the column after it.
+    pub fn finish(&mut self) -> Fingerprints {
         self.0.each_mut().map(|shared| {
             let hashers = shared
                 .as_mut()

@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 
 use super::integer::Integer;
 use crate::kernels::{STEP, with_simd};
-use crate::{Error, Result, varint};
+use crate::{Error, Oddity, Result, varint};
 
 const WHAT: &str = "DELTA_BINARY_PACKED values";
 
@@ -142,6 +142,32 @@ impl<T: Integer> Decoder<T> {
             blocks.next_miniblock(&self.data)?;
         }
         Ok(self.data.slice(blocks.end.min(self.data.len())..))
+    }
+
+    /// `is_last` says that nothing else belongs in the data. Only the blocks' headers are read.
+    pub(crate) fn oddity(&self, is_last: bool) -> Option<Oddity> {
+        let mut blocks = Self::new(self.data.clone()).ok()?.blocks;
+        let miniblock = blocks.miniblock_size;
+        let block = miniblock.saturating_mul(blocks.miniblocks_per_block);
+        if !block.is_multiple_of(128) || !miniblock.is_multiple_of(32) {
+            return Some(Oddity::BlockSize(block, miniblock));
+        }
+        let deltas = self.blocks.deltas_left.saturating_add(self.blocks.left);
+        if let spare @ 1.. = deltas.saturating_add(self.unread.len()) {
+            return Some(Oddity::SpareValues(spare));
+        }
+        while blocks.deltas_left > 0 {
+            blocks.next_miniblock(&self.data).ok()?;
+            if usize::from(blocks.width).div_ceil(8) > size_of::<T>() {
+                return Some(Oddity::WideDeltas(blocks.width));
+            }
+        }
+        Oddity::of_end(blocks.end, self.data.len()).filter(|_| is_last)
+    }
+
+    /// The first value of the header.
+    pub(crate) fn first(&self) -> Option<T> {
+        Some(Self::new(self.data.clone()).ok()?.last)
     }
 
     pub(crate) fn read(&mut self, out: &mut [T]) -> Result<()> {

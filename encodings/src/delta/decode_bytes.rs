@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::Decoder;
 use crate::values::byte_arrays::{MAX_SIZE, check_length, contiguous_views};
-use crate::{ByteArrays, Error, Result, Values, kernels, utf8};
+use crate::{ByteArrays, Error, Oddity, Result, Values, kernels, utf8};
 
 /// Values handled at a time.
 const BLOCK: usize = 256;
@@ -27,6 +27,10 @@ impl LengthDecoder {
             lengths,
             at: 0,
         })
+    }
+
+    pub(crate) fn oddity(&self) -> Option<Oddity> {
+        (self.lengths.oddity(false)).or(Oddity::of_end(self.at, self.bytes.len()))
     }
 
     /// Fills `lengths` for the next values, and returns where their bytes start.
@@ -88,6 +92,13 @@ impl PrefixDecoder {
             prefixes,
             last: Vec::new(),
         })
+    }
+
+    pub(crate) fn oddity(&self) -> Option<Oddity> {
+        match self.prefixes.first() {
+            Some(1..) => Some(Oddity::BorrowedPrefix),
+            _ => (self.prefixes.oddity(false)).or_else(|| self.suffixes.oddity()),
+        }
     }
 
     /// Fills in the next values' prefixes and whole lengths. Returns where their suffixes start.

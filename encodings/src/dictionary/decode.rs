@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::{Buf, Bytes};
 
 use crate::kernels::{self, Lane};
-use crate::{Error, Result, Values, hybrid};
+use crate::{Error, Oddity, Result, Values, hybrid};
 
 /// Keys unpacked at a time. They stay in the first-level cache until they are looked up.
 const BLOCK: usize = 2048;
@@ -106,6 +106,10 @@ impl Decoder {
         }
         entries.expand()?;
         entries.gather(&self.entries, &used)
+    }
+
+    pub(crate) fn oddity(&self) -> Option<Oddity> {
+        self.keys.oddity()
     }
 
     pub(crate) fn skip(&mut self, count: usize) -> Result<()> {

@@ -5,7 +5,7 @@ use fearless_simd::Simd;
 
 use super::{Lane, check_width};
 use crate::kernels::{self, Unpack, with_simd};
-use crate::{Error, Result, varint};
+use crate::{Error, Oddity, Result, varint};
 
 /// Decodes hybrid runs, which must come without a length prefix.
 #[derive(Clone, Debug)]
@@ -158,6 +158,10 @@ impl Decoder {
             count = count.wrapping_sub(step);
         }
         Ok(())
+    }
+
+    pub(crate) fn oddity(&self) -> Option<Oddity> {
+        Oddity::of_end(self.run.end, self.data.len())
     }
 
     /// If the next `count` values lie in one RLE run, passes over them and returns their value.

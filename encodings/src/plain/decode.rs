@@ -6,7 +6,7 @@ use bytes::Bytes;
 use fearless_simd::Simd;
 
 use crate::kernels::{PlainWalk, with_simd};
-use crate::{ByteArrays, Error, Result, ValueType, Values, View, bits, utf8};
+use crate::{ByteArrays, Error, Oddity, Result, ValueType, Values, View, bits, utf8};
 
 /// Byte arrays walked at a time, so that their bytes are still in cache for the UTF-8 check.
 const BLOCK: usize = 512;
@@ -121,6 +121,14 @@ impl Decoder {
             walk.append(count, out);
         }
         walk.bytes_left()
+    }
+
+    pub(crate) fn oddity(&self) -> Option<Oddity> {
+        let end = match self.value_type {
+            ValueType::Boolean => self.at.div_ceil(8),
+            _ => self.at,
+        };
+        Oddity::of_end(end, self.data.len())
     }
 
     fn truncated(&self) -> Error {

@@ -1,0 +1,116 @@
+use std::sync::Arc;
+
+use super::chunk_decoder::decode_dictionary;
+use super::data_page::DataPage;
+use super::decompress::{Decompressed, Pages};
+use super::{Chunk, Page};
+use crate::encodings::{Decoder, ValueType, levels};
+use crate::format::PageType;
+use crate::{Result, Values, mapping};
+
+/// Opens the pages of a chunk one by one. Unlike a [`ColumnReader`](crate::ColumnReader), it
+/// knows nothing of rows, and a bad page does not spoil the next.
+///
+/// ```
+/// # use parqodec::*;
+/// # let schema = "message m { required int32 n; }".parse()?;
+/// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+/// # writer.write(&[BatchRef::new(&[7, 3, 5])])?;
+/// # let chunk = Reader::from_bytes(writer.finish()?)?.chunk(0, "n")?;
+/// let mut decoder = PageDecoder::new(&chunk, true)?;
+/// let mut values = Batch::for_column(chunk.column()).values;
+/// for page in chunk.pages()? {
+///     let body = decoder.decompress(&page?, None)?;
+///     if let PageContents::Data(mut streams) = decoder.open(body)? {
+///         streams.values.read(streams.entries, &mut values)?;
+///     }
+/// }
+/// assert_eq!(values, Values::Int32(vec![7, 3, 5]));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Debug)]
+pub struct PageDecoder {
+    value_type: ValueType,
+    dictionary: Option<Arc<Values>>,
+    /// The offset of the page that may have been decompressed ahead.
+    next: Option<u64>,
+    pages: Pages,
+}
+
+/// A decompressed page, for [`PageDecoder::open`].
+#[derive(Debug)]
+pub struct PageBody(Decompressed);
+
+/// What a page holds.
+#[derive(Debug)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "nearly all pages are the large one"
+)]
+pub enum PageContents {
+    /// The entries that the keys of later pages refer to.
+    Dictionary(Arc<Values>),
+    /// Levels and values.
+    Data(PageStreams),
+    /// Nothing: a data page without entries, or a page of another type.
+    Nothing,
+}
+
+/// The decoders of a data page, each at its start.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct PageStreams {
+    /// The number of values, nulls and empty lists.
+    pub entries: usize,
+    /// The repetition levels, unless their maximum is 0.
+    pub repetition: Option<levels::Decoder>,
+    /// The definition levels, unless their maximum is 0.
+    pub definition: Option<levels::Decoder>,
+    /// One value for each definition level at the maximum.
+    pub values: Decoder,
+}
+
+impl PageDecoder {
+    /// A decoder of the pages of `chunk`. With `check_utf8`, text must be UTF-8.
+    pub fn new(chunk: &Chunk, check_utf8: bool) -> Result<Self> {
+        Ok(Self {
+            value_type: match chunk.column.is_text() && check_utf8 {
+                true => ValueType::Text,
+                false => mapping::value_type(&chunk.column),
+            },
+            dictionary: None,
+            next: None,
+            pages: Pages::new(chunk.pages_in(0..0), chunk.codec()?),
+        })
+    }
+
+    /// Decompresses `page`. Some codecs are faster if they are told which page comes `next`.
+    pub fn decompress(&mut self, page: &Page, next: Option<&Page>) -> Result<PageBody> {
+        let was_next = self.next == Some(page.offset);
+        self.next = next.map(|next| next.offset);
+        let boxed = |page: &Page| Box::new(page.clone());
+        let body = match self.pages.take_ahead() {
+            Some(body) if was_next => body,
+            _ => (self.pages).decompress_before(boxed(page), |_| next.map(boxed).map(Ok)),
+        };
+        body.map(PageBody)
+    }
+
+    /// Decodes a dictionary page and keeps it for later pages, or splits a data page.
+    pub fn open(&mut self, PageBody(page): PageBody) -> Result<PageContents> {
+        let (index, offset) = (page.page.index, page.page.offset);
+        let contents = if page.page.header.r#type == PageType::DICTIONARY_PAGE {
+            decode_dictionary(page, self.value_type).map(|entries| {
+                PageContents::Dictionary(self.dictionary.insert(entries.into()).clone())
+            })
+        } else {
+            let column = &self.pages.stored.chunk.column;
+            DataPage::open(page, column, self.value_type, self.dictionary.as_ref()).map(|page| {
+                page.map_or(PageContents::Nothing, |page| {
+                    PageContents::Data(page.into_streams())
+                })
+            })
+        };
+        contents.map_err(|error| error.in_page(index, offset))
+    }
+}
