@@ -47,6 +47,8 @@ pub use decoder::Decoder;
 pub use encoder::Encoder;
 pub use encoding::Encoding;
 pub use error::Error;
+#[cfg(any(test, feature = "every-simd-level"))]
+pub use kernels::for_each_simd_level;
 pub use kernels::simd_level;
 pub use oddity::Oddity;
 pub use values::{

@@ -30,10 +30,25 @@ pub fn simd_level() -> &'static str {
     CHOSEN.0
 }
 
+#[cfg(any(test, feature = "every-simd-level"))]
+thread_local! {
+    static FORCED: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) };
+}
+
+/// Calls `run` with the name of each level that the CPU has, while this thread's kernels use it.
+#[cfg(any(test, feature = "every-simd-level"))]
+pub fn for_each_simd_level(mut run: impl FnMut(&'static str)) {
+    for (name, level) in available() {
+        FORCED.set(Some(level));
+        run(name);
+    }
+    FORCED.set(None);
+}
+
 #[inline]
 pub(crate) fn level() -> Level {
-    #[cfg(test)]
-    if let Some(level) = super::tests::LEVEL.get() {
+    #[cfg(any(test, feature = "every-simd-level"))]
+    if let Some(level) = FORCED.get() {
         return level;
     }
     CHOSEN.1

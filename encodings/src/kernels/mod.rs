@@ -21,6 +21,8 @@ mod views;
 
 pub(crate) use copy::{common_prefix, copy_padded, load_padded};
 pub(crate) use count::{bits_from_bytes, bytes_from_bits, count, is_ascii, max, position};
+#[cfg(any(test, feature = "every-simd-level"))]
+pub use cpu::for_each_simd_level;
 pub use cpu::simd_level;
 pub(crate) use cpu::{level, with_simd};
 pub(crate) use gather::{check_keys, gather, gather_fixed, gather_numbers};

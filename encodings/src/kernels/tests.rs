@@ -1,9 +1,5 @@
 //! Every kernel, at every level that this CPU has, against a plain version.
 
-use std::cell::Cell;
-
-use fearless_simd::Level;
-
 use super::*;
 use crate::arena::Arena;
 use crate::{
@@ -11,19 +7,14 @@ use crate::{
     levels,
 };
 
-thread_local! {
-    pub(super) static LEVEL: Cell<Option<Level>> = const { Cell::new(None) };
-}
-
 /// Sizes around the edges of steps and vectors.
 const SIZES: [usize; 14] = [0, 1, 7, 8, 9, 31, 32, 33, 63, 64, 65, 100, 257, 1000];
 
 fn at_every_level(test: impl Fn()) {
-    for (name, level) in cpu::available() {
+    for_each_simd_level(|name| {
         println!("level {name}");
-        LEVEL.set(Some(level));
         test();
-    }
+    });
 }
 
 /// Seeded numbers of `width` bits.
