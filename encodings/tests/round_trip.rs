@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 /// Numbers in runs, of a random size in bits and either sign.
-fn numbers() -> impl Strategy<Value = Vec<i64>> {
+pub(crate) fn numbers() -> impl Strategy<Value = Vec<i64>> {
     let run = (any::<i64>(), prop_oneof![5 => Just(1), 1 => 1..70_usize]);
     (0..64_u32, vec(run, 0..80)).prop_map(|(shift, runs)| {
         let repeat = |(number, count): (i64, _)| std::iter::repeat_n(number >> shift, count);
@@ -22,7 +22,7 @@ fn value_type() -> impl Strategy<Value = ValueType> {
     prop_oneof![4 => prop::sample::select(simple.to_vec()), 1 => (1..20_usize).prop_map(Fixed)]
 }
 
-fn values_of(value_type: ValueType, numbers: &[i64]) -> Values {
+pub(crate) fn values_of(value_type: ValueType, numbers: &[i64]) -> Values {
     let bytes = |n: i64, length| {
         n.to_be_bytes()
             .into_iter()

@@ -22,9 +22,23 @@ enum Element {
 }
 
 #[derive(Clone, Debug)]
-struct Page {
-    input: Vec<u8>,
-    size: usize,
+pub(crate) struct Page {
+    pub(crate) input: Vec<u8>,
+    pub(crate) size: usize,
+}
+
+impl Page {
+    /// The encoded elements behind a header that states `size`.
+    pub(crate) fn new(body: &[u8], size: usize) -> Self {
+        let (mut input, mut rest) = (Vec::new(), size);
+        while rest >= 0x80 {
+            input.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        input.push(rest as u8);
+        input.extend(body);
+        Self { input, size }
+    }
 }
 
 fn byte_count(value: usize) -> usize {
@@ -64,17 +78,7 @@ fn assemble(elements: &[Element], excess: isize) -> Page {
             }
         }
     }
-    let size = size.saturating_add_signed(excess);
-    let (mut header, mut rest) = (Vec::new(), size);
-    while rest >= 0x80 {
-        header.push(rest as u8 | 0x80);
-        rest >>= 7;
-    }
-    header.push(rest as u8);
-    Page {
-        input: [header, body].concat(),
-        size,
-    }
+    Page::new(&body, size.saturating_add_signed(excess))
 }
 
 fn plain(input: &[u8]) -> Option<Vec<u8>> {
@@ -124,7 +128,7 @@ fn expected(page: &Page) -> Option<Vec<u8>> {
 }
 
 /// Decodes the pages alone and as a pair. The buffers have no spare capacity, for a memory checker's sake.
-fn check(pages: [&Page; 2]) {
+pub(crate) fn check(pages: [&Page; 2]) {
     let mut decompressor = Decompressor::new();
     let inputs = pages.map(|page| Box::<[u8]>::from(&*page.input));
     let (mut a, mut b) = (Vec::new(), vec![0xaa; pages[1].size]);
@@ -156,7 +160,7 @@ fn elements() -> impl Strategy<Value = Vec<Element>> {
     })
 }
 
-fn damaged() -> impl Strategy<Value = Page> {
+pub(crate) fn damaged() -> impl Strategy<Value = Page> {
     let excess = prop_oneof![3 => Just(0), 1 => -200..200_isize];
     let changes = vec(any::<(Index, u8)>(), 0..3);
     let cut = proptest::option::weighted(0.2, any::<Index>());

@@ -9,8 +9,8 @@ mod quirks;
 mod spec;
 mod tree;
 
-use parqodec_format::Thrift;
 use proptest::test_runner::{Config, RngSeed};
+use spec::encoded;
 
 fn config(cases: u32) -> Config {
     Config {
@@ -19,10 +19,4 @@ fn config(cases: u32) -> Config {
         failure_persistence: None,
         ..Config::default()
     }
-}
-
-fn encoded(value: &impl Thrift) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    value.encode(&mut bytes);
-    bytes
 }

@@ -78,9 +78,15 @@ pub(crate) fn element(kind: &str) -> Option<&str> {
     kind.strip_prefix('[')?.strip_suffix(']')
 }
 
+pub(crate) fn encoded(value: &impl Thrift) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    value.encode(&mut bytes);
+    bytes
+}
+
 fn transcode<T: Thrift + Debug>(bytes: &[u8]) -> Result<(String, Vec<u8>, usize), Error> {
     let (value, length) = T::decode(bytes)?;
-    Ok((format!("{value:?}"), crate::encoded(&value), length))
+    Ok((format!("{value:?}"), encoded(&value), length))
 }
 
 macro_rules! structs {

@@ -1,5 +1,6 @@
 //! Untyped Thrift values, read and written by the `thrift` crate.
 
+use thrift::TConfiguration;
 use thrift::protocol::*;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,9 +57,16 @@ impl Tree {
 
     /// Reads a struct that fills `bytes`.
     pub(crate) fn from_bytes(mut bytes: &[u8]) -> thrift::Result<Self> {
-        let tree = Self::read(&mut TCompactInputProtocol::new(&mut bytes), TType::Struct)?;
+        let tree = Self::take(&mut bytes)?;
         assert_eq!(bytes, []);
         Ok(tree)
+    }
+
+    /// Takes a struct off the front of `bytes`.
+    pub(crate) fn take(bytes: &mut &[u8]) -> thrift::Result<Self> {
+        let limits = TConfiguration::builder().max_string_size(Some(bytes.len()));
+        let mut input = TCompactInputProtocol::with_config(bytes, limits.build()?);
+        Self::read(&mut input, TType::Struct)
     }
 
     fn write(&self, out: &mut impl TOutputProtocol) -> thrift::Result<()> {
@@ -153,7 +161,7 @@ impl Tree {
                 input.read_struct_end()?;
                 Self::Struct(fields)
             }
-            other => panic!("{other} is not the type of a value"),
+            other => return Err(format!("{other} is not the type of a value").into()),
         })
     }
 }

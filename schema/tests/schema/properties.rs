@@ -7,8 +7,6 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use crate::root;
-
 fn name() -> BoxedStrategy<String> {
     let telling = [
         "a", "b", "a.b", "", "array", "a_tuple", "field_id", "karney", "crs", "//", "\"a\"",
@@ -87,7 +85,7 @@ fn flatten(mut parent: SchemaElement, children: Vec<Vec<SchemaElement>>) -> Vec<
     [vec![parent], children.concat()].concat()
 }
 
-fn elements() -> impl Strategy<Value = Vec<SchemaElement>> {
+pub(crate) fn elements() -> impl Strategy<Value = Vec<SchemaElement>> {
     let physical = prop_oneof![0..8, select(vec![1, 2, 6, 7])];
     let leaf = (
         element(0..25, 0.7).boxed(),
@@ -110,8 +108,15 @@ fn elements() -> impl Strategy<Value = Vec<SchemaElement>> {
         });
         prop_oneof![plain, wrapped]
     });
-    (name(), prop::collection::vec(field, 0..5))
-        .prop_map(|(name, fields)| flatten(SchemaElement { name, ..root(0) }, fields))
+    (name(), prop::collection::vec(field, 0..5)).prop_map(|(name, fields)| {
+        flatten(
+            SchemaElement {
+                name,
+                ..Default::default()
+            },
+            fields,
+        )
+    })
 }
 
 fn schema() -> impl Strategy<Value = Schema> {
@@ -184,6 +189,65 @@ fn has_oversized_scale(schema: &Schema) -> bool {
     })
 }
 
+fn text_round_trips(schema: &Schema) {
+    let text = schema.to_string();
+    assert!(!text.contains(|c: char| c.is_control() && c != '\n'));
+    let expected = (!has_oversized_scale(schema)).then_some(schema);
+    assert_eq!(text.parse().ok().as_ref(), expected);
+}
+
+fn whatever_is_read_is_written_validly(schema: &Schema) {
+    let elements = schema.to_elements();
+    let written = Schema::from_elements(&elements).unwrap();
+    assert_eq!(written.to_elements(), elements);
+    assert_eq!(written.columns(), schema.columns());
+    assert!(!has_optional_key(written.shape()));
+    assert_eq!(written == *schema, !has_optional_key(schema.shape()));
+    let built = Schema::new(schema.name(), schema.fields().to_vec()).ok();
+    assert_eq!(
+        built.as_ref(),
+        (!has_oversized_scale(schema)).then_some(schema)
+    );
+}
+
+fn the_shape_agrees_with_the_columns(schema: &Schema) {
+    let levels = |c: &Column| {
+        (
+            c.index(),
+            c.max_definition_level(),
+            c.repeated_definition_levels().to_vec(),
+        )
+    };
+    let expected: Vec<_> = schema.columns().iter().map(levels).collect();
+    assert_eq!(leaf_levels(schema.shape(), 0, &[]), expected);
+}
+
+fn a_displayed_path_finds_its_column(schema: &Schema) {
+    for column in schema.columns() {
+        let twins = schema
+            .columns()
+            .iter()
+            .filter(|c| c.path() == column.path())
+            .count();
+        let expected = if twins == 1 {
+            Ok(column)
+        } else {
+            Err(ErrorKind::Ambiguous)
+        };
+        let path = column.path().to_string();
+        assert!(!path.contains(char::is_control));
+        assert_eq!(schema.find(path).map_err(|e| e.kind()), expected);
+    }
+}
+
+/// What holds for every schema.
+pub(crate) fn assert_consistent(schema: &Schema) {
+    text_round_trips(schema);
+    whatever_is_read_is_written_validly(schema);
+    the_shape_agrees_with_the_columns(schema);
+    a_displayed_path_finds_its_column(schema);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -192,43 +256,8 @@ proptest! {
     })]
 
     #[test]
-    fn text_round_trips(schema in schema()) {
-        let text = schema.to_string();
-        prop_assert!(!text.contains(|c: char| c.is_control() && c != '\n'));
-        let expected = (!has_oversized_scale(&schema)).then_some(schema);
-        prop_assert_eq!(text.parse().ok(), expected);
-    }
-
-    #[test]
-    fn whatever_is_read_is_written_validly(schema in schema()) {
-        let elements = schema.to_elements();
-        let written = Schema::from_elements(&elements).unwrap();
-        prop_assert_eq!(written.to_elements(), elements);
-        prop_assert_eq!(written.columns(), schema.columns());
-        prop_assert!(!has_optional_key(written.shape()));
-        prop_assert_eq!(written == schema, !has_optional_key(schema.shape()));
-        let built = Schema::new(schema.name(), schema.fields().to_vec()).ok();
-        prop_assert_eq!(built, (!has_oversized_scale(&schema)).then_some(schema));
-    }
-
-    #[test]
-    fn the_shape_agrees_with_the_columns(schema in schema()) {
-        let levels = |c: &Column| {
-            (c.index(), c.max_definition_level(), c.repeated_definition_levels().to_vec())
-        };
-        let expected: Vec<_> = schema.columns().iter().map(levels).collect();
-        prop_assert_eq!(leaf_levels(schema.shape(), 0, &[]), expected);
-    }
-
-    #[test]
-    fn a_displayed_path_finds_its_column(schema in schema()) {
-        for column in schema.columns() {
-            let twins = schema.columns().iter().filter(|c| c.path() == column.path()).count();
-            let expected = if twins == 1 { Ok(column) } else { Err(ErrorKind::Ambiguous) };
-            let path = column.path().to_string();
-            prop_assert!(!path.contains(char::is_control));
-            prop_assert_eq!(schema.find(path).map_err(|e| e.kind()), expected);
-        }
+    fn schemas_are_consistent(schema in schema()) {
+        assert_consistent(&schema);
     }
 
     #[test]
