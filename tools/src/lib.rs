@@ -17,6 +17,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+pub mod generate;
 mod parallel;
 mod rewrite;
 mod scan;

@@ -1,0 +1,4 @@
+//! The generator and the conformance runner.
+
+mod cases;
+mod shrinking;
