@@ -1,3 +1,5 @@
+use crate::{Allow, Result};
+
 /// A byte buffer that stays initialised when cleared, so that kernels can write into it, and a
 /// little past their end, without `unsafe` and without zeroing it again for every page.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +34,17 @@ impl Arena {
 
     pub(crate) fn clear(&mut self) {
         self.len = 0;
+    }
+
+    pub(crate) fn allocated(&self) -> usize {
+        self.bytes.capacity()
+    }
+
+    /// Makes sure that [`Self::spare`] need not allocate for `size` bytes.
+    pub(crate) fn reserve_within(&mut self, size: usize, allow: Allow<'_>) -> Result<()> {
+        let end = size.saturating_add(self.len + Self::SLACK);
+        let more = end.saturating_sub(self.bytes.len());
+        crate::reserve_within(&mut self.bytes, more, allow)
     }
 
     /// Lengthens the content by `size` arbitrary bytes, and returns them followed by the slack.

@@ -8,13 +8,16 @@ use bytes::Bytes;
 
 use crate::values::byte_arrays::check_length;
 use crate::{
-    Encoding, Error, Oddity, Result, ValueType, Values, byte_stream_split, delta, dictionary,
-    hybrid, levels, plain,
+    Allow, Encoding, Error, Oddity, Result, ValueType, Values, byte_stream_split, delta,
+    dictionary, hybrid, levels, plain,
 };
 
 /// Integers and booleans decoded at a time, so that memory grows only as the data proves to hold
 /// them, and is still in cache when it is filled.
 const BLOCK: usize = 2048;
+
+/// The bytes of values that [`Decoder::read_within`] makes room for before they are proven to exist.
+const STEP: usize = 1 << 20;
 
 /// Decodes the values of one page, any number at a time.
 ///
@@ -102,6 +105,36 @@ impl Decoder {
 
     /// Appends the next `count` values to `out`. Keys already in `out` become values.
     pub fn read(&mut self, count: usize, out: &mut Values) -> Result<()> {
+        self.decode(count, out, &mut |_| true)
+    }
+
+    /// As [`read`](Self::read), or with `keep_keys` as [`read_keys`](Self::read_keys), but asks
+    /// `allow` before `out` grows. If that or the allocator refuses, this fails with
+    /// [`Error::LimitExceeded`].
+    pub fn read_within(
+        &mut self,
+        mut count: usize,
+        keep_keys: bool,
+        out: &mut Values,
+        allow: Allow<'_>,
+    ) -> Result<()> {
+        self.value_type.check(out.value_type())?;
+        let step = STEP.checked_div(self.value_type.slot_size());
+        loop {
+            let size = count.min(step.unwrap_or(STEP).max(1));
+            if !(keep_keys && self.try_keys(size, out, allow)?) {
+                out.expand_within(allow)?;
+                out.reserve_within(size, allow)?;
+                self.decode(size, out, allow)?;
+            }
+            count = count.wrapping_sub(size);
+            if count == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    fn decode(&mut self, count: usize, out: &mut Values, allow: Allow<'_>) -> Result<()> {
         self.value_type.check(out.value_type())?;
         let expanded = match out {
             Values::Dictionary { keys, .. } => count.saturating_add(keys.len()),
@@ -118,7 +151,7 @@ impl Decoder {
                 .try_for_each(|size| state.read(cast_slice_mut(out.grow(size)))),
             (State::Delta64(state), out) => crate::blocks(count, BLOCK)
                 .try_for_each(|size| state.read(cast_slice_mut(out.grow(size)))),
-            (State::DeltaPrefix(state), out) => state.read(count, is_text, limit, out),
+            (State::DeltaPrefix(state), out) => state.read(count, is_text, limit, out, allow),
             (State::DeltaLength(state), Values::ByteArray(out)) => state.read(count, is_text, out),
             (State::Rle(state), Values::Boolean(out)) => {
                 let mut block = [0_u8; BLOCK];
@@ -137,16 +170,24 @@ impl Decoder {
     /// dictionary-encoded and `out` is empty or holds keys. If those are keys into another
     /// dictionary, it gains the entries that the new keys need.
     pub fn read_keys(&mut self, count: usize, out: &mut Values) -> Result<()> {
+        match self.try_keys(count, out, &mut |_| true)? {
+            true => Ok(()),
+            false => self.read(count, out),
+        }
+    }
+
+    /// Returns `false`, and does nothing, if `out` must hold values instead of keys.
+    fn try_keys(&mut self, count: usize, out: &mut Values, allow: Allow<'_>) -> Result<bool> {
         let keeps_keys = out.is_empty() || matches!(out, Values::Dictionary { .. });
         let charged = self.charge(count, size_of::<u32>());
         match &mut self.state {
             State::Dictionary(state) if keeps_keys => {
                 self.value_type.check(out.value_type())?;
-                charged.and_then(|_| state.read_keys(count, out))
+                charged.and_then(|_| state.read_keys(count, out, allow))?;
+                Ok(true)
             }
             // A page of nulls is no reason to give up keys.
-            _ if count == 0 => Ok(()),
-            _ => self.read(count, out),
+            _ => Ok(count == 0),
         }
     }
 

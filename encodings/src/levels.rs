@@ -76,15 +76,18 @@ impl Decoder {
     }
 
     /// Passes over the next `count` levels, and returns how many of them are the maximum.
-    pub fn skip(&mut self, count: usize) -> Result<usize> {
+    pub fn skip(&mut self, mut count: usize) -> Result<usize> {
         let mut block = [0; 1024];
         let mut at_max = 0_usize;
-        for size in crate::blocks(count, block.len()) {
+        while count > 0 {
+            let run = self.peek_run()?.map_or(0, |(_, length)| length);
+            let size = run.max(block.len()).min(count);
             at_max = at_max.wrapping_add(match self.take_repeated(size)? {
                 Some(level) if level == self.max => size,
                 Some(_) => 0,
                 None => self.unpack(block.get_mut(..size).unwrap_or_default())?,
             });
+            count = count.wrapping_sub(size);
         }
         Ok(at_max)
     }
@@ -95,6 +98,17 @@ impl Decoder {
             Source::Runs(runs) => runs.oddity(),
             Source::BitPacked(..) => None,
         }
+    }
+
+    /// If a run of one level is next, that level and how often it is still to come.
+    /// [`skip`](Self::skip) passes a run at once. Fails if no level is left.
+    pub fn peek_run(&mut self) -> Result<Option<(u8, usize)>> {
+        let Source::Runs(runs) = &mut self.source else {
+            return Ok(None);
+        };
+        Ok(runs
+            .peek_run()?
+            .map(|(level, length)| (level as u8, length)))
     }
 
     fn take_repeated(&mut self, count: usize) -> Result<Option<u8>> {

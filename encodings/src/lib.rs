@@ -38,6 +38,7 @@ mod kernels;
 pub mod levels;
 mod oddity;
 mod plain;
+mod room;
 mod utf8;
 mod values;
 mod varint;
@@ -51,6 +52,7 @@ pub use error::Error;
 pub use kernels::for_each_simd_level;
 pub use kernels::simd_level;
 pub use oddity::Oddity;
+pub use room::{Allow, reserve_within};
 pub use values::{
     ByteArrays, ByteArraysRef, FixedArrays, FixedArraysRef, Value, ValueType, Values, ValuesRef,
     View,

@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::Decoder;
 use crate::values::byte_arrays::{MAX_SIZE, check_length, contiguous_views};
-use crate::{ByteArrays, Error, Oddity, Result, Values, kernels, utf8};
+use crate::{Allow, ByteArrays, Error, Oddity, Result, Values, kernels, utf8};
 
 /// Values handled at a time.
 const BLOCK: usize = 256;
@@ -135,6 +135,7 @@ impl PrefixDecoder {
         is_text: bool,
         limit: usize,
         out: &mut Values,
+        allow: Allow<'_>,
     ) -> Result<()> {
         let (mut prefixes, mut lengths) = ([0; BLOCK], [0; BLOCK]);
         let mut needed = 0_usize;
@@ -150,7 +151,7 @@ impl PrefixDecoder {
             // Values that together overflow a buffer go one by one.
             let step = if total <= MAX_SIZE { BLOCK } else { 1 };
             for (prefixes, lengths) in prefixes.chunks(step).zip(lengths.chunks(step)) {
-                self.expand(prefixes, lengths, at, is_text, out)?;
+                self.expand(prefixes, lengths, at, is_text, out, allow)?;
                 at = at.wrapping_add(sum(lengths).wrapping_sub(sum(prefixes)) as usize);
             }
         }
@@ -164,6 +165,7 @@ impl PrefixDecoder {
         at: usize,
         is_text: bool,
         out: &mut Values,
+        allow: Allow<'_>,
     ) -> Result<()> {
         let size = sum(lengths) as usize;
         let suffixes = (self.suffixes.bytes.as_ref(), at);
@@ -172,6 +174,7 @@ impl PrefixDecoder {
         };
         match out {
             Values::ByteArray(out) => {
+                out.reserve_bytes(size, allow)?;
                 out.note_checked(is_text);
                 let first = out.len();
                 let (bytes, views) = out.append_with(lengths, size, fill);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::{Buf, Bytes};
 
 use crate::kernels::{self, Lane};
-use crate::{Error, Oddity, Result, Values, hybrid};
+use crate::{Allow, Error, Oddity, Result, Values, hybrid};
 
 /// Keys unpacked at a time. They stay in the first-level cache until they are looked up.
 const BLOCK: usize = 2048;
@@ -56,7 +56,17 @@ impl Decoder {
     }
 
     /// Appends keys to `out` if that is empty or holds keys, and else values.
-    pub(crate) fn read_keys(&mut self, count: usize, out: &mut Values) -> Result<()> {
+    pub(crate) fn read_keys(
+        &mut self,
+        count: usize,
+        out: &mut Values,
+        allow: Allow<'_>,
+    ) -> Result<()> {
+        // The keys will keep the entries alive, perhaps longer than this decoder does.
+        let has_entries = matches!(out, Values::Dictionary { entries, .. } if Arc::ptr_eq(entries, &self.entries));
+        if out.is_empty() && !has_entries {
+            ask(allow, self.entries.allocated())?;
+        }
         match out {
             Values::Dictionary { keys, entries } if keys.is_empty() => {
                 entries.clone_from(&self.entries);
@@ -67,6 +77,7 @@ impl Decoder {
             }
             _ => {}
         }
+        out.reserve_within(count, allow)?;
         let Values::Dictionary { keys, entries } = out else {
             return self.read(count, out);
         };
@@ -80,13 +91,15 @@ impl Decoder {
                 .inspect_err(|_| keys.truncate(first))?;
         }
         if !Arc::ptr_eq(entries, &self.entries) {
-            self.join(keys.get_mut(first..).unwrap_or_default(), entries)?;
+            self.join(keys.get_mut(first..).unwrap_or_default(), entries, allow)?;
         }
         Ok(())
     }
 
     /// Makes `keys` refer to `entries`, which belong to an earlier chunk, by adding to them.
-    fn join(&self, keys: &mut [u32], entries: &mut Arc<Values>) -> Result<()> {
+    fn join(&self, keys: &mut [u32], entries: &mut Arc<Values>, allow: Allow<'_>) -> Result<()> {
+        let copied = Arc::get_mut(entries).is_none().then(|| entries.allocated());
+        ask(allow, size_of_val(keys).saturating_add(copied.unwrap_or(0)))?;
         let entries = Arc::make_mut(entries);
         let mut used = keys.to_vec();
         used.sort_unstable();
@@ -104,7 +117,8 @@ impl Decoder {
                 .len()
                 .wrapping_add(used.partition_point(|other| other < key)) as u32;
         }
-        entries.expand()?;
+        entries.expand_within(allow)?;
+        entries.reserve_within(used.len(), allow)?;
         entries.gather(&self.entries, &used)
     }
 
@@ -115,4 +129,8 @@ impl Decoder {
     pub(crate) fn skip(&mut self, count: usize) -> Result<()> {
         self.keys.skip(count)
     }
+}
+
+fn ask(allow: Allow<'_>, needed: usize) -> Result<()> {
+    (allow(needed).then_some(())).ok_or(Error::LimitExceeded { needed })
 }

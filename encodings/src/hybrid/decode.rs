@@ -164,6 +164,12 @@ impl Decoder {
         Oddity::of_end(self.run.end, self.data.len())
     }
 
+    /// If an RLE run is next, its value and what is left of its length.
+    pub(crate) fn peek_run(&mut self) -> Result<Option<(u32, usize)>> {
+        self.run.refill(&self.data, self.width)?;
+        Ok(self.run.repeated.map(|value| (value, self.run.left)))
+    }
+
     /// If the next `count` values lie in one RLE run, passes over them and returns their value.
     #[inline]
     pub(crate) fn take_repeated(&mut self, count: usize) -> Result<Option<u32>> {

@@ -5,7 +5,7 @@ use bytes::Bytes;
 
 use crate::arena::Arena;
 use crate::kernels::{self, Lane, gather, with_simd};
-use crate::{Error, Result, View, utf8};
+use crate::{Allow, Error, Result, View, room, utf8};
 
 /// The most bytes in a value or a buffer: lengths are `i32` in Parquet, and offsets in Arrow.
 pub(crate) const MAX_SIZE: usize = i32::MAX as usize;
@@ -98,6 +98,23 @@ impl ByteArrays {
 
     pub(crate) fn memory_size(&self) -> usize {
         size_of_val(self.views.as_slice()) + self.shared_size + self.own.len()
+    }
+
+    pub(crate) fn allocated(&self) -> usize {
+        room::allocated(&self.views) + room::allocated(&self.shared) + self.own.allocated()
+    }
+
+    /// Makes room for `count` more views, into one more page.
+    pub(crate) fn reserve_views(&mut self, count: usize, allow: Allow<'_>) -> Result<()> {
+        // Sharing a page may first seal the copied bytes.
+        room::reserve_within(&mut self.shared, 2, allow)?;
+        room::reserve_within(&mut self.views, count, allow)
+    }
+
+    /// Makes room for `size` more copied bytes.
+    pub(crate) fn reserve_bytes(&mut self, size: usize, allow: Allow<'_>) -> Result<()> {
+        self.make_room(size);
+        self.own.reserve_within(size, allow)
     }
 
     pub(crate) fn note_checked(&mut self, checked: bool) {
