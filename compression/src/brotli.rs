@@ -24,6 +24,17 @@ pub(crate) fn compress(input: &[u8], level: i32, out: &mut Vec<u8>) -> Result<us
     Ok(writer.into_inner().position() as usize)
 }
 
+/// What decoding `input` allocates: the window that its first bits ask for, and the code tables.
+pub(crate) fn working_memory(input: &[u8]) -> usize {
+    // Three groups of up to 256 tables, each of 1,080 four-byte entries, and some small change.
+    const TABLES: usize = 7 << 19;
+    let extra_bits = match input.first() {
+        Some(byte) if byte & 1 == 1 => byte >> 1 & 7,
+        _ => 0,
+    };
+    TABLES.saturating_add(1 << 17 << extra_bits)
+}
+
 pub(crate) fn decompress(input: &[u8], out: &mut [u8]) -> Result<usize, Cause> {
     // Strict means RFC 7932, whose window stops at 16 MiB. The extension would allocate 1 GiB on request.
     let alloc = StandardAlloc::default;

@@ -9,18 +9,23 @@ const BELIEVED_RATIO: usize = 32;
 /// A stream that overflows its room has earned this many times as much.
 const GROWTH: usize = 16;
 
-/// Gives `buffer` a capacity of at least `capacity`.
+/// Gives `buffer` a capacity of at least `capacity`. One that is too small is freed first and
+/// replaced by one of that very size, so that callers can tell how much memory this takes.
 pub(crate) fn reserve(buffer: &mut Vec<u8>, capacity: usize) -> Result<(), Cause> {
-    let more = capacity.saturating_sub(buffer.len());
+    if buffer.capacity() >= capacity {
+        return Ok(());
+    }
+    *buffer = Vec::new();
     buffer
-        .try_reserve(more)
+        .try_reserve_exact(capacity)
         .map_err(|_| Cause::NoBuffer(capacity))
 }
 
 /// The first `len` bytes of `buffer`, of which only those that it lacked are zeroed.
 pub(crate) fn prefix(buffer: &mut Vec<u8>, len: usize) -> Result<&mut [u8], Cause> {
     if buffer.len() < len {
-        reserve(buffer, len)?;
+        let more = len.saturating_sub(buffer.len());
+        buffer.try_reserve(more).map_err(|_| Cause::NoBuffer(len))?;
         buffer.resize(len, 0);
     }
     buffer.get_mut(..len).ok_or(Cause::NoBuffer(len))
@@ -73,6 +78,7 @@ pub(crate) fn fill_slice(
     mut decode: impl FnMut(&[u8], &mut [u8]) -> Result<usize, Cause>,
 ) -> Result<(), Cause> {
     fill(input, size, out, |out, room| {
+        reserve(out, room)?;
         decode(input, prefix(out, room)?)
     })
 }

@@ -19,7 +19,23 @@ impl Decompressor {
         Self::default()
     }
 
+    /// The most bytes that decompressing `input` allocates for a while, besides its output.
+    ///
+    /// The zstd context that a decompressor keeps is not included: about 100 KB, whatever window a
+    /// frame asks for. With `zstd-rust` it may also hold that window.
+    pub fn working_memory(codec: Codec, input: &[u8]) -> usize {
+        match codec {
+            Codec::Gzip => 64 << 10,
+            #[cfg(feature = "lz4")]
+            Codec::Lz4 => crate::lz4::working_memory(input),
+            #[cfg(feature = "brotli")]
+            Codec::Brotli => crate::brotli::working_memory(input),
+            _ => 0,
+        }
+    }
+
     /// Replaces the content of `out` with the `size` bytes that `input` holds, reusing its memory.
+    /// If that is too small, its new capacity is at most `size`.
     ///
     /// Neither `input` nor `size` is trusted. Beyond 8 MiB and 32 times the input, `out` grows only
     /// as the stream proves to hold more. (With `zstd-rust`, a frame that itself states the size is

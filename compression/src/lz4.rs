@@ -12,6 +12,15 @@ const FRAME_MAGIC: [u8; 4] = [0x04, 0x22, 0x4d, 0x18];
 /// A Hadoop piece that holds nothing: a length of 1, and a token without literals.
 const EMPTY_PIECE: [u8; 5] = [0, 0, 0, 1, 0];
 
+/// What decoding `input` under the deprecated codec allocates. A frame's decoder holds one block
+/// as stored, two decoded and a window, and its descriptor's second byte gives their size.
+pub(crate) fn working_memory(input: &[u8]) -> usize {
+    match input.strip_prefix(&FRAME_MAGIC) {
+        Some(&[_, descriptor, ..]) => 1024 << (descriptor >> 3 & 0b1110) | 128 << 10,
+        _ => 0,
+    }
+}
+
 pub(crate) fn compress(input: &[u8], out: &mut Vec<u8>) -> Result<usize, Cause> {
     let out = prefix(out, block::get_maximum_output_size(input.len()))?;
     block::compress_into(input, out).map_err(Cause::refused)

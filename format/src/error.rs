@@ -37,6 +37,7 @@ pub(crate) enum Cause {
     WireType(u8),
     TooDeep(u32),
     MissingField,
+    NoMemory(usize),
     Magic([u8; 4]),
 }
 
@@ -51,6 +52,14 @@ impl Error {
     /// Whether the input ended too soon, so that a longer one might decode.
     pub fn is_truncated(&self) -> bool {
         matches!(self.0.cause, Cause::Truncated | Cause::LengthPastEnd { .. })
+    }
+
+    /// The size of the allocation that was not allowed or that failed, if that is the cause.
+    pub fn refused_allocation(&self) -> Option<usize> {
+        match self.0.cause {
+            Cause::NoMemory(size) => Some(size),
+            _ => None,
+        }
     }
 
     #[cold]
@@ -105,6 +114,7 @@ impl fmt::Display for Error {
             Cause::WireType(code) => write!(f, "{code} is not the code of a Thrift type"),
             Cause::TooDeep(limit) => write!(f, "an unknown field nests more than {limit} deep"),
             Cause::MissingField => f.write_str("this required field is absent or has another type"),
+            Cause::NoMemory(size) => write!(f, "there is no memory for {size} more bytes"),
             Cause::Magic(found) => write!(
                 f,
                 "the file ends in \"{}\", not in Parquet's \"PAR1\" or \"PARE\"",

@@ -5,7 +5,9 @@ use std::fmt;
 use bytes::Bytes;
 
 use crate::error::{Cause, Error, Result};
-use crate::thrift::{Reader, Struct, Thrift, Value, Visitor, WireType, read_list, read_struct};
+use crate::thrift::{
+    Allow, Reader, Struct, Thrift, Value, Visitor, WireType, read_list, read_struct,
+};
 use crate::types::*;
 
 /// A [`FileMetaData`] that allocates nothing per column chunk: the fast way to open a file.
@@ -114,12 +116,17 @@ impl Footer {
     /// Other bytes may follow, as a signature does in an encrypted file with a plaintext footer.
     /// The whole must be under 4 GiB, as every length that a trailer can state is.
     pub fn decode(bytes: Bytes) -> Result<Self> {
+        Self::decode_within(bytes, &|_| true)
+    }
+
+    /// As [`Footer::decode`], but fails where `allow` refuses an allocation.
+    pub fn decode_within(bytes: Bytes, allow: Allow<'_>) -> Result<Self> {
         if u32::try_from(bytes.len()).is_err() {
             let error = Error::new(Cause::LengthTooLarge(bytes.len() as u64), 0);
             return Err(error.within(FileMetaData::DESCRIPTION, None));
         }
         let mut parts = Split::<FileMetaData, FlatRowGroup>::default();
-        let mut reader = Reader::new(&bytes, 0);
+        let mut reader = Reader::new(&bytes, 0, &allow);
         FileMetaData::walk(&mut reader, &mut parts)?;
         let size = reader.position();
         let Split { rest, flat } = parts;
@@ -145,9 +152,14 @@ impl Footer {
 
     /// Decodes one chunk in full. This cannot fail for a chunk of this footer.
     pub fn column_chunk(&self, chunk: &FlatChunk) -> Result<ColumnChunk> {
+        self.column_chunk_within(chunk, &|_| true)
+    }
+
+    /// As [`Footer::column_chunk`], but fails where `allow` refuses an allocation.
+    pub fn column_chunk_within(&self, chunk: &FlatChunk, allow: Allow<'_>) -> Result<ColumnChunk> {
         let mut full = ColumnChunk::default();
         full.read(
-            &mut Reader::new(&self.bytes, chunk.position as usize),
+            &mut Reader::new(&self.bytes, chunk.position as usize, &allow),
             WireType::Struct,
         )?;
         Ok(full)

@@ -60,8 +60,8 @@ pub use bstr::BString;
 pub use error::Error;
 pub use footer::{FlatChunk, FlatRowGroup, Footer};
 pub use thrift::{
-    EnumDescription, FieldDescription, Presence, Shape, StructDescription, Thrift, UnknownField,
-    WireType,
+    Allow, EnumDescription, FieldDescription, Presence, Shape, StructDescription, Thrift,
+    UnknownField, WireType,
 };
 pub use trailer::{ENCRYPTED_MAGIC, MAGIC, Trailer};
 pub use types::*;

@@ -63,6 +63,7 @@ mod layout;
 mod levels;
 mod logical_type;
 mod lookup;
+mod memory;
 mod path;
 mod physical_type;
 mod quoting;

@@ -6,7 +6,7 @@ use parqodec_format::SchemaElement;
 use crate::index::NameIndex;
 use crate::scope::Scope;
 use crate::{Column, ColumnSelector, Field, Repetition, Result, Shape};
-use crate::{elements, lookup, validation};
+use crate::{elements, lookup, memory, validation};
 
 /// A tree of fields, and the columns that are its leaves. Clones share one copy.
 ///
@@ -49,6 +49,13 @@ impl Schema {
     /// impossible, or the tree is deeper than [`MAX_DEPTH`](crate::MAX_DEPTH).
     pub fn from_elements(elements: &[SchemaElement]) -> Result<Self> {
         elements::read(elements)
+    }
+
+    /// The most bytes that the schema of `elements` takes, with its [`shape`](Self::shape), its
+    /// index of names, and one copy of every column's path. A long name recurs in the path of each
+    /// column under it, so this can be far more than the elements take.
+    pub fn memory_bound(elements: &[SchemaElement]) -> usize {
+        memory::bound(elements)
     }
 
     /// Flattens the tree for a footer, with logical and converted types both set where both exist.

@@ -19,6 +19,11 @@ pub(crate) trait Visitor<S> {
         wire: WireType,
     ) -> Result<()>;
 
+    /// Whether [`Self::unknown`] wants a copy of the next field that is skipped.
+    fn keeps_unknown(&self) -> bool {
+        false
+    }
+
     /// Is told of a field that was skipped.
     fn unknown(&mut self, _id: i16, _wire: WireType, _payload: &[u8]) {}
 }
@@ -145,7 +150,11 @@ impl<S: Struct> Fields<S> {
             } else {
                 let start = reader.position();
                 skip(reader, wire).map_err(in_field)?;
-                visitor.unknown(id, wire, reader.since(start));
+                let payload = reader.since(start);
+                if visitor.keeps_unknown() {
+                    reader.ask(payload.len())?;
+                    visitor.unknown(id, wire, payload);
+                }
             }
             last = id;
         }

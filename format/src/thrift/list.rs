@@ -83,8 +83,12 @@ pub(crate) fn read_list<'a, T: Default>(
         |reader| {
             let (length, declared) = reader.list_header()?;
             let budget = reader.remaining().saturating_mul(RESERVED_PER_BYTE);
-            *list = Vec::with_capacity(length.min(budget.checked_div(size_of::<T>()).unwrap_or(0)));
-            for _ in 0..length {
+            let believed = budget.checked_div(size_of::<T>()).unwrap_or(0).max(1);
+            *list = Vec::new();
+            for done in 0..length {
+                if done == list.capacity() {
+                    reader.reserve(list, done.max(believed).min(length.wrapping_sub(done)))?;
+                }
                 list.push(T::default());
                 if let Some(item) = list.last_mut() {
                     read(item, reader, declared)?;

@@ -187,11 +187,13 @@ macro_rules! thrift_union {
                     }
                 }
 
+                // Beside a known member, an unknown field is skipped as in any struct.
+                fn keeps_unknown(&self) -> bool {
+                    matches!(self, Self::Unrecognized(_))
+                }
+
                 fn unknown(&mut self, id: i16, wire_type: WireType, payload: &[u8]) {
-                    // Beside a known member, an unknown field is skipped as in any struct.
-                    if let Self::Unrecognized(field) = self {
-                        *field = UnknownField { id, wire_type, payload: payload.to_vec() };
-                    }
+                    *self = Self::Unrecognized(UnknownField { id, wire_type, payload: payload.to_vec() });
                 }
             }
 
@@ -220,8 +222,8 @@ macro_rules! thrift_codec {
             };
 
             #[inline]
-            fn decode(bytes: &[u8]) -> Result<(Self, usize)> {
-                let mut reader = Reader::new(bytes, 0);
+            fn decode_within(bytes: &[u8], allow: Allow<'_>) -> Result<(Self, usize)> {
+                let mut reader = Reader::new(bytes, 0, &allow);
                 let mut value = Self::default();
                 value.read(&mut reader, Self::WIRE)?;
                 Ok((value, reader.position()))

@@ -27,6 +27,10 @@ pub(crate) use writer::FieldWriter;
 
 use crate::Error;
 
+/// Is given the size of each allocation before it is made, and says whether it may be. Decoded
+/// metadata can be hundreds of times as large as its bytes.
+pub type Allow<'a> = &'a dyn Fn(usize) -> bool;
+
 /// A struct or union of `parquet.thrift`, in the compact protocol.
 ///
 /// ```
@@ -45,7 +49,13 @@ pub trait Thrift: Sized {
     const DESCRIPTION: &'static StructDescription;
 
     /// Reads a value from the start of `bytes`, and says how many of them it took.
-    fn decode(bytes: &[u8]) -> Result<(Self, usize), Error>;
+    #[inline]
+    fn decode(bytes: &[u8]) -> Result<(Self, usize), Error> {
+        Self::decode_within(bytes, &|_| true)
+    }
+
+    /// As [`decode`](Self::decode), but fails where `allow` refuses an allocation.
+    fn decode_within(bytes: &[u8], allow: Allow<'_>) -> Result<(Self, usize), Error>;
 
     /// Appends the value to `out`.
     fn encode(&self, out: &mut Vec<u8>);

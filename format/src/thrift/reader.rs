@@ -1,6 +1,6 @@
 //! The cursor, and the protocol's primitives.
 
-use super::WireType;
+use super::{Allow, WireType};
 use crate::error::{Cause, Error, Result};
 
 /// A position in encoded bytes.
@@ -11,12 +11,38 @@ use crate::error::{Cause, Error, Result};
 pub(crate) struct Reader<'a> {
     bytes: &'a [u8],
     position: usize,
+    /// Behind a second reference, so that the cursor grows by one word only.
+    allow: &'a Allow<'a>,
 }
 
 impl<'a> Reader<'a> {
     #[inline(always)]
-    pub(crate) fn new(bytes: &'a [u8], position: usize) -> Self {
-        Self { bytes, position }
+    pub(crate) fn new(bytes: &'a [u8], position: usize, allow: &'a Allow<'a>) -> Self {
+        Self {
+            bytes,
+            position,
+            allow,
+        }
+    }
+
+    /// Fails unless `size` bytes may be allocated.
+    #[inline(always)]
+    pub(super) fn ask(&self, size: usize) -> Result<()> {
+        match size == 0 || (self.allow)(size) {
+            true => Ok(()),
+            false => Err(self.error(Cause::NoMemory(size))),
+        }
+    }
+
+    /// Makes room for exactly `more` items, if that is allowed and possible.
+    #[inline(always)]
+    pub(super) fn reserve<T>(&self, items: &mut Vec<T>, more: usize) -> Result<()> {
+        let size = items
+            .len()
+            .saturating_add(more)
+            .saturating_mul(size_of::<T>());
+        self.ask(size)?;
+        (items.try_reserve_exact(more)).map_err(|_| self.error(Cause::NoMemory(size)))
     }
 
     #[inline(always)]

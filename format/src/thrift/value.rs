@@ -1,7 +1,5 @@
 //! What a field can hold, and the scalars among those.
 
-use std::borrow::Cow;
-
 use bstr::BString;
 
 use super::{Reader, Shape, WireType, writer};
@@ -122,7 +120,8 @@ macro_rules! binary {
 
             #[inline(always)]
             fn read(&mut self, reader: &mut Reader<'_>, _: WireType) -> Result<()> {
-                *self = $from_bytes(reader.binary()?).into();
+                let bytes = reader.binary()?;
+                *self = $from_bytes(*reader, bytes)?.into();
                 Ok(())
             }
 
@@ -139,12 +138,24 @@ macro_rules! binary {
     };
 }
 
-binary!(Vec<u8>, Binary, Vec::from);
-binary!(BString, String, Vec::from);
+binary!(Vec<u8>, Binary, copy);
+binary!(BString, String, copy);
 binary!(String, String, text);
 
 #[inline]
-fn text(bytes: &[u8]) -> Cow<'_, str> {
+fn copy(reader: Reader<'_>, bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut copy = Vec::new();
+    reader.reserve(&mut copy, bytes.len())?;
+    copy.extend_from_slice(bytes);
+    Ok(copy)
+}
+
+#[inline]
+fn text(reader: Reader<'_>, bytes: &[u8]) -> Result<String> {
     // The strict check is much the faster one, and nearly always passes.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    String::from_utf8(copy(reader, bytes)?).or_else(|_| {
+        // A replacement takes three bytes, and the string doubles as it grows.
+        reader.ask(bytes.len().saturating_mul(9))?;
+        Ok(String::from_utf8_lossy(bytes).into_owned())
+    })
 }
