@@ -51,8 +51,17 @@ impl Batch {
         self.definition.clear();
     }
 
-    pub(crate) fn memory_size(&self) -> usize {
-        self.values.memory_size() + self.repetition.len() + self.definition.len()
+    /// The bytes allocated, in use or not, without the pages that byte arrays point into.
+    pub(crate) fn allocated(&self) -> usize {
+        self.values.allocated() + self.repetition.capacity() + self.definition.capacity()
+    }
+
+    /// No rows, with values of the same type.
+    pub(crate) fn without_memory(&self) -> Self {
+        Self {
+            values: Values::new(self.values.value_type()),
+            ..Self::new()
+        }
     }
 }
 

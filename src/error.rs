@@ -36,7 +36,8 @@ pub enum ErrorKind {
     Corrupt,
     /// The file may be sound, but uses something that this build cannot handle.
     Unsupported,
-    /// Going on would pass one of the [`Limits`](crate::Limits), or one of the format's.
+    /// Going on would take more memory than the [`Budget`](crate::Budget) or the system has, or
+    /// pass a limit of the format.
     LimitExceeded,
     /// The caller's arguments or data are wrong.
     InvalidInput,
@@ -44,7 +45,7 @@ pub enum ErrorKind {
     Io,
 }
 
-/// A check that [`ReadOptions`](crate::ReadOptions) can turn off.
+/// A check that [`ReadOptions`](crate::ReadOptions) can turn off or relax.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Check {
@@ -52,6 +53,8 @@ pub enum Check {
     Checksum,
     /// `check_utf8`.
     Utf8,
+    /// `memory`.
+    Memory,
 }
 
 /// Where an [`Error`] arose, as far as that is known. Numbers count from 0.
@@ -101,7 +104,7 @@ impl Error {
         self.0.io.as_deref()
     }
 
-    /// The check that failed, if the file can be read without it.
+    /// The check that failed, if the file may be readable without it.
     pub fn failed_check(&self) -> Option<Check> {
         self.0.check
     }
@@ -157,7 +160,6 @@ impl Error {
     /// Decoders blame the file. What encoders refuse is the caller's fault.
     pub(crate) fn decoding(error: encodings::Error) -> Self {
         match error {
-            encodings::Error::LimitExceeded { .. } => crate::Limits::batch_too_large(),
             encodings::Error::InvalidUtf8 => corrupt!("{error}").failing(Check::Utf8),
             _ => Self::new(ErrorKind::Corrupt, error),
         }
@@ -222,11 +224,15 @@ impl fmt::Display for Place {
     }
 }
 
+/// The alternate form, `{:#}`, leaves out advice that names this library's options.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.cause)?;
         if self.0.place != Place::default() {
             write!(f, " ({})", self.0.place)?;
+        }
+        if self.0.check == Some(Check::Memory) && !f.alternate() {
+            f.write_str("; raise ReadOptions::memory")?;
         }
         Ok(())
     }

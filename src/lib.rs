@@ -36,6 +36,7 @@
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod batch;
+mod budget;
 mod error;
 mod mapping;
 pub mod nesting;
@@ -51,10 +52,11 @@ pub use parqodec_format as format;
 pub use parqodec_schema as schema;
 
 pub use batch::{Batch, BatchRef};
+pub use budget::{Budget, Reservation};
 pub use compression::{Codec, Compression};
 pub use encodings::{ByteArrays, Encoding, FixedArrays, Value, Values, ValuesRef};
 pub use error::{Check, Error, ErrorKind, Place, Result};
-pub use read::{Chunk, ColumnReader, Limits, Page, PageReader, ReadOptions, Reader};
+pub use read::{Chunk, ColumnReader, Page, PageReader, ReadOptions, Reader};
 pub use read::{PageBody, PageContents, PageDecoder, PageStreams};
 pub use schema::Schema;
 pub use source::Source;
@@ -72,5 +74,6 @@ pub mod checks {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/reading.md")]
+#[doc = include_str!("../docs/limits.md")]
 #[doc = include_str!("../docs/writing.md")]
 struct Manual;

@@ -29,7 +29,8 @@ pub trait Source: Send + Sync {
     fn size(&self) -> io::Result<u64>;
 
     /// Exactly the bytes in `range`. `recycled` is a buffer of any length and content that the
-    /// source may fill and return instead of allocating.
+    /// source may fill and return instead of allocating. The memory budget counts the larger of
+    /// that buffer and the range, and nothing else that a source allocates.
     fn read(&self, range: Range<u64>, recycled: Vec<u8>) -> io::Result<Bytes>;
 }
 
@@ -59,7 +60,7 @@ impl Source for File {
     fn read(&self, range: Range<u64>, mut buffer: Vec<u8>) -> io::Result<Bytes> {
         let size =
             usize::try_from(range.end.saturating_sub(range.start)).map_err(io::Error::other)?;
-        buffer.try_reserve(size.saturating_sub(buffer.len()))?;
+        buffer.try_reserve_exact(size.saturating_sub(buffer.len()))?;
         buffer.resize(size, 0);
         io::Read::read_exact(&mut Positioned(self, range.start), &mut buffer)?;
         Ok(buffer.into())

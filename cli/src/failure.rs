@@ -54,6 +54,7 @@ fn advise(error: &parqodec::Error) -> String {
     match error.failed_check() {
         Some(Check::Checksum) => format!("{error}; pass --no-checksums to read it anyway"),
         Some(Check::Utf8) => format!("{error}; pass --no-utf8-check to read it as bytes"),
+        Some(Check::Memory) => format!("{error:#}; pass a larger --memory"),
         _ if error.io_error().is_some_and(is_pipe) => {
             "a Parquet file is read from its end, so it cannot be a pipe; save it first".to_owned()
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::thread;
 
 use clap::{Args, ValueEnum};
-use parqodec::{ReadOptions, Reader, Schema, schema};
+use parqodec::{Budget, ReadOptions, Reader, Schema, schema};
 use parqodec_records::Selection;
 
 use crate::failure::{Failure, Result};
@@ -16,6 +16,9 @@ use crate::settings;
 pub(crate) struct Input {
     /// The Parquet file
     pub(crate) file: PathBuf,
+    /// The most memory to hold of the input, over all threads, such as 512MiB [default: 4GiB]
+    #[arg(long, value_name = "SIZE", value_parser = settings::size, help_heading = "Checks")]
+    memory: Option<usize>,
 }
 
 impl Input {
@@ -23,8 +26,14 @@ impl Input {
         self.open_with(ReadOptions::default())
     }
 
+    /// A new budget of the size asked for.
+    pub(crate) fn budget(&self) -> Budget {
+        self.memory.map(Budget::new).unwrap_or_default()
+    }
+
     /// Unlike [`Reader::open`], this leaves it to the report to name the file.
-    pub(crate) fn open_with(&self, options: ReadOptions) -> Result<Reader> {
+    pub(crate) fn open_with(&self, mut options: ReadOptions) -> Result<Reader> {
+        options.memory = self.budget();
         Ok(Reader::new(File::open(&self.file)?, options)?)
     }
 }

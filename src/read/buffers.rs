@@ -1,6 +1,9 @@
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use bytes::Bytes;
+
+use crate::{Budget, Reservation, Result};
 
 thread_local! {
     /// What finished readers left for the thread's next one, since fresh memory faults page by page.
@@ -9,47 +12,137 @@ thread_local! {
 
 /// The most bytes that a thread keeps in spare buffers.
 const MOST_SPARE: usize = 8 << 20;
+/// The small allocations that come with a buffer.
+const OVERHEAD: usize = 512;
+
+/// Bytes that count against a budget for as long as anything points into them.
+#[derive(Debug)]
+pub(super) struct Counted {
+    pub(super) bytes: Bytes,
+    pub(super) reservation: Reservation,
+}
+
+impl Counted {
+    /// A reservation for a buffer of `size` bytes.
+    pub(super) fn reserve(budget: &Budget, what: &'static str, size: usize) -> Result<Reservation> {
+        let mut reservation = budget.nothing(what);
+        reservation.claim(size.saturating_add(OVERHEAD))?;
+        Ok(reservation)
+    }
+
+    pub(super) fn share(self) -> Result<Bytes> {
+        self.reservation.confirm()?;
+        Ok(Bytes::from_owner(self))
+    }
+}
+
+impl AsRef<[u8]> for Counted {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+struct Loan(Arc<Counted>);
+
+impl AsRef<[u8]> for Loan {
+    fn as_ref(&self) -> &[u8] {
+        &self.0.bytes
+    }
+}
 
 /// Page buffers that come back once no batch points into them. Reusing them keeps a scan inside
 /// the cache and away from the allocator.
-#[derive(Debug, Default)]
-pub(super) struct Buffers(Vec<Bytes>);
+#[derive(Debug)]
+pub(super) struct Buffers {
+    lent: Vec<Arc<Counted>>,
+    budget: Budget,
+}
 
 impl Buffers {
     /// Enough for the pages under an ordinary batch, and the page of lookahead.
     const MOST: usize = 8;
 
-    /// A buffer of any length and content.
-    pub(super) fn take(&mut self) -> Vec<u8> {
-        match self.0.iter().rposition(Bytes::is_unique) {
-            Some(index) => self.0.remove(index).into(),
-            None => SPARE
-                .try_with(|spare| spare.borrow_mut().pop())
-                .ok()
-                .flatten()
-                .unwrap_or_default(),
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self {
+            lent: Vec::new(),
+            budget: budget.clone(),
         }
     }
 
-    /// Remembers a buffer, to take it back later.
-    pub(super) fn lend(&mut self, buffer: Bytes) -> Bytes {
-        if self.0.len() == Self::MOST {
-            self.0.remove(0);
+    /// A buffer of any length and content, and a reservation that covers it even after it has
+    /// grown to a capacity of `size`.
+    pub(super) fn take(&mut self, size: usize) -> Result<(Vec<u8>, Reservation)> {
+        let (mut buffer, mut reservation) = match self.take_back() {
+            Some(Counted { bytes, reservation }) => (into_vec(bytes), reservation),
+            None => (self.take_spare(), self.budget.nothing("the page")),
+        };
+        let mut capacity = buffer.capacity();
+        if capacity < size {
+            // Pages differ a little in size, and the next one should not outgrow it again.
+            let is_padded = capacity > 0 && size <= MOST_SPARE;
+            capacity = size.saturating_add(if is_padded { size / 4 } else { 0 });
+            buffer = Vec::new();
         }
-        self.0.push(buffer.clone());
-        buffer
+        if reservation
+            .claim(capacity.saturating_add(OVERHEAD))
+            .is_err()
+        {
+            // What is only there for speed is no reason to refuse.
+            buffer = Vec::new();
+            self.lent.retain(|lent| Arc::strong_count(lent) > 1);
+            reservation.claim(size.saturating_add(OVERHEAD))?;
+        } else if capacity > size && buffer.capacity() == 0 {
+            // If this fails, so will the attempt to fill it.
+            _ = buffer.try_reserve_exact(capacity);
+        }
+        Ok((buffer, reservation))
+    }
+
+    fn take_back(&mut self) -> Option<Counted> {
+        let is_back = |lent: &Arc<Counted>| Arc::strong_count(lent) == 1;
+        Arc::into_inner(self.lent.remove(self.lent.iter().rposition(is_back)?))
+    }
+
+    fn take_spare(&self) -> Vec<u8> {
+        let fits = |buffer: &mut Vec<u8>| buffer.capacity() <= self.most_spare();
+        let spare = SPARE.try_with(|spare| spare.borrow_mut().pop_if(fits));
+        spare.ok().flatten().unwrap_or_default()
+    }
+
+    fn most_spare(&self) -> usize {
+        (self.budget.limit() / 16).min(MOST_SPARE)
+    }
+
+    /// Remembers a buffer, to take it back later.
+    pub(super) fn lend(&mut self, bytes: Bytes, reservation: Reservation) -> Result<Bytes> {
+        reservation.confirm()?;
+        if self.lent.len() == Self::MOST {
+            self.lent.remove(0);
+        }
+        let counted = Arc::new(Counted { bytes, reservation });
+        self.lent.push(counted.clone());
+        Ok(Bytes::from_owner(Loan(counted)))
+    }
+}
+
+/// What a source has only lent is not ours to reuse.
+fn into_vec(bytes: Bytes) -> Vec<u8> {
+    match bytes.is_unique() {
+        true => bytes.into(),
+        false => Vec::new(),
     }
 }
 
 impl Drop for Buffers {
     fn drop(&mut self) {
+        let most = self.most_spare();
         // A thread that is ending has no use for them.
         _ = SPARE.try_with(|spare| {
-            for buffer in self.0.drain(..).filter(Bytes::is_unique).map(Vec::from) {
-                let mut spare = spare.borrow_mut();
+            for counted in self.lent.drain(..).filter_map(Arc::into_inner) {
+                let (buffer, mut spare) = (into_vec(counted.bytes), spare.borrow_mut());
                 let kept: usize = spare.iter().map(Vec::capacity).sum();
-                if spare.len() < Self::MOST && kept.saturating_add(buffer.capacity()) <= MOST_SPARE
-                {
+                let room = most.saturating_sub(kept);
+                if spare.len() < Self::MOST && (1..=room).contains(&buffer.capacity()) {
                     spare.push(buffer);
                 }
             }

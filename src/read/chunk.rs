@@ -10,7 +10,7 @@ use crate::format::{
 };
 use crate::schema::{Column, PhysicalType};
 use crate::statistics::{PageSummary, Summary, Trust};
-use crate::{Codec, Error, Result, mapping};
+use crate::{Codec, Error, ErrorKind, Reservation, Result, mapping};
 
 /// One column in one row group. It comes from [`Reader::chunk`].
 ///
@@ -63,7 +63,10 @@ impl Chunk {
 
     /// The pages as stored.
     pub fn pages(&self) -> Result<PageReader> {
-        Ok(PageReader::new(self.clone(), self.byte_range()?))
+        let range = self.byte_range()?;
+        let size = range.end.saturating_sub(range.start);
+        self.locating(|| self.reader.check_pages_overlap(size))?;
+        Ok(PageReader::new(self.clone(), range))
     }
 
     /// The pages that start in `range`, whatever the metadata says of their place and their
@@ -87,9 +90,12 @@ impl Chunk {
             && self.lists(Encoding::DELTA_BINARY_PACKED)
     }
 
+    /// Without the memory to find out, the careful answer is yes.
     fn lists(&self, encoding: Encoding) -> bool {
-        self.metadata()
-            .is_ok_and(|metadata| metadata.encodings.contains(&encoding))
+        match self.metadata() {
+            Ok(metadata) => metadata.encodings.contains(&encoding),
+            Err(error) => error.kind() == ErrorKind::LimitExceeded,
+        }
     }
 
     /// Where the pages lie, according to the metadata. Empty if the chunk has no values.
@@ -149,40 +155,63 @@ impl Chunk {
 
     /// The statistics that are safe to prune with.
     pub fn summary(&self) -> Result<Summary> {
-        let statistics = self
-            .entry()?
-            .meta_data
-            .and_then(|metadata| metadata.statistics);
-        Ok(self
-            .trust()
-            .chunk(&statistics.unwrap_or_default(), self.flat.num_values))
+        let trust = self.trust();
+        let metadata = self.entry()?.meta_data;
+        let stored = metadata
+            .and_then(|metadata| metadata.statistics)
+            .unwrap_or_default();
+        let bounds = [
+            &stored.min,
+            &stored.max,
+            &stored.min_value,
+            &stored.max_value,
+        ];
+        let size: usize = bounds.into_iter().flatten().map(Vec::len).sum();
+        let _both_copies = self.reserve("the summary", size.saturating_mul(2))?;
+        Ok(trust.chunk(&stored, self.flat.num_values))
     }
 
     /// For each data page, the statistics that are safe to prune with. `None` if the chunk has no
     /// page index, or one that contradicts itself.
     pub fn page_summaries(&self) -> Result<Option<Vec<PageSummary>>> {
-        let indexes = self.column_index()?.zip(self.offset_index()?);
-        Ok(indexes.and_then(|(bounds, pages)| self.trust().pages(&bounds, &pages, self.rows)))
+        let trust = self.trust();
+        let indexes = self.read_column_index()?.zip(self.read_offset_index()?);
+        let Some(((bounds, for_bounds), (pages, _for_pages))) = indexes else {
+            return Ok(None);
+        };
+        // The bounds are copied, and the list doubles as it grows.
+        let list =
+            (pages.page_locations.len()).saturating_mul(const { 3 * size_of::<PageSummary>() });
+        let _reservation = self.reserve("the summary", list.saturating_add(for_bounds.size()))?;
+        Ok(trust.pages(&bounds, &pages, self.rows))
     }
 
     /// Reads the column index as stored.
     pub fn column_index(&self) -> Result<Option<ColumnIndex>> {
-        let entry = self.entry()?;
-        self.read_index(
-            "the column index",
-            entry.column_index_offset,
-            entry.column_index_length,
-        )
+        Ok(self.read_column_index()?.map(|(index, _)| index))
     }
 
     /// Reads the offset index as stored.
     pub fn offset_index(&self) -> Result<Option<OffsetIndex>> {
-        let entry = self.entry()?;
-        self.read_index(
-            "the offset index",
-            entry.offset_index_offset,
-            entry.offset_index_length,
-        )
+        Ok(self.read_offset_index()?.map(|(index, _)| index))
+    }
+
+    fn read_column_index(&self) -> Result<Option<(ColumnIndex, Reservation)>> {
+        let ColumnChunk {
+            column_index_offset,
+            column_index_length,
+            ..
+        } = self.entry()?;
+        self.read_index("the column index", column_index_offset, column_index_length)
+    }
+
+    fn read_offset_index(&self) -> Result<Option<(OffsetIndex, Reservation)>> {
+        let ColumnChunk {
+            offset_index_offset,
+            offset_index_length,
+            ..
+        } = self.entry()?;
+        self.read_index("the offset index", offset_index_offset, offset_index_length)
     }
 
     /// Reads the Bloom filter as stored: its header, then its bit set.
@@ -207,9 +236,12 @@ impl Chunk {
         })
     }
 
+    fn reserve(&self, what: &'static str, size: usize) -> Result<Reservation> {
+        self.locating(|| self.reader.budget().reserve(what, size))
+    }
+
     fn entry(&self) -> Result<ColumnChunk> {
-        let entry = self.reader.footer().column_chunk(&self.flat);
-        self.locating(|| entry.map_err(|error| Error::thrift(&error, self.reader.data_end())))
+        self.locating(|| self.reader.entry(&self.flat))
     }
 
     fn trust(&self) -> Trust {
@@ -229,29 +261,28 @@ impl Chunk {
 
     fn read_index<T: Thrift>(
         &self,
-        what: &str,
+        what: &'static str,
         offset: Option<i64>,
         length: Option<i32>,
-    ) -> Result<Option<T>> {
+    ) -> Result<Option<(T, Reservation)>> {
         let (Some(offset), Some(length @ 1..)) = (offset, length) else {
             return Ok(None);
         };
         self.locating(|| {
-            let index = T::decode(&self.read_metadata(what, offset, length.into())?);
+            let bytes = self.read_metadata(what, offset, length.into())?;
+            let mut reservation = self.reader.budget().nothing(what);
+            let index = reservation.parse(&mut 0, |allow| T::decode_within(&bytes, allow))?;
             let (index, _) =
                 index.map_err(|error| Error::thrift(&error, offset.cast_unsigned()))?;
-            Ok(Some(index))
+            Ok(Some((index, reservation)))
         })
     }
 
-    fn read_metadata(&self, what: &str, offset: i64, size: i64) -> Result<Bytes> {
+    fn read_metadata(&self, what: &'static str, offset: i64, size: i64) -> Result<Bytes> {
         self.check_readable()?;
         let range = self.check_range(what, offset, size)?;
-        self.reader
-            .options()
-            .limits
-            .check_metadata(what, size.cast_unsigned())?;
-        self.reader.read(range, Vec::new())
+        self.reader.check_indexes_overlap(size.cast_unsigned())?;
+        self.reader.read_counted(what, range)
     }
 
     fn check_range(&self, what: &str, offset: i64, size: i64) -> Result<Range<u64>> {

@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
 use super::Chunk;
-use super::data_page::{DataPage, Target};
+use super::data_page::DataPage;
 use super::decompress::{Decompressed, Pages};
+use super::target::Target;
 use crate::encodings::{self, Decoder, ValueType};
 use crate::error::{corrupt, unsupported};
 use crate::format::{Encoding, PageType};
-use crate::{Error, Result, Values};
+use crate::{Reservation, Result, Values};
 
 /// Decodes the rows of one column chunk, across its pages.
 #[derive(Debug)]
@@ -16,6 +17,10 @@ pub(super) struct ChunkDecoder {
     page: Option<DataPage>,
     /// The last DELTA_BYTE_ARRAY value of the page before.
     previous_value: Vec<u8>,
+    /// For the decoded dictionary.
+    for_dictionary: Reservation,
+    /// For the scratch space of a page's decoders, and the previous value.
+    for_page: Reservation,
     rows_left: u64,
     /// Whether a data page has been met.
     started: bool,
@@ -25,7 +30,10 @@ pub(super) struct ChunkDecoder {
 
 impl ChunkDecoder {
     pub(super) fn new(chunk: &Chunk, value_type: ValueType) -> Result<Self> {
+        let budget = chunk.reader.budget();
         Ok(Self {
+            for_dictionary: budget.nothing("the decoded dictionary"),
+            for_page: budget.nothing("the page's decoder"),
             pages: Pages::new(chunk.pages()?, chunk.codec()?),
             value_type,
             dictionary: None,
@@ -95,7 +103,8 @@ impl ChunkDecoder {
     fn next_page(&mut self, skipping: Option<usize>) -> Result<usize> {
         // Dropping the old page first frees its buffer for the new one.
         if let Some(mut page) = self.page.take() {
-            page.values.swap_previous_value(&mut self.previous_value);
+            let lends = self.chunk().reader.faults().prefixes_cross_pages;
+            page.close(&mut self.previous_value, lends)?;
         }
         let page = match self.pages.take_ahead() {
             Some(page) => page?,
@@ -135,17 +144,34 @@ impl ChunkDecoder {
             if self.dictionary.is_some() {
                 return Err(corrupt!("the chunk has a second dictionary page"));
             }
-            self.dictionary = Some(Arc::new(decode_dictionary(page, self.value_type)?));
+            let entries = decode_dictionary(page, self.value_type, &mut self.for_dictionary)?;
+            self.dictionary = Some(Arc::new(entries));
             return Ok(());
         }
+        self.make_room(&page)?;
         let column = &self.pages.stored.chunk.column;
-        self.page = DataPage::open(page, column, self.value_type, self.dictionary.as_ref())?;
+        let (dictionary, previous) = (self.dictionary.as_ref(), &mut self.previous_value);
+        self.page = DataPage::open(page, column, self.value_type, dictionary, previous)?;
         if let Some(page) = &mut self.page {
-            page.values.swap_previous_value(&mut self.previous_value);
             if !self.started {
                 page.check_starts_row()?;
             }
             self.started = true;
+        }
+        Ok(())
+    }
+
+    /// Reserves what the decoders of `page` will allocate for themselves.
+    fn make_room(&mut self, page: &Decompressed) -> Result<()> {
+        let entries = page.page.num_values().unwrap_or(0) as usize;
+        let scratch = DataPage::scratch_size(entries, &self.pages.stored.chunk.column);
+        let mut held = scratch.saturating_add(self.previous_value.capacity());
+        self.for_page.cover(held)?;
+        if page.page.encoding() == Some(Encoding::DELTA_BYTE_ARRAY) {
+            // No value is longer than the previous one and all the page's suffixes.
+            self.for_page.decode(&mut held, |allow| {
+                encodings::reserve_within(&mut self.previous_value, page.rest.len(), allow)
+            })?;
         }
         Ok(())
     }
@@ -154,6 +180,7 @@ impl ChunkDecoder {
 pub(super) fn decode_dictionary(
     Decompressed { page, rest, .. }: Decompressed,
     value_type: ValueType,
+    reservation: &mut Reservation,
 ) -> Result<Values> {
     let header = page.header.dictionary_page_header.as_ref();
     let header = header.ok_or_else(|| corrupt!("a DICTIONARY_PAGE lacks its header"))?;
@@ -169,8 +196,15 @@ pub(super) fn decode_dictionary(
     let count = usize::try_from(header.num_values)
         .map_err(|_| corrupt!("{} is not a valid number of entries", header.num_values))?;
     let mut entries = Values::new(value_type);
-    Decoder::new(encodings::Encoding::Plain, value_type, rest)
-        .and_then(|mut decoder| decoder.read(count, &mut entries))
-        .map_err(Error::decoding)?;
+    // A count above this fails before anything more is allocated.
+    let most = match value_type {
+        ValueType::Boolean => rest.len().saturating_mul(8),
+        ValueType::ByteArray | ValueType::Text => rest.len() / 4,
+        fixed => rest.len().checked_div(fixed.slot_size()).unwrap_or(0),
+    };
+    reservation.decode(&mut 0, |allow| {
+        entries.reserve_within(count.min(most), allow)?;
+        Decoder::new(encodings::Encoding::Plain, value_type, rest)?.read(count, &mut entries)
+    })?;
     Ok(entries)
 }

@@ -2,11 +2,11 @@ use std::ops::Range;
 
 use super::Reader;
 use super::chunk_decoder::ChunkDecoder;
-use super::data_page::Target;
+use super::target::Target;
 use crate::encodings::ValueType;
 use crate::error::{Fuse, corrupt};
 use crate::schema::Column;
-use crate::{Batch, Result, Values, mapping};
+use crate::{Batch, Reservation, Result, Values, mapping};
 
 /// Reads one column as values plus levels. It comes from [`Reader::column`] or
 /// [`Chunk::reader`](crate::Chunk::reader), and holds a few pages and the dictionary at a time.
@@ -21,6 +21,8 @@ pub struct ColumnReader {
     /// The row groups not yet entered.
     row_groups: Range<usize>,
     chunk: Option<Box<ChunkDecoder>>,
+    /// For the batch that was filled last.
+    for_batch: Option<Reservation>,
     fuse: Fuse,
 }
 
@@ -37,6 +39,7 @@ impl ColumnReader {
             keep_keys: false,
             row_groups,
             chunk: None,
+            for_batch: None,
             fuse: Fuse::default(),
         }
     }
@@ -55,7 +58,7 @@ impl ColumnReader {
     }
 
     /// A batch size that keeps this column's batches near the size of a processor's cache, going
-    /// by the metadata: a few thousand rows, or fewer where rows are large.
+    /// by the metadata: a few thousand rows, or fewer where rows are large or the budget is small.
     pub fn suggested_rows(&self) -> usize {
         const BATCH_BYTES: u64 = 256 * 1024;
         let entered = usize::from(self.chunk.is_some());
@@ -71,14 +74,15 @@ impl ColumnReader {
                 .checked_div(group.num_rows)
         });
         let row_size = row_sizes.max().unwrap_or(0).max(0).cast_unsigned();
-        BATCH_BYTES
-            .checked_div(row_size)
-            .unwrap_or(BATCH_BYTES)
-            .clamp(1, 8192) as usize
+        let size = BATCH_BYTES.min(self.reader.budget().limit() as u64 / 256);
+        size.checked_div(row_size).unwrap_or(size).clamp(1, 8192) as usize
     }
 
     /// Refills `batch` with the next `rows` rows and returns their number, which is lower only at
     /// the end of the column. An error leaves `batch` empty.
+    ///
+    /// `batch` counts against the memory budget until the next call, or until this reader is
+    /// dropped. The pages that its byte arrays point into count for as long as it keeps them.
     pub fn read(&mut self, rows: usize, batch: &mut Batch) -> Result<usize> {
         let has_keys = matches!(batch.values, Values::Dictionary { .. });
         if batch.values.value_type() != mapping::value_type(&self.column)
@@ -88,13 +92,20 @@ impl ColumnReader {
         }
         batch.clear();
         self.fuse.check()?;
-        let mut target = Target {
-            batch,
-            keep_keys: self.keep_keys,
-            limit: self.reader.options().limits.batch_size,
-        };
-        let result = self.advance(rows, Some(&mut target));
-        self.fuse.record(result).inspect_err(|_| batch.clear())
+        let mut reservation =
+            (self.for_batch.take()).unwrap_or_else(|| self.reader.budget().nothing("the batch"));
+        let result = Target::new(batch, self.keep_keys, &mut reservation)
+            .and_then(|mut target| self.advance(rows, Some(&mut target)));
+        match result {
+            Ok(_) => self.for_batch = Some(reservation),
+            Err(_) => *batch = batch.without_memory(),
+        }
+        self.record(result)
+    }
+
+    /// A reader that has failed gives its memory back, for the others to go on with.
+    fn record(&mut self, result: Result<usize>) -> Result<usize> {
+        self.fuse.record(result).inspect_err(|_| self.chunk = None)
     }
 
     /// Passes over the next `rows` rows and returns their number, which is lower only at the end
@@ -102,7 +113,7 @@ impl ColumnReader {
     pub fn skip(&mut self, rows: usize) -> Result<usize> {
         self.fuse.check()?;
         let result = self.advance(rows, None);
-        self.fuse.record(result)
+        self.record(result)
     }
 
     fn advance(&mut self, rows: usize, mut target: Option<&mut Target<'_>>) -> Result<usize> {

@@ -1,24 +1,21 @@
+use std::mem;
 use std::sync::Arc;
 
 use bytes::Bytes;
 
 use super::decompress::Decompressed;
+use super::target::Target;
 use super::{PageStreams, data_page_facts};
 use crate::encodings::{self, Decoder, ValueType, levels};
 use crate::error::{corrupt, unsupported};
 use crate::format::{Encoding, PageType};
 use crate::schema::Column;
-use crate::{Batch, Error, Result, Values, mapping};
+use crate::{Error, Result, Values, mapping};
 
 /// Repetition levels decoded ahead to find where rows end.
 const LOOKAHEAD: usize = 16 * 1024;
-
-/// Where decoded rows go.
-pub(super) struct Target<'a> {
-    pub(super) batch: &'a mut Batch,
-    pub(super) keep_keys: bool,
-    pub(super) limit: usize,
-}
+/// The most entries that a batch makes room for before their levels are proven to exist.
+const STEP: usize = 256 * 1024;
 
 /// The next entries of a page that belong to the rows asked for.
 pub(super) struct Stretch {
@@ -34,7 +31,14 @@ pub(super) struct Stretch {
 pub(super) struct DataPage {
     repetition: Option<Repetition>,
     definition: Option<levels::Decoder>,
-    pub(super) values: Decoder,
+    values: Decoder,
+    /// Whether the encoding is DELTA_BYTE_ARRAY.
+    has_prefixes: bool,
+    /// Whether the page is too short for even one value of a fixed length.
+    is_too_short: bool,
+    /// Entries that were skipped, but whose definition levels and values have not been passed.
+    /// That is put off, since it is needless if the page's other entries are skipped too.
+    skipped: usize,
     /// The entries not yet consumed: values, nulls and empty lists.
     pub(super) left: usize,
     index: usize,
@@ -55,6 +59,18 @@ impl Repetition {
 }
 
 impl DataPage {
+    /// The most that the decoders of a page of `entries` allocate for themselves.
+    pub(super) fn scratch_size(entries: usize, column: &Column) -> usize {
+        // A block of 2,048 four-byte keys, in a vector that may have doubled.
+        let keys = entries.min(2048).saturating_mul(8);
+        let levels = entries.min(LOOKAHEAD);
+        keys.saturating_add(if column.max_repetition_level() > 0 {
+            levels
+        } else {
+            0
+        })
+    }
+
     /// Returns `None` for a page that is not a data page or has no entries.
     pub(super) fn open(
         Decompressed {
@@ -65,6 +81,7 @@ impl DataPage {
         column: &Column,
         value_type: ValueType,
         dictionary: Option<&Arc<Values>>,
+        previous_value: &mut Vec<u8>,
     ) -> Result<Option<Self>> {
         let Some((count @ 1.., encoding)) = data_page_facts(&page.header) else {
             return Ok(None);
@@ -97,6 +114,8 @@ impl DataPage {
             ),
             _ => return Ok(None),
         };
+        let known = dictionary.map_or(0, |entries| entries.allocated());
+        let longest = known.max(rest.len().saturating_add(previous_value.len()));
         let values = match encoding {
             Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => {
                 // A page of nulls needs no dictionary, and any other fails at its first key.
@@ -107,10 +126,11 @@ impl DataPage {
             }
             _ => Decoder::new(mapping::encoding(encoding)?, value_type, rest),
         };
-        let values = values.map_err(Error::decoding)?;
+        let mut values = values.map_err(Error::decoding)?;
         if encoding == Encoding::BYTE_STREAM_SPLIT {
             check_streams(definition.clone(), values.clone(), left).map_err(Error::decoding)?;
         }
+        values.swap_previous_value(previous_value);
         Ok(Some(Self {
             repetition: repetition.map(|decoder| Repetition {
                 decoder,
@@ -119,6 +139,9 @@ impl DataPage {
             }),
             definition,
             values,
+            is_too_short: matches!(value_type, ValueType::Fixed(width) if width > longest),
+            has_prefixes: encoding == Encoding::DELTA_BYTE_ARRAY,
+            skipped: 0,
             left,
             index: page.index,
             offset: page.offset,
@@ -142,18 +165,25 @@ impl DataPage {
         rows: usize,
         target: Option<&mut Target<'_>>,
     ) -> Result<Stretch> {
-        let stretch = self.measure(rows).and_then(|stretch| {
-            match target {
-                Some(target) => self.read(stretch.entries, target)?,
-                None => self.skip(stretch.entries)?,
-            }
-            self.left = self.left.saturating_sub(stretch.entries);
-            if let Some(repetition) = &mut self.repetition {
-                repetition.consumed = repetition.consumed.saturating_add(stretch.entries);
-            }
-            Ok(stretch)
-        });
-        stretch.map_err(|error| self.locate(Error::decoding(error)))
+        let stretch = match target {
+            Some(target) => self.read(rows, target),
+            None => self.skip(rows).map_err(Error::decoding),
+        };
+        stretch.map_err(|error| self.locate(error))
+    }
+
+    /// Leaves the page's last DELTA_BYTE_ARRAY value in `previous_value`. If it was skipped, it is
+    /// worked out only where the writer `lends` it to the next page.
+    pub(super) fn close(&mut self, previous_value: &mut Vec<u8>, lends: bool) -> Result<()> {
+        if lends && self.has_prefixes {
+            self.catch_up()
+                .map_err(|error| self.locate(Error::decoding(error)))?;
+        }
+        self.values.swap_previous_value(previous_value);
+        if self.skipped > 0 {
+            previous_value.clear();
+        }
+        Ok(())
     }
 
     /// Fails unless the next entry starts a row.
@@ -189,33 +219,77 @@ impl DataPage {
         })
     }
 
-    fn read(&mut self, entries: usize, target: &mut Target<'_>) -> Result<(), encodings::Error> {
-        let batch = &mut *target.batch;
-        let needed = batch.memory_size().saturating_add(entries);
-        if needed > target.limit {
-            return Err(encodings::Error::LimitExceeded { needed });
-        }
-        if let Some(repetition) = &self.repetition {
-            batch
-                .repetition
-                .extend_from_slice(repetition.pending().get(..entries).unwrap_or_default());
-        }
-        let count = match &mut self.definition {
-            Some(definition) => definition.read(entries, &mut batch.definition)?,
-            None => entries,
+    fn read(&mut self, rows: usize, target: &mut Target<'_>) -> Result<Stretch> {
+        let measured = self.catch_up().and_then(|()| self.measure(rows.min(STEP)));
+        let mut stretch = measured.map_err(Error::decoding)?;
+        stretch.complete &= rows <= STEP;
+        let (entries, keep_keys) = (stretch.entries, target.keep_keys);
+        target.fill(|batch, allow| {
+            if let Some(repetition) = &self.repetition {
+                let levels = repetition.pending().get(..entries).unwrap_or_default();
+                encodings::reserve_within(&mut batch.repetition, entries, allow)?;
+                batch.repetition.extend_from_slice(levels);
+            }
+            let mut count = entries;
+            if let Some(definition) = &mut self.definition {
+                encodings::reserve_within(&mut batch.definition, entries, allow)?;
+                count = definition.read(entries, &mut batch.definition)?;
+            }
+            if self.is_too_short && count > 0 {
+                // This names the fault, and makes no room for a value of up to 2 GiB first.
+                return self
+                    .values
+                    .read(count, &mut Values::new(batch.values.value_type()));
+            }
+            (self.values).read_within(count, keep_keys, &mut batch.values, allow)
+        })?;
+        self.consume(entries);
+        Ok(stretch)
+    }
+
+    fn skip(&mut self, rows: usize) -> Result<Stretch, encodings::Error> {
+        let stretch = match self.skip_run(rows)? {
+            Some(stretch) => stretch,
+            None => self.measure(rows)?,
         };
-        self.values
-            .set_limit(target.limit.saturating_sub(batch.memory_size()));
-        match target.keep_keys {
-            true => self.values.read_keys(count, &mut batch.values),
-            false => self.values.read(count, &mut batch.values),
+        self.skipped = self.skipped.saturating_add(stretch.entries);
+        self.consume(stretch.entries);
+        Ok(stretch)
+    }
+
+    /// Passes a long run of repetition levels at once. A few bytes can hold billions.
+    fn skip_run(&mut self, rows: usize) -> Result<Option<Stretch>, encodings::Error> {
+        let Some(repetition) = self.repetition.as_mut().filter(|r| r.pending().is_empty()) else {
+            return Ok(None);
+        };
+        let (entries, rows) = match repetition.decoder.peek_run()? {
+            Some((0, length)) => (length.min(self.left).min(rows), rows),
+            Some((_, length)) => (length.min(self.left), 0),
+            None => (0, 0),
+        };
+        if entries < LOOKAHEAD {
+            return Ok(None);
+        }
+        repetition.decoder.skip(entries)?;
+        Ok(Some(Stretch {
+            entries,
+            rows: rows.min(entries),
+            complete: false,
+        }))
+    }
+
+    fn consume(&mut self, entries: usize) {
+        self.left = self.left.saturating_sub(entries);
+        if let Some(repetition) = &mut self.repetition {
+            repetition.consumed = repetition.consumed.saturating_add(entries);
         }
     }
 
-    fn skip(&mut self, entries: usize) -> Result<(), encodings::Error> {
-        let count = match &mut self.definition {
-            Some(definition) => definition.skip(entries)?,
-            None => entries,
+    fn catch_up(&mut self) -> Result<(), encodings::Error> {
+        let count = match (mem::take(&mut self.skipped), &mut self.definition) {
+            (0, _) => return Ok(()),
+            (entries, Some(definition)) => definition.skip(entries)?,
+            (entries, None) => entries,
         };
         self.values.skip(count)
     }

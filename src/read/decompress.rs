@@ -7,7 +7,7 @@ use super::{Page, PageReader};
 use crate::compression::Decompressor;
 use crate::error::corrupt;
 use crate::format::PageType;
-use crate::{Codec, Error, Result};
+use crate::{Budget, Codec, Error, Reservation, Result};
 
 thread_local! {
     /// One for each thread rather than for each of thousands of columns: zstd's takes 100 KB.
@@ -19,7 +19,10 @@ pub(super) fn decompress_one(
     input: &[u8],
     size: usize,
     out: &mut Vec<u8>,
+    budget: &Budget,
 ) -> Result<()> {
+    let mut reservation = budget.nothing("the decompressor");
+    reservation.claim(Decompressor::working_memory(codec, input))?;
     Ok(DECOMPRESSOR.with_borrow_mut(|context| context.decompress(codec, input, size, out))?)
 }
 
@@ -80,6 +83,8 @@ pub(super) struct Pages {
     codec: Codec,
     /// The second of a pair. Its error waits until the rows before it have been returned.
     ahead: Option<Result<Decompressed>>,
+    /// A page that was read to be the second of a pair, but does not suit.
+    waiting: Option<(Box<Page>, Stored)>,
     pub(super) stored: PageReader,
     buffers: Buffers,
 }
@@ -90,19 +95,23 @@ impl Pages {
 
     pub(super) fn new(stored: PageReader, codec: Codec) -> Self {
         Self {
+            buffers: Buffers::new(stored.chunk.reader.budget()),
             stored,
-            buffers: Buffers::default(),
             codec,
             ahead: None,
+            waiting: None,
         }
     }
 
     pub(super) fn is_done(&self) -> bool {
-        self.ahead.is_none() && self.stored.is_done()
+        self.ahead.is_none() && self.waiting.is_none() && self.stored.is_done()
     }
 
     pub(super) fn take_ahead(&mut self) -> Option<Result<Decompressed>> {
-        self.ahead.take()
+        match self.waiting.take() {
+            Some(page) => Some(self.decompress_alone(page)),
+            None => self.ahead.take(),
+        }
     }
 
     /// Decompresses `page`, and if `look_ahead` perhaps the page after it too.
@@ -117,14 +126,17 @@ impl Pages {
         next: impl FnOnce(&mut PageReader) -> Option<Result<Box<Page>>>,
     ) -> Result<Decompressed> {
         let first = self.prepare(page)?;
+        // A page that is not needed yet must not be what the budget refuses.
+        let budget = &first.0.budget;
         if self.codec.gains_from_pairs()
+            && budget.used() < budget.limit() / 4
             && let Some(first_size) = paired_size(&first)
             && let Some(next) = next(&mut self.stored)
         {
             match next.and_then(|page| self.prepare(page)) {
                 Ok(second) => match paired_size(&second) {
                     Some(size) => return self.decompress_pair((first, first_size), (second, size)),
-                    None => self.ahead = Some(self.decompress_alone(second)),
+                    None => self.waiting = Some(second),
                 },
                 Err(error) => self.ahead = Some(Err(error)),
             }
@@ -142,9 +154,10 @@ impl Pages {
             let Stored { levels, rest, .. } = stored;
             return Ok(Decompressed { page, levels, rest });
         };
-        let mut out = self.buffers.take();
-        let result = decompress_one(self.codec, &stored.rest, size, &mut out);
-        self.finish((page, stored), result.map(|()| out))
+        let out = self.buffers.take(size).and_then(|mut out| {
+            decompress_one(self.codec, &stored.rest, size, &mut out.0, &page.budget).map(|()| out)
+        });
+        self.finish((page, stored), out)
     }
 
     fn decompress_pair(
@@ -152,10 +165,13 @@ impl Pages {
         (first, first_size): ((Box<Page>, Stored), usize),
         (second, second_size): ((Box<Page>, Stored), usize),
     ) -> Result<Decompressed> {
-        let (mut first_out, mut second_out) = (self.buffers.take(), self.buffers.take());
+        let mut first_out =
+            (self.buffers.take(first_size)).map_err(|error| first.0.locate(error))?;
+        let mut second_out =
+            (self.buffers.take(second_size)).map_err(|error| second.0.locate(error))?;
         let jobs = [
-            (&first.1.rest[..], first_size, &mut first_out),
-            (&second.1.rest[..], second_size, &mut second_out),
+            (&first.1.rest[..], first_size, &mut first_out.0),
+            (&second.1.rest[..], second_size, &mut second_out.0),
         ];
         let [first_result, second_result] = DECOMPRESSOR
             .with_borrow_mut(|context| context.decompress_pair(self.codec, jobs))
@@ -167,11 +183,11 @@ impl Pages {
     fn finish(
         &mut self,
         (mut page, stored): (Box<Page>, Stored),
-        out: Result<Vec<u8>>,
+        out: Result<(Vec<u8>, Reservation)>,
     ) -> Result<Decompressed> {
-        let rest = self
-            .buffers
-            .lend(out.map_err(|error| page.locate(error))?.into());
+        let rest = out
+            .and_then(|(bytes, reservation)| self.buffers.lend(bytes.into(), reservation))
+            .map_err(|error| page.locate(error))?;
         // Frees the compressed bytes for the next read.
         page.body = Bytes::new();
         let levels = stored.levels;
@@ -179,8 +195,7 @@ impl Pages {
     }
 }
 
-fn paired_size((_, stored): &(Box<Page>, Stored)) -> Option<usize> {
-    stored
-        .decompressed_size
-        .filter(|&size| size <= Pages::LARGEST_PAIRED)
+fn paired_size((page, stored): &(Box<Page>, Stored)) -> Option<usize> {
+    let largest = Pages::LARGEST_PAIRED.min(page.budget.limit() / 16);
+    stored.decompressed_size.filter(|&size| size <= largest)
 }

@@ -8,14 +8,16 @@ mod column;
 mod data_page;
 mod decompress;
 mod options;
+mod overlap;
 mod page;
 mod page_decoder;
 mod pages;
 mod reader;
+mod target;
 
 pub use chunk::Chunk;
 pub use column::ColumnReader;
-pub use options::{Limits, ReadOptions};
+pub use options::ReadOptions;
 pub use page::Page;
 pub(crate) use page::data_page_facts;
 pub use page_decoder::{PageBody, PageContents, PageDecoder, PageStreams};

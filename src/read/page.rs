@@ -1,8 +1,10 @@
 use bytes::Bytes;
 
+use super::buffers::Counted;
 use super::decompress::{Stored, decompress_one};
+use crate::budget::out_of_memory;
 use crate::format::{Encoding, PageHeader, PageType};
-use crate::{Codec, Error, Result};
+use crate::{Budget, Codec, Error, Result};
 
 /// A page as stored.
 #[derive(Clone, Debug)]
@@ -18,6 +20,7 @@ pub struct Page {
     pub header_size: usize,
     /// The page's place in its chunk, counting from 0.
     pub index: usize,
+    pub(super) budget: Budget,
 }
 
 impl Page {
@@ -38,15 +41,30 @@ impl Page {
 
     /// The body without compression: the levels, if there are any, then the values.
     pub fn decompress(&self, codec: Codec) -> Result<Bytes> {
-        let stored = Stored::of(self, codec).map_err(|error| self.locate(error))?;
-        let Some(size) = stored.decompressed_size else {
+        self.join_parts(codec).map_err(|error| self.locate(error))
+    }
+
+    fn join_parts(&self, codec: Codec) -> Result<Bytes> {
+        let Stored {
+            levels,
+            rest,
+            decompressed_size,
+        } = Stored::of(self, codec)?;
+        let Some(size) = decompressed_size else {
             return Ok(self.body.clone());
         };
+        let total = size.saturating_add(levels.len());
+        let reservation = Counted::reserve(&self.budget, "the page", total)?;
         let mut bytes = Vec::new();
-        decompress_one(codec, &stored.rest, size, &mut bytes)
-            .map_err(|error| self.locate(error))?;
-        bytes.splice(..0, stored.levels);
-        Ok(bytes.into())
+        decompress_one(codec, &rest, size, &mut bytes, &self.budget)?;
+        if !levels.is_empty() {
+            let _while_it_moves = self.budget.reserve("the page", size)?;
+            (bytes.try_reserve_exact(levels.len()))
+                .map_err(|_| out_of_memory("the page", total))?;
+            bytes.splice(..0, levels.iter().copied());
+        }
+        let bytes = bytes.into();
+        Counted { bytes, reservation }.share()
     }
 
     pub(super) fn locate(&self, error: Error) -> Error {

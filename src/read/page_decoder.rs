@@ -6,7 +6,7 @@ use super::decompress::{Decompressed, Pages};
 use super::{Chunk, Page};
 use crate::encodings::{Decoder, ValueType, levels};
 use crate::format::PageType;
-use crate::{Result, Values, mapping};
+use crate::{Reservation, Result, Values, mapping};
 
 /// Opens the pages of a chunk one by one. Unlike a [`ColumnReader`](crate::ColumnReader), it
 /// knows nothing of rows, and a bad page does not spoil the next.
@@ -32,6 +32,7 @@ use crate::{Result, Values, mapping};
 pub struct PageDecoder {
     value_type: ValueType,
     dictionary: Option<Arc<Values>>,
+    for_dictionary: Reservation,
     /// The offset of the page that may have been decompressed ahead.
     next: Option<u64>,
     pages: Pages,
@@ -56,7 +57,8 @@ pub enum PageContents {
     Nothing,
 }
 
-/// The decoders of a data page, each at its start.
+/// The decoders of a data page, each at its start. What they decode into is outside the memory
+/// budget: see [`Decoder::read_within`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct PageStreams {
@@ -79,6 +81,7 @@ impl PageDecoder {
                 false => mapping::value_type(&chunk.column),
             },
             dictionary: None,
+            for_dictionary: chunk.reader.budget().nothing("the decoded dictionary"),
             next: None,
             pages: Pages::new(chunk.pages_in(0..0), chunk.codec()?),
         })
@@ -100,12 +103,15 @@ impl PageDecoder {
     pub fn open(&mut self, PageBody(page): PageBody) -> Result<PageContents> {
         let (index, offset) = (page.page.index, page.page.offset);
         let contents = if page.page.header.r#type == PageType::DICTIONARY_PAGE {
-            decode_dictionary(page, self.value_type).map(|entries| {
+            let mut reservation = page.page.budget.nothing("the decoded dictionary");
+            decode_dictionary(page, self.value_type, &mut reservation).map(|entries| {
+                self.for_dictionary = reservation;
                 PageContents::Dictionary(self.dictionary.insert(entries.into()).clone())
             })
         } else {
             let column = &self.pages.stored.chunk.column;
-            DataPage::open(page, column, self.value_type, self.dictionary.as_ref()).map(|page| {
+            let dictionary = self.dictionary.as_ref();
+            DataPage::open(page, column, self.value_type, dictionary, &mut Vec::new()).map(|page| {
                 page.map_or(PageContents::Nothing, |page| {
                     PageContents::Data(page.into_streams())
                 })

@@ -6,13 +6,17 @@ use bytes::{Buf, Bytes};
 use super::buffers::Buffers;
 use super::{Chunk, Page, data_page_facts};
 use crate::error::corrupt;
-use crate::format::{PageHeader, PageType, Thrift};
-use crate::{Check, Error, Result};
+use crate::format::{Allow, PageHeader, PageType, Thrift};
+use crate::{Check, Error, Reservation, Result};
 
 /// What is read for a header, and after a large page for the next one.
 const HEADER_GUESS: u64 = 1024;
 /// Pages below a quarter of this are read many at a time.
 const WINDOW: u64 = 64 * 1024;
+/// How far a page may pass its chunk's stated end. Old parquet-mr left a header out of the size.
+const OVERRUN: u64 = 1024;
+/// The fixed state of the readers and decoders of a chunk.
+const STATE: usize = 4096;
 
 /// The pages of a [`Chunk`], up to the one that completes its values. It ends after an error.
 #[derive(Debug)]
@@ -26,6 +30,8 @@ pub struct PageReader {
     values_left: u64,
     /// Whether the pages end with the range rather than with the values.
     is_uncounted: bool,
+    /// For the state, and the statistics in the headers of two pages.
+    reservation: Reservation,
     /// Last, so that the window is dropped first and its buffer can be kept.
     buffers: Buffers,
 }
@@ -41,15 +47,25 @@ pub(super) struct Head {
 
 impl PageReader {
     pub(super) fn new(chunk: Chunk, range: Range<u64>) -> Self {
+        let budget = chunk.reader.budget();
         Self {
             values_left: chunk.flat.num_values.cast_unsigned(),
             is_uncounted: false,
+            reservation: budget.nothing("the page header"),
+            buffers: Buffers::new(budget),
             chunk,
-            buffers: Buffers::default(),
             range,
             window: Bytes::new(),
             index: 0,
         }
+    }
+
+    /// The bytes that the next page may take.
+    fn room(&self) -> u64 {
+        let overrun = if self.is_uncounted { u64::MAX } else { OVERRUN };
+        let end = self.range.end.saturating_add(overrun);
+        end.min(self.chunk.reader.data_end())
+            .saturating_sub(self.range.start)
     }
 
     pub(super) fn uncounted(mut self) -> Self {
@@ -71,28 +87,16 @@ impl PageReader {
         if self.range.is_empty() {
             return Err(corrupt!("the chunk ends {} values early", self.values_left));
         }
+        self.reservation.cover(STATE)?;
         let page = self.read_header()?;
         let (header, header_size) = (&page.header, page.header_size);
         let size = |size: i32| {
-            let size =
-                usize::try_from(size).map_err(|_| corrupt!("{size} is not a valid page size"))?;
-            self.chunk
-                .reader
-                .options()
-                .limits
-                .check_page(size)
-                .map(|()| size)
+            usize::try_from(size).map_err(|_| corrupt!("{size} is not a valid page size"))
         };
         let body_size = size(header.compressed_page_size)?;
-        // Old parquet-mr left a header out of the chunk's size, so only the footer bounds a page.
-        let room = self
-            .chunk
-            .reader
-            .data_end()
-            .saturating_sub(self.range.start);
-        if header_size.saturating_add(body_size) as u64 > room {
+        if header_size.saturating_add(body_size) as u64 > self.room() {
             return Err(corrupt!(
-                "a page of {body_size} bytes runs past the end of the data"
+                "a page of {body_size} bytes runs past the end of the chunk"
             ));
         }
         size(header.uncompressed_page_size)?;
@@ -114,11 +118,7 @@ impl PageReader {
     }
 
     fn read_header(&mut self) -> Result<Box<Page>> {
-        let room = self
-            .chunk
-            .reader
-            .data_end()
-            .saturating_sub(self.range.start);
+        let room = self.room();
         if self.window.is_empty() {
             // A small chunk comes in one read.
             let left = self.range.end.saturating_sub(self.range.start);
@@ -126,14 +126,14 @@ impl PageReader {
         }
         loop {
             let have = self.window.len() as u64;
-            match PageHeader::decode(&self.window) {
+            let mut held = STATE;
+            // Another page may be waiting with a header as large.
+            let twice = |allow: Allow<'_>| {
+                PageHeader::decode_within(&self.window, &|size| allow(size.saturating_mul(2)))
+            };
+            match self.reservation.parse(&mut held, twice)? {
                 // Statistics can make a header as large as two values.
                 Err(error) if error.is_truncated() && have < room => {
-                    self.chunk
-                        .reader
-                        .options()
-                        .limits
-                        .check_metadata("the page header", have)?;
                     self.fill(have.saturating_mul(4).max(HEADER_GUESS).min(room))?;
                 }
                 Err(error) => return Err(corrupt!("{error}")),
@@ -145,6 +145,7 @@ impl PageReader {
                         offset,
                         header_size,
                         index,
+                        budget: self.chunk.reader.budget().clone(),
                     }));
                 }
             }
@@ -206,10 +207,11 @@ impl PageReader {
         // A header alone would only shorten a buffer that the next page has to lengthen again.
         self.window = match size > HEADER_GUESS {
             true => {
-                let bytes = self.chunk.reader.read(range, self.buffers.take())?;
-                self.buffers.lend(bytes)
+                let (buffer, reservation) = self.buffers.take(size as usize)?;
+                let bytes = self.chunk.reader.read(range, buffer)?;
+                self.buffers.lend(bytes, reservation)?
             }
-            false => self.chunk.reader.read(range, Vec::new())?,
+            false => self.chunk.reader.read_counted("the page", range)?,
         };
         Ok(())
     }

@@ -4,12 +4,15 @@ use std::{fmt, io};
 
 use bytes::Bytes;
 
+use super::buffers::Counted;
+use super::overlap::Overlap;
 use super::{Chunk, ColumnReader, ReadOptions};
+use crate::budget::out_of_memory;
 use crate::error::{corrupt, invalid, unsupported};
-use crate::format::{Footer, MAGIC, Trailer};
+use crate::format::{ColumnChunk, FlatChunk, Footer, MAGIC, Trailer};
 use crate::schema::ColumnSelector;
 use crate::statistics::KnownFaults;
-use crate::{Error, Result, Schema, Source};
+use crate::{Budget, Error, Reservation, Result, Schema, Source};
 
 /// An open file. Clones share it, and any number of threads can read it at once.
 ///
@@ -27,6 +30,10 @@ struct File {
     rows: u64,
     faults: KnownFaults,
     options: ReadOptions,
+    pages_overlap: Overlap,
+    indexes_overlap: Overlap,
+    /// For the decoded footer, and for the schema.
+    _reservations: [Reservation; 2],
 }
 
 impl Reader {
@@ -51,11 +58,18 @@ impl Reader {
         let size = source.size()?;
         let range = locate_footer(&*source, size)?;
         let data_end = range.start;
-        options
-            .limits
-            .check_metadata("the footer", range.end.saturating_sub(data_end))?;
-        let footer = Footer::decode(read_exactly(&*source, range, Vec::new())?)
+        let (budget, in_footer) = (&options.memory, |error: Error| error.at(data_end));
+        let bytes = read_counted(&*source, budget, "the footer", range).map_err(in_footer)?;
+        let mut for_footer = budget.nothing("the decoded footer");
+        let footer = for_footer
+            .parse(&mut size_of::<File>(), |allow| {
+                Footer::decode_within(bytes, allow)
+            })
+            .map_err(in_footer)?
             .map_err(|error| Error::thrift(&error, data_end))?;
+        let for_schema = budget
+            .reserve("the schema", Schema::memory_bound(&footer.schema))
+            .map_err(in_footer)?;
         let schema = Schema::from_elements(&footer.schema)
             .map_err(|error| corrupt!("bad schema: {error}").at(data_end))?;
         let mut rows = 0_u64;
@@ -67,6 +81,7 @@ impl Reader {
                 corrupt!("{} is not a valid number of rows", group.num_rows).in_row_group(index)
             })?;
         }
+        let chunks = count_chunks(&footer, &schema).map_err(in_footer)?;
         Ok(Self(Arc::new(File {
             faults: KnownFaults::of(footer.created_by.as_deref().unwrap_or_default()),
             source,
@@ -76,6 +91,9 @@ impl Reader {
             schema,
             rows,
             options,
+            pages_overlap: Overlap::new(data_end, chunks),
+            indexes_overlap: Overlap::new(data_end, chunks),
+            _reservations: [for_footer, for_schema],
         })))
     }
 
@@ -151,9 +169,87 @@ impl Reader {
         self.0.data_end
     }
 
+    pub(super) fn budget(&self) -> &Budget {
+        &self.0.options.memory
+    }
+
+    /// Fails if `size` bytes of pages are part of a great overlap.
+    pub(super) fn check_pages_overlap(&self, size: u64) -> Result<()> {
+        let sizes = self.flat_chunks().map(|chunk| chunk.total_compressed_size);
+        self.0.pages_overlap.check("chunks", size, sizes)
+    }
+
+    /// The same for an index or a Bloom filter.
+    pub(super) fn check_indexes_overlap(&self, size: u64) -> Result<()> {
+        let entries = self
+            .flat_chunks()
+            .filter_map(|chunk| self.entry(chunk).ok());
+        let sizes = entries.flat_map(|entry| {
+            let filter = entry
+                .meta_data
+                .and_then(|metadata| metadata.bloom_filter_length);
+            [entry.column_index_length, entry.offset_index_length, filter]
+        });
+        self.0
+            .indexes_overlap
+            .check("indexes", size, sizes.flatten().map(i64::from))
+    }
+
+    fn flat_chunks(&self) -> impl Iterator<Item = &FlatChunk> {
+        self.footer()
+            .row_groups
+            .iter()
+            .flat_map(|group| &group.columns)
+    }
+
+    /// The whole of a chunk's entry in the footer.
+    pub(super) fn entry(&self, chunk: &FlatChunk) -> Result<ColumnChunk> {
+        let mut reservation = self.budget().nothing("the chunk's metadata");
+        let entry = reservation.parse(&mut 0, |allow| {
+            self.footer().column_chunk_within(chunk, allow)
+        })?;
+        entry.map_err(|error| Error::thrift(&error, self.data_end()))
+    }
+
+    /// Reads into a new buffer, which counts against the budget while it lives.
+    pub(super) fn read_counted(&self, what: &'static str, range: Range<u64>) -> Result<Bytes> {
+        read_counted(&*self.0.source, self.budget(), what, range)
+    }
+
     pub(super) fn read(&self, range: Range<u64>, recycled: Vec<u8>) -> Result<Bytes> {
         read_exactly(&*self.0.source, range, recycled)
     }
+}
+
+/// The chunks that the row groups should have. A few empty groups may lack theirs, but not so many
+/// that looking for them all takes quadratic time.
+fn count_chunks(footer: &Footer, schema: &Schema) -> Result<usize> {
+    const MOST_MISSING: usize = 1 << 20;
+    let (groups, columns) = (footer.row_groups.len(), schema.columns().len());
+    let expected = groups.saturating_mul(columns);
+    let actual: usize = footer
+        .row_groups
+        .iter()
+        .map(|group| group.columns.len())
+        .sum();
+    match expected.saturating_sub(actual) <= MOST_MISSING {
+        true => Ok(expected),
+        false => Err(corrupt!(
+            "{groups} row groups of {columns} columns have only {actual} chunks"
+        )),
+    }
+}
+
+fn read_counted(
+    source: &dyn Source,
+    budget: &Budget,
+    what: &'static str,
+    range: Range<u64>,
+) -> Result<Bytes> {
+    let size = usize::try_from(range.end.saturating_sub(range.start)).unwrap_or(usize::MAX);
+    let reservation = Counted::reserve(budget, what, size)?;
+    let bytes = read_exactly(source, range, Vec::new())?;
+    Counted { bytes, reservation }.share()
 }
 
 fn read_exactly(source: &dyn Source, range: Range<u64>, recycled: Vec<u8>) -> Result<Bytes> {
@@ -166,7 +262,14 @@ fn read_exactly(source: &dyn Source, range: Range<u64>, recycled: Vec<u8>) -> Re
                 "asked the source for {size} bytes, got {actual}"
             ))),
         });
-    bytes.map_err(|error| Error::from(error).at(start))
+    bytes.map_err(|error| match error.kind() {
+        io::ErrorKind::OutOfMemory => out_of_memory("the read", size as usize).at(start),
+        io::ErrorKind::UnexpectedEof => {
+            let cause = format!("the file has shrunk: {size} bytes that it had cannot be read");
+            Error::from(io::Error::new(error.kind(), cause)).at(start)
+        }
+        _ => Error::from(error).at(start),
+    })
 }
 
 fn locate_footer(source: &dyn Source, size: u64) -> Result<Range<u64>> {

@@ -12,7 +12,7 @@ use crate::model::{footer_start, read, uncompressed, without_checksums};
 /// Does everything to a file. Returns whether anything failed.
 fn exercise(bytes: Vec<u8>, what: &str) -> bool {
     let mut options = without_checksums();
-    options.limits.batch_size = 1 << 20;
+    options.memory = parqodec::Budget::new(32 << 20);
     let file = match Reader::new(Bytes::from(bytes), options) {
         Ok(file) => file,
         Err(error) => {

@@ -1,16 +1,20 @@
-//! Each limit stops what it should, and names itself.
+//! The memory budget stops what it should, says how to raise it, and gets everything back.
 
 use parqodec::{
-    Batch, BatchRef, Bytes, Encoding, EncodingChoice, ErrorKind, Limits, ReadOptions, Reader,
-    Result, WriteOptions,
+    Batch, BatchRef, Budget, Bytes, Check, Encoding, EncodingChoice, ErrorKind, ReadOptions,
+    Reader, Result, WriteOptions,
 };
 
-use crate::model::{footer_start, uncompressed, write, write_stored};
+use crate::model::{uncompressed, write, write_stored};
 
-fn open_with(bytes: &Bytes, set: impl FnOnce(&mut Limits)) -> Result<Reader> {
+fn open_in(bytes: &Bytes, budget: &Budget) -> Result<Reader> {
     let mut options = ReadOptions::default();
-    set(&mut options.limits);
+    options.memory = budget.clone();
     Reader::new(bytes.clone(), options)
+}
+
+fn open(bytes: &Bytes, limit: usize) -> Result<Reader> {
+    open_in(bytes, &Budget::new(limit))
 }
 
 fn read(file: Result<Reader>, rows: usize) -> Result<usize> {
@@ -18,51 +22,46 @@ fn read(file: Result<Reader>, rows: usize) -> Result<usize> {
 }
 
 #[track_caller]
-fn assert_exceeds<T: std::fmt::Debug>(result: Result<T>, limit: &str) {
+fn assert_refuses<T: std::fmt::Debug>(result: Result<T>, what: &str) {
     let error = result.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::LimitExceeded, "{error}");
-    assert!(
-        error.to_string().contains(&format!("Limits::{limit}")),
-        "{error}"
-    );
+    assert_eq!(error.failed_check(), Some(Check::Memory), "{error}");
+    assert_ne!(*error.place(), Default::default(), "{error}");
+    let (text, bare) = (error.to_string(), format!("{error:#}"));
+    assert!(text.starts_with(&format!("{what} needs ")), "{text}");
+    assert_eq!(text, format!("{bare}; raise ReadOptions::memory"));
 }
 
 #[test]
-fn metadata_size() {
+fn the_footer_the_schema_and_the_indexes() {
+    let options = uncompressed().page_rows(1);
+    let bytes = write("required int32 n;", &options, &[BatchRef::new(&[7; 500])]);
+    assert_refuses(open(&bytes, 100), "the footer");
+    assert_refuses(open(&bytes, 1000), "the decoded footer");
+    let budget = Budget::default();
+    let needed = open_in(&bytes, &budget).map(|_file| budget.used()).unwrap();
+    assert_refuses(open(&bytes, needed - 1), "the schema");
+    let chunk = open(&bytes, needed + 8000).unwrap().chunk(0, 0).unwrap();
+    assert_refuses(chunk.column_index(), "the column index");
+    assert_refuses(chunk.offset_index(), "the offset index");
+}
+
+#[test]
+fn a_page_counts_with_its_uncompressed_bytes() {
+    let options = WriteOptions::new()
+        .encoding(Encoding::Plain)
+        .page_rows(100_000);
     let bytes = write(
         "required int32 n;",
-        &uncompressed().page_rows(1),
-        &[BatchRef::new(&[7; 500])],
+        &options,
+        &[BatchRef::new(&[7; 100_000])],
     );
-    let footer = bytes.len() - 8 - footer_start(&bytes);
-    assert_exceeds(
-        open_with(&bytes, |limits| limits.metadata_size = footer - 1),
-        "metadata_size",
-    );
-    let chunk = open_with(&bytes, |limits| limits.metadata_size = footer)
-        .unwrap()
-        .chunk(0, 0)
-        .unwrap();
-    assert_exceeds(chunk.column_index(), "metadata_size");
-    assert_exceeds(chunk.offset_index(), "metadata_size");
+    assert_refuses(read(open(&bytes, 400_000), 1), "the page");
+    assert_eq!(read(open(&bytes, 500_000), 1).unwrap(), 1);
 }
 
 #[test]
-fn page_size_counts_the_uncompressed_bytes() {
-    let options = WriteOptions::new().encoding(Encoding::Plain);
-    let bytes = write("required int32 n;", &options, &[BatchRef::new(&[7; 1000])]);
-    assert_exceeds(
-        read(open_with(&bytes, |limits| limits.page_size = 3999), 1),
-        "page_size",
-    );
-    assert_eq!(
-        read(open_with(&bytes, |limits| limits.page_size = 4000), 1).unwrap(),
-        1
-    );
-}
-
-#[test]
-fn batch_size_counts_what_small_pages_expand_to() {
+fn a_batch_counts_with_what_small_pages_expand_to() {
     let encoded = |encoding: EncodingChoice| uncompressed().encoding(encoding);
     let none: &[i32] = &[];
     for bytes in [
@@ -92,33 +91,38 @@ fn batch_size_counts_what_small_pages_expand_to() {
             vec![[7; 1000]; 200],
         ),
     ] {
-        let file = || open_with(&bytes, |limits| limits.batch_size = 100_000);
-        assert_exceeds(read(file(), usize::MAX), "batch_size");
-        assert_eq!(read(file(), 20).unwrap(), 20);
+        assert_refuses(read(open(&bytes, 100_000), usize::MAX), "the batch");
+        assert_eq!(read(open(&bytes, 100_000), 20).unwrap(), 20);
     }
 }
 
 #[test]
-fn batch_size_stops_one_huge_row_which_can_still_be_skipped() {
+fn one_huge_row_is_refused_and_can_still_be_skipped() {
     let mut repetition = vec![1; 60_002];
     (repetition[0], repetition[60_001]) = (0, 0);
     let (none, definition): (&[i32], _) = (&[], vec![1; 60_002]);
     let batch = BatchRef::new(none)
         .with_repetition(&repetition)
         .with_definition(&definition);
-    let bytes = write(
-        "repeated group g { optional int32 n; }",
-        &uncompressed(),
-        &[batch],
-    );
-    let file = || open_with(&bytes, |limits| limits.batch_size = 100_000);
-    assert_exceeds(read(file(), 1), "batch_size");
-    let mut column = file().unwrap().column(0).unwrap();
-    assert_eq!(
-        (
-            column.skip(1).unwrap(),
-            column.read(9, &mut Batch::new()).unwrap()
-        ),
-        (1, 1)
-    );
+    let field = "repeated group g { optional int32 n; }";
+    let bytes = write(field, &uncompressed(), &[batch]);
+    assert_refuses(read(open(&bytes, 100_000), 1), "the batch");
+    let mut column = open(&bytes, 100_000).unwrap().column(0).unwrap();
+    assert_eq!(column.skip(1).unwrap(), 1);
+    assert_eq!(column.read(9, &mut Batch::new()).unwrap(), 1);
+}
+
+#[test]
+fn files_share_a_budget_and_pages_count_while_a_batch_keeps_them() {
+    let options = WriteOptions::new().encoding(Encoding::Plain);
+    let bytes = write_stored("required binary b;", &options, [vec![7; 600_000]]);
+    let (budget, mut batch) = (Budget::new(1_000_000), Batch::new());
+    let mut column = open_in(&bytes, &budget).unwrap().column(0).unwrap();
+    assert_eq!(column.read(1, &mut batch).unwrap(), 1);
+    drop(column);
+    assert!((600_000..610_000).contains(&budget.used()), "{budget:?}");
+    assert_refuses(read(open_in(&bytes, &budget), 1), "the page");
+    drop(batch);
+    assert_eq!(read(open_in(&bytes, &budget), 1).unwrap(), 1);
+    assert_eq!(budget.used(), 0);
 }

@@ -1,6 +1,6 @@
 use std::vec;
 
-use parqodec::{ColumnReader, Reader, Result};
+use parqodec::{ColumnReader, Error, ErrorKind, Reader, Reservation, Result};
 
 use super::Selection;
 use super::cursor::Cursor;
@@ -8,6 +8,9 @@ use super::cursor::Cursor;
 /// However many columns there are, their batches together take no more memory than this many
 /// batches of the size that a column suggests.
 const FULL_BATCHES: f64 = 32.0;
+
+/// Rows without columns take no bytes, so nothing but this bounds what a footer can claim.
+const MOST_EMPTY_ROWS: u64 = 1 << 24;
 
 /// Reads the selected rows of some columns in step.
 #[derive(Debug)]
@@ -22,17 +25,27 @@ pub(super) struct Batches {
     rows_in_group: u64,
     skip: u64,
     limit: u64,
+    _reservation: Reservation,
 }
 
 impl Batches {
     pub(super) fn new(reader: &Reader, columns: &[usize], selection: &Selection) -> Result<Self> {
         let cursor = |&column: &usize| Ok(Cursor::new(reader.schema().find(column)?));
+        let row_groups = selection.row_groups_of(reader)?;
+        if columns.is_empty() && selection.limit.is_none() {
+            check_empty_rows(reader, &row_groups)?;
+        }
+        // The cursors are in a vector that has doubled.
+        let per_column = const { 3 * size_of::<Cursor>() + size_of::<ColumnReader>() };
+        let size = (columns.len().saturating_mul(per_column))
+            .saturating_add(size_of_val(row_groups.as_slice()));
         Ok(Self {
+            _reservation: reader.options().memory.reserve("the row reader", size)?,
             cursors: columns.iter().map(cursor).collect::<Result<_>>()?,
             row_group: 0,
             reader: reader.clone(),
-            readers: Vec::new(),
-            row_groups: selection.row_groups_of(reader)?.into_iter(),
+            readers: Vec::with_capacity(columns.len()),
+            row_groups: row_groups.into_iter(),
             batch_rows: 0,
             rows_in_group: 0,
             skip: selection.skip,
@@ -67,8 +80,9 @@ impl Batches {
         self.skip = self.skip.saturating_sub(skip);
         self.rows_in_group = rows.saturating_sub(skip);
         self.row_group = row_group;
+        self.cursors.iter_mut().for_each(Cursor::release);
         self.readers.clear();
-        if rows == 0 {
+        if rows == 0 && group.is_some_and(|group| !group.columns.is_empty()) {
             // This fails if a chunk has values all the same. An empty group may lack its chunks.
             for cursor in &self.cursors {
                 if let Ok(chunk) = self.reader.chunk(row_group, cursor.column.index()) {
@@ -101,4 +115,20 @@ impl Batches {
         let rows = group.map_or(0, |group| group.num_rows.cast_unsigned());
         rows.saturating_sub(self.rows_in_group)
     }
+}
+
+fn check_empty_rows(reader: &Reader, row_groups: &[usize]) -> Result<()> {
+    let mut rows = 0_u64;
+    for &index in row_groups {
+        let group = reader.footer().row_groups.get(index);
+        rows = rows.saturating_add(group.map_or(0, |group| group.num_rows.cast_unsigned()));
+        if rows > MOST_EMPTY_ROWS {
+            let cause = format!(
+                "{rows} rows have no columns, and more than {MOST_EMPTY_ROWS} such rows are read \
+                 only with a limit on their number"
+            );
+            return Err(Error::new(ErrorKind::LimitExceeded, cause).in_row_group(index));
+        }
+    }
+    Ok(())
 }

@@ -33,6 +33,11 @@ impl Cursor {
         }
     }
 
+    /// Frees the batch, which counts against the budget only while its reader lives.
+    pub(super) fn release(&mut self) {
+        (self.batch, self.entries) = (Batch::new(), 0);
+    }
+
     pub(super) fn refill(&mut self, reader: &mut ColumnReader, rows: usize) -> Result<()> {
         (self.entries, self.entry, self.value) = (0, 0, 0);
         reader.read(rows, &mut self.batch)?;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use parqodec::format::SchemaElement;
 use parqodec::schema::{Shape, ShapeKind};
 
 use super::Name;
@@ -34,6 +35,14 @@ pub(super) struct List {
 }
 
 impl Node {
+    /// The most that a plan takes. An element makes up to four nodes, and a name's JSON has up to
+    /// six bytes for each of its own, in a vector that has doubled.
+    pub(super) fn memory_bound(elements: &[SchemaElement]) -> usize {
+        let size =
+            |element: &SchemaElement| element.name.len().saturating_mul(20).saturating_add(512);
+        elements.iter().map(size).fold(0, usize::saturating_add)
+    }
+
     /// `columns` are in ascending order.
     pub(super) fn new(shape: &Shape, columns: &[usize]) -> Self {
         let cursors = positions(shape, columns);

@@ -1,4 +1,4 @@
-use parqodec::{Error, Reader, Result};
+use parqodec::{Error, Reader, Reservation, Result};
 
 use super::assembly::Assembly;
 use super::batches::Batches;
@@ -45,6 +45,7 @@ pub struct RowReader {
     /// The next row's index in its row group.
     row: u64,
     failure: Option<Error>,
+    _reservation: Reservation,
 }
 
 impl RowReader {
@@ -56,7 +57,9 @@ impl RowReader {
             .filter(|(_, cursor)| cursor.column.max_repetition_level() > 0)
             .map(|(position, _)| position)
             .collect();
+        let size = Node::memory_bound(&reader.footer().schema);
         Ok(Self {
+            _reservation: reader.options().memory.reserve("the row reader", size)?,
             root: Node::new(reader.schema().shape(), &columns),
             batches,
             repeated,
