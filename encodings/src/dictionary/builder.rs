@@ -3,9 +3,9 @@ use std::hash::BuildHasher;
 use bytemuck::cast_slice;
 
 use super::byte_arrays::ByteArrayKeys;
+use super::hashes::Hashes;
 use super::numbers::Numbers;
-use super::table::Table;
-use crate::{Error, FixedArraysRef, Result, Value, ValueType, Values, ValuesRef, kernels};
+use crate::{Error, FixedArraysRef, Result, ValueType, Values, ValuesRef};
 
 /// Values widened to 64 bits at a time.
 const BLOCK: usize = 1024;
@@ -19,8 +19,8 @@ pub struct Builder {
     /// For values of up to 64 bits.
     numbers: Numbers,
     byte_arrays: ByteArrayKeys,
-    /// For wider values of a fixed size: each value itself, or its hash.
-    digests: Table<u128>,
+    /// For wider values of a fixed size.
+    wide: Hashes,
 }
 
 impl Builder {
@@ -30,7 +30,7 @@ impl Builder {
             entries: Values::new(value_type),
             numbers: Numbers::default(),
             byte_arrays: ByteArrayKeys::default(),
-            digests: Table::default(),
+            wide: Hashes::default(),
         }
     }
 
@@ -44,7 +44,7 @@ impl Builder {
         self.entries.clear();
         self.numbers.clear();
         self.byte_arrays.clear();
-        self.digests.clear();
+        self.wide.clear();
     }
 
     /// Appends the key of each of `values` to `keys`, adding entries for new values.
@@ -132,19 +132,13 @@ impl Builder {
 
     /// For values of a fixed size above eight bytes.
     fn insert_wide(&mut self, values: FixedArraysRef<'_>, keys: &mut [u32]) {
-        let width = values.width();
-        for ((index, value), key) in values.iter().enumerate().zip(keys) {
-            let digest = match width <= 16 {
-                true => {
-                    let padded = kernels::load_padded(values.padded, index * width);
-                    u128::from_le_bytes(padded) & (u128::MAX >> (128 - 8 * width))
-                }
-                false => self.digests.hasher.hash_one(value).into(),
-            };
-            let same = |key| width <= 16 || self.entries.get(key) == Some(Value::Bytes(value));
-            *key = self.digests.find(digest, same).unwrap_or_else(|| {
+        for (value, key) in values.iter().zip(keys) {
+            let hash = self.wide.hasher.hash_one(value) as u32;
+            let entries = self.entries.as_ref().fixed_size_bytes();
+            let same = |key| entries[key * value.len()..].starts_with(value);
+            *key = self.wide.find(hash, same).unwrap_or_else(|| {
                 self.entries.extend_from_plain(value);
-                self.digests.push(digest)
+                self.wide.push(hash)
             });
         }
     }

@@ -1,19 +1,20 @@
-//! Keys for byte arrays. A short value's view is its own digest. A long one's is its length, its
-//! prefix and a hash, and is confirmed against the entry.
+//! Keys for byte arrays.
 
 use std::hash::{BuildHasher, Hasher};
 
+use super::hashes::Hashes;
 use super::recent::Recent;
-use super::table::Table;
 use crate::kernels::prefetch;
 use crate::{ByteArrays, ByteArraysRef, View};
 
-/// Each step runs over a whole block, so that the cache misses of many values overlap.
+/// Values that go through the recent views together.
 const BLOCK: usize = 128;
+/// How many values each step of a lookup runs ahead of the next, to wait for memory.
+const LEAD: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ByteArrayKeys {
-    table: Table<u128>,
+    table: Hashes,
     recent: Recent,
     /// The values so far.
     seen: usize,
@@ -31,10 +32,7 @@ impl ByteArrayKeys {
         entries.note_checked(values.is_checked());
         self.seen += keys.len();
         // A small chunk would not repay clearing the recent views.
-        let is_large = self.seen >= 512;
-        if is_large {
-            self.recent.prepare(values, entries.len());
-        }
+        let (is_large, mut is_prepared) = (self.seen >= 512, false);
         let all: [u8; BLOCK] = std::array::from_fn(|index| index as u8);
         let mut missing = [0; BLOCK];
         for (views, keys) in values.views().chunks(BLOCK).zip(keys.chunks_mut(BLOCK)) {
@@ -44,16 +42,21 @@ impl ByteArrayKeys {
                 self.look_up(entries, values, views, &all[..views.len()], keys);
                 continue;
             }
+            if !std::mem::replace(&mut is_prepared, true) {
+                self.recent.prepare(values, entries.len());
+            }
             let count = self.recent.find(views, keys, &mut missing);
             if count == 0 {
                 continue;
             }
             self.look_up(entries, values, views, &missing[..count], keys);
+            let mut refused = 0;
             for index in missing[..count].iter().map(|&index| usize::from(index)) {
-                self.recent.remember(views[index], keys[index]);
+                refused += usize::from(!self.recent.remember(views[index], keys[index]));
             }
             // More misses than entries cannot all be views that were met for the first time.
-            if 4 * count > 3 * views.len() && self.recent.offered > entries.len() + 1024 {
+            let repeats = self.recent.offered > entries.len() + 1024;
+            if 4 * (if repeats { count } else { refused }) > 3 * views.len() {
                 self.pause = 32;
             }
         }
@@ -69,47 +72,54 @@ impl ByteArrayKeys {
         keys: &mut [u32],
     ) {
         let table = &mut self.table;
-        let positions = positions.iter().map(|&index| usize::from(index) % BLOCK);
-        let (mut digests, mut has_long) = ([0; BLOCK], false);
-        for index in positions.clone() {
-            let view = &views[index];
-            digests[index] = view.to_bits();
-            if !view.is_inline() {
-                let bytes = values.bytes(view);
-                // For values that lie in order, and for those that lie anywhere.
-                prefetch(bytes, 4096);
-                prefetch(bytes, 4096 + 64);
-                if let Some(later) = views.get(index + 8) {
-                    prefetch(values.padded(later), 0);
+        let lead = if table.outgrows_cache() { LEAD } else { 0 };
+        let at = |turn: usize, step: usize| {
+            let position = positions.get(turn.wrapping_sub(step * lead))?;
+            Some(usize::from(*position) % BLOCK)
+        };
+        let mut hashes = [0; BLOCK];
+        for turn in 0..positions.len() + 3 * lead {
+            if let Some(index) = at(turn, 0) {
+                let (view, mut hasher) = (&views[index], table.hasher.build_hasher());
+                if view.is_inline() {
+                    hasher.write_u128(view.to_bits());
+                } else {
+                    let bytes = values.bytes(view);
+                    // For values that lie in order, and for those that lie anywhere.
+                    prefetch(bytes, 2048);
+                    prefetch(bytes, 2048 + 64);
+                    if let Some(later) = at(turn + LEAD, 0) {
+                        prefetch(values.padded(&views[later]), 0);
+                    }
+                    hasher.write_usize(bytes.len());
+                    hasher.write(bytes);
                 }
-                let mut hasher = table.hasher.build_hasher();
-                hasher.write(bytes);
-                digests[index] =
-                    u128::from(view.to_bits() as u64) | u128::from(hasher.finish()) << 64;
-                has_long = true;
+                hashes[index] = hasher.finish() as u32;
+                table.prefetch(hashes[index]);
             }
-        }
-        if table.outgrows_cache() {
-            positions
-                .clone()
-                .for_each(|index| table.prefetch_slot(digests[index]));
-            for index in positions.clone() {
-                keys[index] = table.prefetch_word(digests[index]);
-                prefetch(&entries.views, keys[index] as usize);
+            if lead > 0 {
+                if let Some(index) = at(turn, 1) {
+                    keys[index] = table.find(hashes[index], |_| true).unwrap_or(0);
+                    prefetch(&entries.views, keys[index] as usize);
+                }
+                if let Some(entry) = at(turn, 2).and_then(|index| entries.get(keys[index] as usize))
+                {
+                    prefetch(entry, 0);
+                    prefetch(entry, entry.len() / 2);
+                    prefetch(entry, entry.len().saturating_sub(1));
+                }
             }
-            for index in positions.clone().filter(|_| has_long) {
-                let entry = entries.get(keys[index] as usize).unwrap_or(&[0]);
-                prefetch(entry, 0);
-                prefetch(entry, entry.len().saturating_sub(1));
+            if let Some(index) = at(turn, 3) {
+                let (view, hash) = (&views[index], hashes[index]);
+                let same = |key| match view.is_inline() {
+                    true => entries.views.get(key) == Some(view),
+                    false => entries.get(key) == Some(values.bytes(view)),
+                };
+                keys[index] = table.find(hash, same).unwrap_or_else(|| {
+                    entries.push_view(*view, values.padded(view));
+                    table.push(hash)
+                });
             }
-        }
-        for index in positions {
-            let (view, digest) = (&views[index], digests[index]);
-            let same = |key| view.is_inline() || entries.get(key) == Some(values.bytes(view));
-            keys[index] = table.find(digest, same).unwrap_or_else(|| {
-                entries.push_view(*view, values.padded(view));
-                table.push(digest)
-            });
         }
     }
 

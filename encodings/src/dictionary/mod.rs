@@ -20,6 +20,7 @@
 mod builder;
 mod byte_arrays;
 mod decode;
+mod hashes;
 mod numbers;
 mod recent;
 mod table;

@@ -11,7 +11,7 @@ const BLOCK: usize = 64;
 pub(super) struct Numbers {
     index: Index,
     /// Its words are always current, its slots only while it is the index.
-    table: Table<i64>,
+    table: Table,
     /// The key of `base + i`.
     direct: Vec<u32>,
     base: i64,
@@ -117,10 +117,10 @@ impl Numbers {
                     .for_each(|number| self.table.prefetch_slot(number));
                 block
                     .clone()
-                    .for_each(|number| _ = self.table.prefetch_word(number));
+                    .for_each(|number| self.table.prefetch_word(number));
             }
             for (at, (number, key)) in (start..).zip(block.zip(keys)) {
-                *key = match self.table.find(number, |_| true) {
+                *key = match self.table.find(number) {
                     Some(key) => key,
                     None if self.table.is_full() && self.try_direct(&numbers[at..]) => return at,
                     None => self.table.push(number),

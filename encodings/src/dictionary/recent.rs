@@ -18,6 +18,8 @@ pub(super) struct Recent {
     has_long: bool,
     /// The views offered since the table last grew.
     pub(super) offered: usize,
+    /// The views remembered in this chunk. Entries that came another way need no room.
+    kept: usize,
 }
 
 impl Recent {
@@ -28,6 +30,7 @@ impl Recent {
 
     /// Gets ready for `values`, with a dictionary of so many `entries`.
     pub(super) fn prepare(&mut self, values: ByteArraysRef<'_>, entries: usize) {
+        let entries = entries.min(self.kept + 512);
         // Buffers that keep changing are pages of values that each lie somewhere else.
         let most = if self.moves < Self::MOST_MOVES {
             Self::MOST_BUFFERS
@@ -90,22 +93,26 @@ impl Recent {
         count
     }
 
+    /// Refuses a long view into a buffer that is not held.
     #[inline(always)]
-    pub(super) fn remember(&mut self, view: View, key: u32) {
+    pub(super) fn remember(&mut self, view: View, key: u32) -> bool {
         self.offered += 1;
-        if view.is_inline() || view.place().0 < self.buffers.len() {
-            let slot = Self::slot(view.to_bits(), self.views.len() - 1);
-            if self.views[slot] != Self::VACANT && self.views[slot] != view.to_bits() {
-                (self.views[slot ^ 1], self.keys[slot ^ 1]) = (self.views[slot], self.keys[slot]);
-            }
-            (self.views[slot], self.keys[slot]) = (view.to_bits(), key);
-            self.has_long |= !view.is_inline();
+        if !view.is_inline() && view.place().0 >= self.buffers.len() {
+            return false;
         }
+        let slot = Self::slot(view.to_bits(), self.views.len() - 1);
+        if self.views[slot] != Self::VACANT && self.views[slot] != view.to_bits() {
+            (self.views[slot ^ 1], self.keys[slot ^ 1]) = (self.views[slot], self.keys[slot]);
+        }
+        (self.views[slot], self.keys[slot]) = (view.to_bits(), key);
+        self.has_long |= !view.is_inline();
+        self.kept += 1;
+        true
     }
 
     pub(super) fn clear(&mut self) {
         self.views.clear();
         self.buffers.clear();
-        self.moves = 0;
+        (self.moves, self.kept) = (0, 0);
     }
 }

@@ -1,4 +1,4 @@
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
@@ -13,44 +13,42 @@ pub(super) const EMPTY: u32 = u32::MAX;
 /// branches predictable. The hash is seeded at random, so input cannot be chosen to collide; the
 /// keys, and with them the bytes written, do not depend on the seed.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Table<W> {
+pub(super) struct Table {
     slots: Vec<u32>,
-    pub(super) words: Vec<W>,
-    pub(super) hasher: RandomState,
+    pub(super) words: Vec<i64>,
+    hasher: RandomState,
 }
 
-impl<W: Copy + Eq + Hash> Table<W> {
+impl Table {
     /// Whether lookups gain from the two prefetches, each made for many words before the next.
     pub(super) fn outgrows_cache(&self) -> bool {
         self.words.len() > 8192
     }
 
     #[inline(always)]
-    fn home(&self, word: W) -> usize {
+    fn home(&self, word: i64) -> usize {
         self.hasher.hash_one(word) as usize & self.slots.len().wrapping_sub(1)
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_slot(&self, word: W) {
+    pub(super) fn prefetch_slot(&self, word: i64) {
         prefetch(&self.slots, self.home(word));
     }
 
-    /// Returns the key that `word` most likely has, or [`EMPTY`].
     #[inline(always)]
-    pub(super) fn prefetch_word(&self, word: W) -> u32 {
+    pub(super) fn prefetch_word(&self, word: i64) {
         let key = self.slots.get(self.home(word)).copied().unwrap_or(EMPTY);
         prefetch(&self.words, if key == EMPTY { 0 } else { key as usize });
-        key
     }
 
-    /// The key of `word`. Where words are only digests, `confirm` compares the real values.
+    /// The key of `word`.
     #[inline(always)]
-    pub(super) fn find(&self, word: W, confirm: impl Fn(usize) -> bool) -> Option<u32> {
+    pub(super) fn find(&self, word: i64) -> Option<u32> {
         let mask = self.slots.len().checked_sub(1)?;
         let mut slot = self.home(word);
         loop {
             let key = self.slots[slot & mask];
-            if *self.words.get(key as usize)? == word && confirm(key as usize) {
+            if *self.words.get(key as usize)? == word {
                 return Some(key);
             }
             slot = slot.wrapping_add(1);
@@ -60,12 +58,12 @@ impl<W: Copy + Eq + Hash> Table<W> {
     /// Whether the next [`push`](Self::push) rebuilds the table.
     #[inline]
     pub(super) fn is_full(&self) -> bool {
-        self.slots.len() < slots_for(self.words.len() + 1)
+        self.slots.len() < slots_for(self.words.len() + 1, 3)
     }
 
     /// Adds a word and returns its key.
     #[inline]
-    pub(super) fn push(&mut self, word: W) -> u32 {
+    pub(super) fn push(&mut self, word: i64) -> u32 {
         let full = self.is_full();
         self.words.push(word);
         match full {
@@ -87,7 +85,7 @@ impl<W: Copy + Eq + Hash> Table<W> {
 
     #[cold]
     pub(super) fn rebuild(&mut self) {
-        let size = slots_for(self.words.len() + 1).next_power_of_two();
+        let size = slots_for(self.words.len() + 1, 3).next_power_of_two();
         self.slots.clear();
         self.slots.resize(size, EMPTY);
         (0..self.words.len()).for_each(|key| self.place(key));
@@ -99,8 +97,8 @@ impl<W: Copy + Eq + Hash> Table<W> {
     }
 }
 
-/// The fewest slots for `words`: very sparse while that fits the cache, then a third full.
+/// The fewest slots for `entries`: very sparse while that fits the cache, then `spread` for each.
 #[inline]
-fn slots_for(words: usize) -> usize {
-    (8 * words).clamp(64, 16 * 1024).max(3 * words)
+pub(super) fn slots_for(entries: usize, spread: usize) -> usize {
+    (8 * entries).clamp(64, 16 * 1024).max(spread * entries)
 }
