@@ -135,7 +135,7 @@ impl ChunkBuilder {
         result.map_err(|error| error.in_column(&self.column))
     }
 
-    /// With an `outlet`, which means that no dictionary page is still to come, nothing is kept.
+    /// With an `outlet`, which means that no dictionary page follows this one, the page is not kept.
     pub(super) fn push_parts(
         &mut self,
         header: &PageHeader,
@@ -169,9 +169,9 @@ impl ChunkBuilder {
         let parts = [&self.header_bytes, body[0], body[1]];
         match outlet {
             Some(outlet) => {
-                self.pages
-                    .iter_mut()
-                    .try_for_each(|blocks| blocks.drain(outlet))?;
+                if !is_dictionary {
+                    (self.pages.iter_mut()).try_for_each(|blocks| blocks.drain(outlet))?;
+                }
                 parts.into_iter().try_for_each(outlet)?;
             }
             None => parts.iter().for_each(|part| self.pages[kind].extend(part)),

@@ -167,7 +167,7 @@ impl ColumnWriter {
         {
             self.finish_page(false, outlet)?;
             if !self.values.uses_keys() {
-                self.finish_dictionary()?;
+                self.finish_dictionary(outlet)?;
             }
         }
         Ok(())
@@ -218,29 +218,30 @@ impl ColumnWriter {
         Ok(())
     }
 
-    fn finish_dictionary(&mut self) -> Result<()> {
-        let Settings {
-            compression,
-            checksums,
-            ..
-        } = self.settings;
+    fn finish_dictionary(&mut self, outlet: &mut Option<Outlet<'_>>) -> Result<()> {
+        let (compression, checksums) = (self.settings.compression, self.settings.checksums);
+        let outlet = outlet.as_mut().map(|outlet| outlet as Outlet<'_>);
         self.values.finish_dictionary(|entries| {
-            page::with_body(|body| {
-                let header = page::write_dictionary(entries, body)?;
-                self.chunk
-                    .compress(header, body, compression, checksums, None)
+            page::with_dictionary(entries, |header, body| {
+                page::compress(header, body, compression, checksums, |header, body| {
+                    self.chunk.push_parts(header, body, None, outlet)
+                })
             })
         })
     }
 
     /// Ends the chunk, and starts the next row group's.
     pub fn finish(&mut self) -> Result<EncodedChunk> {
-        self.guarded(Self::finish_chunk)
+        self.finish_into(None)
     }
 
-    fn finish_chunk(&mut self) -> Result<EncodedChunk> {
-        self.finish_page(true, &mut None)?;
-        self.finish_dictionary()?;
+    pub(super) fn finish_into(&mut self, mut outlet: Option<Outlet<'_>>) -> Result<EncodedChunk> {
+        self.guarded(|this| this.finish_chunk(&mut outlet))
+    }
+
+    fn finish_chunk(&mut self, outlet: &mut Option<Outlet<'_>>) -> Result<EncodedChunk> {
+        self.finish_page(true, outlet)?;
+        self.finish_dictionary(outlet)?;
         self.values.start_chunk();
         let mut chunk = self.chunk.finish(mem::take(&mut self.rows));
         chunk.fingerprints = Some(self.structure.finish());

@@ -91,12 +91,14 @@ pub(super) fn data_page_header(
     })
 }
 
-/// Appends `entries`, and returns the header for them.
-pub(super) fn write_dictionary(entries: &Values, body: &mut Vec<u8>) -> Result<PageHeader> {
+/// Passes the header and the body of a page of `entries` to `emit`.
+pub(super) fn with_dictionary(
+    entries: &Values,
+    emit: impl FnOnce(PageHeader, &[u8]) -> Result<()>,
+) -> Result<()> {
     let mut encoder = Encoder::new(crate::Encoding::Plain, entries.value_type())?;
     encoder.write(entries)?;
-    encoder.finish(body);
-    Ok(PageHeader {
+    let header = PageHeader {
         r#type: PageType::DICTIONARY_PAGE,
         dictionary_page_header: Some(DictionaryPageHeader {
             num_values: to_i32(entries.len(), "entries")?,
@@ -104,7 +106,8 @@ pub(super) fn write_dictionary(entries: &Values, body: &mut Vec<u8>) -> Result<P
             is_sorted: None,
         }),
         ..PageHeader::default()
-    })
+    };
+    emit(header, encoder.finish_behind(&mut Vec::new()))
 }
 
 /// Compresses `body`, completes `header`, and passes it on with the stored body in two parts.

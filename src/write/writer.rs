@@ -108,8 +108,10 @@ impl<W: Write> Writer<W> {
 
     fn write_chunk(&mut self, index: usize, rows: Rows<'_>) -> Result<()> {
         let mut column = self.column_writers.open(index)?;
-        column.write_checked(rows, Some(&mut |bytes| self.file.write_pages(bytes)))?;
-        self.file.append(column.finish()?)
+        let outlet = &mut |bytes: &[u8]| self.file.write_pages(bytes);
+        column.write_checked(rows, Some(outlet))?;
+        let chunk = column.finish_into(Some(outlet))?;
+        self.file.append(chunk)
     }
 
     fn check<'a>(&self, batches: &[BatchRef<'a>]) -> Result<Vec<Rows<'a>>> {
