@@ -117,7 +117,7 @@ class Bench:
                 held = programs.harness(job, case, rounds, "--only=ours", simd="avx2")
                 results["avx2"] = held["ours"]
             if not self.plan.library_only:
-                results["process"] = programs.time_process(job, case, rounds, self.scratch)
+                results |= programs.time_process(job, case, rounds, self.scratch)
             return results
 
         return self.once(f"{job} variants", case, measure)
@@ -129,7 +129,7 @@ class Bench:
 
     def threads(self, job: str, case: Case) -> Results:
         """Ours on one thread and on two."""
-        options = ("--only=ours,threads", "--threads=2")
+        options = ("--only=ours,threads,copies", "--threads=2")
 
         def measure() -> Results:
             with affinity.all_cpus():

@@ -70,15 +70,27 @@ def run_quietly(arguments: list[str]) -> None:
     done.check_returncode()
 
 
-def time_process(job: str, case: Case, rounds: int, scratch: Path) -> Result:
-    """Time the command from its start to its exit."""
-    output, times = scratch / "process.parquet", []
-    for _ in range(rounds):
-        start = time.perf_counter()
-        run_quietly(command(job, case, output))
-        times.append(time.perf_counter() - start)
-        output.unlink(missing_ok=True)
-    return Result(1000 * min(times))
+def time_process(job: str, case: Case, rounds: int, scratch: Path) -> Results:
+    """Time the command from its start to its exit, and `dd` moving as many bytes."""
+    output, copy = scratch / "process.parquet", scratch / "copy"
+
+    def best(arguments: list[str], made: Path) -> float:
+        times = []
+        for _ in range(rounds):
+            made.unlink(missing_ok=True)
+            start = time.perf_counter()
+            run_quietly(arguments)
+            times.append(time.perf_counter() - start)
+        return 1000 * min(times)
+
+    process = best(command(job, case, output), output)
+    io = best(["dd", f"if={case.path}", "of=/dev/null", "bs=256k"], copy)
+    if job == "write":
+        blocks = f"count={output.stat().st_size // 2**18 + 1}"
+        io += best(["dd", "if=/dev/zero", f"of={copy}", "bs=256k", blocks], copy)
+        output.unlink()
+        copy.unlink()
+    return {"process": Result(process), "io": Result(io)}
 
 
 def peak_memory(job: str, case: Case, scratch: Path) -> Result:

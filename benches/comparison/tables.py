@@ -56,6 +56,7 @@ def speed_row(bench: Bench, job: str, case: Case) -> Row:
         steps = [results] + ([bench.libraries("read", case)] if job == "write" else [])
         peer = sum(step[fastest_peer(step)].ms for step in steps)
         row["process"] = number(results["process"].ms)
+        row["file I/O"] = number(results["io"].ms)
         row["process ratio"] = times(peer / results["process"].ms)
     return row
 
@@ -64,7 +65,8 @@ def read(bench: Bench) -> str:
     """Reading against every peer."""
     note = (
         "Milliseconds on one thread; ratios are to the fastest peer. `process` is\n"
-        "`parqodec scan` from start to exit. The floor is decompression or a copy.\n"
+        "`parqodec scan` from start to exit, and `file I/O` is `dd` reading the file.\n"
+        "The floor is decompression or a copy.\n"
         "Values plus levels is less work than the Arrow arrays that most peers make."
     )
     rows = [speed_row(bench, "read", case) for case in bench.cases(TARGETS["read"])]
@@ -76,7 +78,8 @@ def write(bench: Bench) -> str:
     note = (
         "Milliseconds on one thread, zstd at level 1; ratios are to the fastest peer.\n"
         "`process` is `parqodec rewrite --reencode`, against the fastest read plus the\n"
-        "fastest write. The floor is compressing and copying our own pages."
+        "fastest write, and `file I/O` is `dd` moving as many bytes in and out.\n"
+        "The floor is compressing and copying our own pages."
     )
     rows, sizes = [], []
     for case in bench.cases(TARGETS["write"]):
@@ -164,10 +167,12 @@ def threads(bench: Bench) -> str:
             one, two = results["ours"].ms, results["threads"].ms
             row |= {f"{job} 1": number(one), f"{job} 2": number(two)}
             row[f"{job} gain"] = times(one / two, cases.THREADS_GAIN)
+            row[f"{job} ceiling"] = times(2 * one / results["copies"].ms)
         rows.append(row)
     note = (
         f"Milliseconds on one thread and on two. Target: {cases.THREADS_GAIN}x.\n"
-        "The bytes written do not depend on the number of threads."
+        "The bytes written do not depend on the number of threads. The ceiling is\n"
+        "the gain from doing the whole job on each of two threads at once."
     )
     return table("Threads", note, rows)
 

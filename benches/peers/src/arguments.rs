@@ -73,7 +73,7 @@ pub struct Read {
     /// The rows to read after each skip
     #[arg(long, value_name = "ROWS", default_value = "100", requires = "skip")]
     pub take: NonZeroUsize,
-    /// Add the contender "threads", which scans on this many
+    /// Add the contenders "copies" and "threads", which scans on this many
     #[arg(long, conflicts_with_all = ["batch", "skip"])]
     pub threads: Option<NonZeroUsize>,
 }
@@ -94,7 +94,7 @@ pub struct Write {
     /// The size of a page, with no limit on its rows
     #[arg(long, value_name = "BYTES")]
     pub page_size: Option<NonZeroUsize>,
-    /// Add the contender "threads", which encodes column chunks on this many
+    /// Add the contenders "copies" and "threads", which encodes column chunks on this many
     #[arg(long, conflicts_with = "batch")]
     pub threads: Option<NonZeroUsize>,
     /// Keep the output of the contender "auto" in this new file
@@ -118,6 +118,8 @@ pub enum Contender {
     Auto,
     /// parqodec on several threads
     Threads,
+    /// The whole job on each of as many threads, which shows what the machine allows
+    Copies,
     /// Compression, decompression or a copy alone
     Floor,
     /// The parquet crate's column reader or writer, or its footer parser

@@ -23,7 +23,7 @@ use serde_json::json;
 use arguments::{Arguments, Common, Job};
 use race::Outcome;
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 fn main() -> ExitCode {
     match Arguments::parse().job {

@@ -1,6 +1,7 @@
 //! Interleaved rounds, so that a noisy moment hurts every contender alike.
 
 use std::hint::black_box;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::Result;
@@ -21,6 +22,21 @@ impl Lap {
         let _result = black_box(work()?);
         Ok(Self(start.elapsed(), None))
     }
+}
+
+/// Runs `work` once for each of `inputs`, all at the same time, and returns the slowest lap.
+pub fn side_by_side<T: Send>(
+    inputs: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> Result<Lap> + Sync,
+) -> Result<Lap> {
+    let mut slowest = Duration::ZERO;
+    thread::scope(|scope| {
+        let start = |input| scope.spawn(|| work(input));
+        for job in Vec::from_iter(inputs.into_iter().map(start)) {
+            slowest = slowest.max(job.join().map_err(|_| "a thread panicked")??.0);
+        }
+        Ok(Lap(slowest, None))
+    })
 }
 
 /// The best that a contender did at one setting.

@@ -10,7 +10,7 @@ use parquet_peer::{ColumnFile, Selection, Strings, read_arrow};
 
 use crate::arguments::{Contender, Read};
 use crate::floor::ReadFloor;
-use crate::race::{Lap, Outcome, Race};
+use crate::race::{Lap, Outcome, Race, side_by_side};
 use crate::{Result, verify};
 
 /// The sizes that the crate's readers try, the usual winner first.
@@ -42,6 +42,11 @@ pub fn measure(file: &Bytes, fields: Option<&[Field]>, arguments: &Read) -> Resu
             Some(format!("{threads} threads")),
             move || counted(cells, || scan(file, &selection.columns, threads.get())),
         );
+        race.enter(Contender::Copies, None, move || {
+            side_by_side(0..threads.get(), |_| {
+                counted(cells, || read(file, selection, batch_rows))
+            })
+        });
     }
     // A reader that skips need not touch every page.
     if arguments.skip.is_none() {

@@ -11,7 +11,7 @@ use parquet_peer::{ArrowTable, ColumnTable, Layout, Strings};
 
 use crate::arguments::{Codec, Contender, Write};
 use crate::floor::WriteFloor;
-use crate::race::{Lap, Outcome, Race};
+use crate::race::{Lap, Outcome, Race, side_by_side};
 use crate::table::Table;
 use crate::{Result, read, verify};
 
@@ -74,6 +74,12 @@ pub fn measure(file: &Bytes, fields: Option<&[Field]>, arguments: &Write) -> Res
             Some(format!("{threads} threads")),
             move || sink.lap(|sink| table.write_on(threads.get(), options, sink)),
         );
+        let mut sinks = Vec::from_iter((0..threads.get()).map(|_| Sink::new(output.len())));
+        race.enter(Contender::Copies, None, move || {
+            side_by_side(&mut sinks, |sink| {
+                sink.lap(|sink| table.write(options, sink))
+            })
+        });
     }
     if common.wants(Contender::Floor) {
         let mut floor = WriteFloor::new(&Reader::from_bytes(output.clone())?, compression)?;
