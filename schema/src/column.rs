@@ -120,6 +120,11 @@ impl Column {
         levels.get(..count.into()).unwrap_or_default()
     }
 
+    /// Whether the column is repeated or lies inside a group.
+    pub fn is_nested(&self) -> bool {
+        self.max_repetition_level() > 0 || self.path().names().count() > 1
+    }
+
     /// Whether the values must be UTF-8: STRING, ENUM and JSON.
     pub fn is_text(&self) -> bool {
         use LogicalType::{Enum, Json, String};

@@ -63,7 +63,7 @@ impl Trust {
             legacy_order: type_order.filter(is_signed_number),
             length: (physical != PhysicalType::ByteArray)
                 .then(|| mapping::value_type(column).slot_size()),
-            is_flat: column.max_repetition_level() == 0 && column.path().names().count() == 1,
+            is_flat: !column.is_nested(),
             is_required,
             is_badly_merged: faults.merged_bounds
                 && matches!(physical, PhysicalType::FixedLenByteArray(_))

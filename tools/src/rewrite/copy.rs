@@ -120,10 +120,6 @@ fn check_known(encoding: Encoding, what: &str) -> Result<()> {
     }
 }
 
-fn is_nested(column: &Column) -> bool {
-    column.path().names().count() > 1 || column.max_repetition_level() > 0
-}
-
 /// The copy no longer says who wrote it, so what only that name reveals as unsafe must go.
 fn statistics(chunk: &Chunk) -> Result<Option<Statistics>> {
     let Some(stored) = chunk.metadata()?.statistics else {
@@ -133,7 +129,7 @@ fn statistics(chunk: &Chunk) -> Result<Option<Statistics>> {
     summary.bounds = summary.bounds.filter(|_| has_type_order(chunk));
     let mut kept = Statistics::from(summary);
     kept.distinct_count = stored.distinct_count;
-    if is_nested(chunk.column()) {
+    if chunk.column().is_nested() {
         kept.null_count = stored.null_count;
     }
     Ok(Some(kept))
@@ -146,7 +142,7 @@ fn column_index(chunk: &Chunk) -> Option<ColumnIndex> {
         .all(|page| page.all_null || page.summary.bounds.is_some());
     let index = chunk.column_index().ok()??;
     let counts_are_safe = index.null_counts.is_none()
-        || is_nested(chunk.column())
+        || chunk.column().is_nested()
         || pages.iter().all(|page| page.summary.null_count.is_some());
     (is_safe && counts_are_safe && has_type_order(chunk)).then_some(index)
 }
