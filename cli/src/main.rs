@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{cat, levels, meta, rewrite, scan, schema};
+use commands::{cat, levels, meta, rewrite, salvage, scan, schema};
 
 /// Inspect and rewrite Parquet files.
 #[derive(Parser)]
@@ -37,6 +37,7 @@ enum Command {
     Cat(cat::Arguments),
     Scan(scan::Arguments),
     Rewrite(rewrite::Arguments),
+    Salvage(salvage::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         Command::Cat(arguments) => (cat::run(arguments), &arguments.input.input.file),
         Command::Scan(arguments) => (scan::run(arguments), &arguments.input.input.file),
         Command::Rewrite(arguments) => (rewrite::run(arguments), &arguments.input.file),
+        Command::Salvage(arguments) => (salvage::run(arguments), &arguments.input.file),
     };
     result.map_or_else(|failure| failure.report(file), |()| ExitCode::SUCCESS)
 }

@@ -87,7 +87,7 @@ impl Output {
     }
 
     /// The existing file that may be replaced, with links followed.
-    fn replaced_file(&self, input: &Path) -> Result<Option<PathBuf>> {
+    pub(crate) fn replaced_file(&self, input: &Path) -> Result<Option<PathBuf>> {
         let path = &self.output;
         let named = |cause| OutputError::wrap(path.display(), cause);
         if fs::symlink_metadata(path).is_err() {

@@ -20,7 +20,11 @@
 pub mod generate;
 mod parallel;
 mod rewrite;
+mod salvage;
 mod scan;
 
 pub use rewrite::{PerColumn, RewriteOptions, rewrite};
+pub use salvage::{
+    DamagedFile, FooterState, Loss, SalvageOptions, SalvageReport, Template, salvage,
+};
 pub use scan::{ColumnScan, scan};

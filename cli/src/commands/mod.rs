@@ -4,6 +4,7 @@ pub(crate) mod cat;
 pub(crate) mod levels;
 pub(crate) mod meta;
 pub(crate) mod rewrite;
+pub(crate) mod salvage;
 pub(crate) mod scan;
 pub(crate) mod schema;
 

@@ -5,6 +5,7 @@ mod errors;
 mod output;
 mod printing;
 mod rewrite;
+mod salvage;
 
 use std::fs;
 use std::path::{Path, PathBuf};

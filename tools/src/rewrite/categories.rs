@@ -8,7 +8,7 @@ use parqodec::{Batch, Chunk, EncodingChoice, Error, ErrorKind, Reader, Result, V
 use super::encodings;
 
 /// Whether the file has the metadata that can declare a categorical.
-pub(super) fn may_be_in(reader: &Reader) -> bool {
+pub(crate) fn may_be_in(reader: &Reader) -> bool {
     let mut pairs = reader.footer().key_value_metadata.iter().flatten();
     pairs.any(|pair| matches!(&pair.key[..], b"ARROW:schema" | b"pandas"))
 }

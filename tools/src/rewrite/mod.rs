@@ -12,6 +12,7 @@ use parqodec::{
     nesting,
 };
 
+pub(crate) use categories::may_be_in as may_have_categories;
 pub use options::{PerColumn, RewriteOptions};
 
 use crate::parallel::for_each_chunk;
@@ -85,6 +86,18 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
         },
     )?;
     writer.finish()
+}
+
+/// A copy of `chunk` with its codec and its safe statistics, unless it must be re-encoded.
+pub(crate) fn copy_as_is(chunk: &Chunk) -> Result<Option<EncodedChunk>> {
+    let plan = plan::ColumnPlan {
+        reencode: false,
+        encoding: Default::default(),
+        compression: None,
+        keep_statistics: true,
+        ignores_checksums: false,
+    };
+    copy::copy(chunk, &plan)
 }
 
 /// Row groups without rows are left out, so their chunks must have no values to lose.

@@ -1,0 +1,151 @@
+//! A damaged file, opened by whatever is left of its footer.
+
+use std::fmt;
+use std::sync::Arc;
+
+use parqodec::format::{KeyValue, MAGIC};
+use parqodec::schema::Column;
+use parqodec::{Budget, ErrorKind, ReadOptions, Reader, Result, Schema, Source};
+
+use super::extents::Extents;
+use super::page::PageDecoder;
+use super::rebuild::{Tail, rebuild};
+use super::report::FooterState;
+use super::{corrupt, footer, metadata, unless_damaged};
+
+/// What is known about a file that has lost its footer.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Template {
+    /// The schema that the file was written with.
+    pub schema: Schema,
+    /// The writer, whose known habits are then allowed for.
+    pub created_by: Option<String>,
+    /// Key-value metadata for the output.
+    pub metadata: Vec<KeyValue>,
+    /// The rows of each row group but the last, which may have fewer. It settles the boundaries
+    /// between columns whose pages look alike.
+    pub row_group_rows: Option<u64>,
+}
+
+impl Template {
+    /// A schema alone.
+    pub fn new(schema: Schema) -> Self {
+        Self {
+            schema,
+            created_by: None,
+            metadata: Vec::new(),
+            row_group_rows: None,
+        }
+    }
+
+    /// The schema and the writer of a sound file, and the metadata that only restates its schema.
+    pub fn like(reader: &Reader) -> Self {
+        let pairs = reader.footer().key_value_metadata.iter().flatten();
+        Self {
+            created_by: reader.footer().created_by.clone(),
+            metadata: pairs
+                .filter(|pair| metadata::restates_schema(pair))
+                .cloned()
+                .collect(),
+            ..Self::new(reader.schema().clone())
+        }
+    }
+}
+
+/// The input of [`salvage`](crate::salvage).
+pub struct DamagedFile {
+    pub(super) source: Arc<dyn Source>,
+    pub(super) reader: Reader,
+    pub(super) extents: Extents,
+    pub(super) footer: FooterState,
+    /// Where a rebuilt footer stops short of the file's end.
+    pub(super) tail: Option<Tail>,
+}
+
+impl DamagedFile {
+    /// Reads the footer, even if the eight bytes after it are missing or damaged. Failing that,
+    /// rebuilds it from the page headers and `template`, which reads the whole file.
+    ///
+    /// The footer counts against `memory`. A page that is larger than all of it is lost.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidInput`] if a template is needed and there is none, and
+    /// [`ErrorKind::Corrupt`] if the pages contradict its schema.
+    pub fn open(
+        source: impl Source + 'static,
+        template: Option<&Template>,
+        memory: Budget,
+    ) -> Result<Self> {
+        let source: Arc<dyn Source> = Arc::new(source);
+        let size = source.size()?;
+        let (limit, mut options) = (memory.limit(), ReadOptions::default());
+        options.memory = memory;
+        let stored = Reader::new(source.clone(), options.clone());
+        let error = match unless_damaged(
+            stored.and_then(|reader| Self::new(&source, reader, FooterState::Read)),
+        )? {
+            Ok(file) => return Ok(file),
+            Err(error) => error,
+        };
+        if let Some(start) = footer::find(&*source, size, &options.memory)? {
+            let found = footer::reopen(&source, size, start, Vec::new(), options.clone());
+            if let Ok(file) = unless_damaged(
+                found.and_then(|reader| Self::new(&source, reader, FooterState::Found)),
+            )? {
+                return Ok(file);
+            }
+        }
+        let is_parquet = source.read(0..size.min(4), Vec::new())? == MAGIC.as_slice();
+        match template {
+            Some(template) if is_parquet => {
+                let (bytes, tail) = rebuild(&*source, size, template, limit)?;
+                let reader = footer::reopen(&source, size, size, bytes, options)?;
+                Ok(Self {
+                    tail,
+                    ..Self::new(&source, reader, FooterState::Rebuilt)?
+                })
+            }
+            None if is_parquet => Err(error.with_kind(ErrorKind::InvalidInput)),
+            _ => Err(error),
+        }
+    }
+
+    fn new(source: &Arc<dyn Source>, reader: Reader, footer: FooterState) -> Result<Self> {
+        let extents = Extents::of(&reader, &**source)?;
+        let (stated, listed) = (reader.footer().num_rows, reader.rows());
+        if extents.has_more_pages && stated.cast_unsigned() > listed {
+            return Err(corrupt(format!(
+                "the footer lists only {listed} of its {stated} rows"
+            )));
+        }
+        Ok(Self {
+            source: source.clone(),
+            reader,
+            extents,
+            footer,
+            tail: None,
+        })
+    }
+
+    /// The footer's schema, or else the template's.
+    pub fn schema(&self) -> &Schema {
+        self.reader.schema()
+    }
+
+    pub(super) fn decoder<'a>(&self, column: &'a Column) -> PageDecoder<'a> {
+        let created_by = self.reader.footer().created_by.as_deref();
+        PageDecoder::new(column, created_by, self.reader.options().memory.limit())
+    }
+}
+
+impl fmt::Debug for DamagedFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("DamagedFile");
+        fields
+            .field("footer", &self.footer)
+            .field("reader", &self.reader)
+            .finish_non_exhaustive()
+    }
+}
