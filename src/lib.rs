@@ -67,7 +67,7 @@ pub use write::{
 
 /// The writer's checks on values and levels, for code that checks files.
 pub mod checks {
-    pub use crate::write::{Domain, Structure};
+    pub use crate::write::{Domain, Structure, find_broken_list};
 }
 
 /// Runs the examples of the manual.

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{cat, levels, meta, rewrite, salvage, scan, schema};
+use commands::{cat, levels, meta, rewrite, salvage, scan, schema, verify};
 
 /// Inspect and rewrite Parquet files.
 #[derive(Parser)]
@@ -36,6 +36,7 @@ enum Command {
     Levels(levels::Arguments),
     Cat(cat::Arguments),
     Scan(scan::Arguments),
+    Verify(verify::Arguments),
     Rewrite(rewrite::Arguments),
     Salvage(salvage::Arguments),
 }
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         Command::Levels(arguments) => (levels::run(arguments), &arguments.input.input.file),
         Command::Cat(arguments) => (cat::run(arguments), &arguments.input.input.file),
         Command::Scan(arguments) => (scan::run(arguments), &arguments.input.input.file),
+        Command::Verify(arguments) => (verify::run(arguments), &arguments.input.file),
         Command::Rewrite(arguments) => (rewrite::run(arguments), &arguments.input.file),
         Command::Salvage(arguments) => (salvage::run(arguments), &arguments.input.file),
     };

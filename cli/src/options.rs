@@ -68,6 +68,10 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
+    pub(crate) fn is_given(&self) -> bool {
+        !self.columns.is_empty()
+    }
+
     /// The indices in the file's order.
     pub(crate) fn resolve(&self, reader: &Reader) -> Result<Vec<usize>> {
         let mut selection = Selection::default();
@@ -107,6 +111,10 @@ pub(crate) struct RowGroups {
 }
 
 impl RowGroups {
+    pub(crate) fn is_given(&self) -> bool {
+        !self.row_groups.is_empty()
+    }
+
     /// The indices in the file's order.
     pub(crate) fn resolve(&self, reader: &Reader) -> Result<Vec<usize>> {
         let mut selection = Selection::default();

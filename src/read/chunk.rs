@@ -45,6 +45,11 @@ impl Chunk {
         &self.column
     }
 
+    /// The index of the row group.
+    pub fn row_group(&self) -> usize {
+        self.row_group
+    }
+
     /// The rows of the row group.
     pub fn rows(&self) -> u64 {
         self.rows

@@ -23,5 +23,6 @@ pub use options::{
     ColumnOptions, Columns, EncodingChoice, PageVersion, StatisticsLevel, WriteOptions,
 };
 pub(crate) use rows::check_levels;
+pub use rows::find_broken_list;
 pub use structure::Structure;
 pub use writer::Writer;

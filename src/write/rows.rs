@@ -163,23 +163,34 @@ pub(crate) fn check_levels(column: &Column, repetition: &[u8], definition: &[u8]
             "a batch must start a row, but its first repetition level is {level}"
         ));
     }
-    // An entry that continues a list must be an element of it, and so must the entry before.
-    for (level, &needed) in (1..=u8::MAX).zip(column.repeated_definition_levels()) {
+    match find_broken_list(column, repetition, definition) {
+        None => Ok(()),
+        Some((at, needed)) => Err(invalid!(
+            "repetition level {} at position {at} continues a list, so the definition levels \
+             there and before it must be at least {needed}, but are {} and {}",
+            repetition[at],
+            definition[at],
+            definition[at - 1]
+        )),
+    }
+}
+
+/// An entry that continues a list must be an element of it, and so must the entry before. Returns
+/// the position of one that breaks this, and the definition level that both would need.
+pub fn find_broken_list(
+    column: &Column,
+    repetition: &[u8],
+    definition: &[u8],
+) -> Option<(usize, u8)> {
+    let mut lists = (1..=u8::MAX).zip(column.repeated_definition_levels());
+    lists.find_map(|(level, &needed)| {
         let faults = || {
             let entries = repetition.iter().zip(definition).skip(1).zip(definition);
             entries.map(|((&repeats, &this), &before)| {
                 (repeats == level) & (this.min(before) < needed)
             })
         };
-        if faults().fold(false, |any, fault| any | fault) {
-            let at = 1 + faults().take_while(|fault| !fault).count();
-            return Err(invalid!(
-                "repetition level {level} at position {at} continues a list, so the definition levels \
-                 there and before it must be at least {needed}, but are {} and {}",
-                definition[at],
-                definition[at - 1]
-            ));
-        }
-    }
-    Ok(())
+        let is_broken = faults().fold(false, |any, fault| any | fault);
+        is_broken.then(|| (1 + faults().take_while(|fault| !fault).count(), needed))
+    })
 }

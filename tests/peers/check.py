@@ -24,6 +24,7 @@ from peers import DuckDb, Filter, Peer, Polars, PyArrow
 from printed import expect_same_print
 from sources import Source
 from values import Mismatch, expect, expect_equal
+from verified import expect_errors, findings
 
 
 @cache
@@ -71,6 +72,7 @@ class Checker:
         self.passed = self.failed = 0
         # For each gap, the uses that have been put to the proof.
         self.left_out: dict[str, set[object]] = defaultdict(set)
+        self.verified: set[Path] = set()
 
     @contextmanager
     def check(self, label: str) -> Iterator[None]:
@@ -128,6 +130,7 @@ class Checker:
             layout.expect_as_asked(case, chunks)
         if chunks is None:
             return
+        self.verify(case, path)
         if chunks and case.encoding:
             with self.check(f"{case}: checksums"):
                 expect_checksums(path)
@@ -145,6 +148,15 @@ class Checker:
             for where in filters:
                 if where.column in columns:
                     self.filter(peer, case, path, where)
+
+    def verify(self, case: Case, path: Path) -> None:
+        source = case.source
+        if source.path not in self.verified:
+            self.verified.add(source.path)
+            with self.check(f"{source.path.name}: verify"):
+                expect_errors(findings(self.binary, source.path), source.broken_rules)
+        with self.check(f"{case}: verify"):
+            expect_errors(findings(self.binary, path), ())
 
     def cat(self, source: Source) -> None:
         with self.check(f"{source.path.name}: cat"):

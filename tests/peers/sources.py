@@ -20,6 +20,8 @@ class Source:
     options: dict[str, Any] = field(default_factory=dict)
     # The same rows in a file that every peer reads, where this one is not.
     twin: Path | None = None
+    # The rules of `parqodec verify` under which its writer has made an error.
+    broken_rules: tuple[str, ...] = ()
 
     @property
     def readable(self) -> Path:
@@ -78,7 +80,7 @@ def null_arrays(directory: Path) -> Source:
                     ) t(a, b, c)
                 ) TO $path (FORMAT parquet)
             """, {"path": str(path)})  # fmt: skip
-    return Source(paths[0], twin=paths[1])
+    return Source(paths[0], twin=paths[1], broken_rules=("list-levels",))
 
 
 def by_polars(path: Path, rows: Source, **options: Any) -> Source:

@@ -22,9 +22,11 @@ mod parallel;
 mod rewrite;
 mod salvage;
 mod scan;
+mod verify;
 
 pub use rewrite::{PerColumn, RewriteOptions, rewrite};
 pub use salvage::{
     DamagedFile, FooterState, Loss, SalvageOptions, SalvageReport, Template, salvage,
 };
 pub use scan::{ColumnScan, scan};
+pub use verify::{Finding, Report, Rule, Severity, VerifyOptions, verify};

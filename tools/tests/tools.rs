@@ -365,7 +365,7 @@ fn options_that_do_not_fit_the_schema_write_nothing() {
             rewrite(&file, &mut sink, &options).unwrap_err().kind(),
             ErrorKind::InvalidInput
         );
-        assert_eq!(sink, []);
+        assert!(sink.is_empty());
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod rewrite;
 pub(crate) mod salvage;
 pub(crate) mod scan;
 pub(crate) mod schema;
+pub(crate) mod verify;
 
 /// The most characters of a value that a table of rows shows.
 const LONGEST_VALUE: usize = 200;

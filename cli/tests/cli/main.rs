@@ -6,6 +6,7 @@ mod output;
 mod printing;
 mod rewrite;
 mod salvage;
+mod verify;
 
 use std::fs;
 use std::path::{Path, PathBuf};

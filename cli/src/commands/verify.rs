@@ -1,0 +1,159 @@
+use std::fs::File;
+use std::io::{self, Write};
+
+use clap::Args;
+use parqodec::{Error, ErrorKind};
+use parqodec_tools::{Report, Severity, VerifyOptions, verify};
+
+use crate::failure::Result;
+use crate::options::{Columns, Format, Input, Printing, RowGroups, Threads};
+use crate::output::to_stdout;
+use crate::print::{Object, Table, counted};
+
+const EXAMPLES: &str = "\
+Examples:
+  parqodec verify trips.parquet
+  parqodec verify trips.parquet --column fare --limit 1000 --format jsonl
+
+The exit code is 0 if there are at most warnings, and 1 if there is an error or a part that cannot
+be checked.";
+
+/// Check a file against the specification, and its statistics against its data
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    row_groups: RowGroups,
+    /// Print the first N findings of each rule, and only count the rest
+    #[arg(long, value_name = "N", default_value_t = VerifyOptions::default().findings_per_rule)]
+    limit: usize,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    printing: Printing,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let mut options = VerifyOptions::default();
+    options.threads = arguments.threads.count();
+    options.memory = arguments.input.budget();
+    options.findings_per_rule = arguments.limit;
+    // A file that does not open has no columns to choose from, and the report says why.
+    if (arguments.columns.is_given() || arguments.row_groups.is_given())
+        && let Ok(reader) = arguments.input.open()
+    {
+        options.columns = Some(arguments.columns.resolve(&reader)?);
+        options.row_groups = Some(arguments.row_groups.resolve(&reader)?);
+    }
+    let report = verify(File::open(&arguments.input.file)?, &options)?;
+    let printed = to_stdout(|out| match arguments.printing.format {
+        Format::Table => Ok(print_table(&report, arguments.limit as u64, out)?),
+        Format::Jsonl => Ok(print_jsonl(&report, out)?),
+    });
+    // A closed pipe must not make a bad file pass.
+    match report.count(Severity::Error) {
+        _ if report.is_valid() => printed,
+        0 => Err(Error::new(ErrorKind::Unsupported, "it cannot be checked in full").into()),
+        errors => Err(Error::new(ErrorKind::Corrupt, counted(errors, "error") + " found").into()),
+    }
+}
+
+fn verdict(report: &Report) -> &'static str {
+    match report.count(Severity::Error) {
+        _ if report.is_valid() => "valid",
+        0 => "unchecked",
+        _ => "invalid",
+    }
+}
+
+fn print_table(report: &Report, limit: u64, out: &mut impl Write) -> io::Result<()> {
+    if !report.findings.is_empty() {
+        let header = [
+            "severity", "rule", "offset", "group", "column", "page", "finding",
+        ];
+        let mut table = Table::new(&mut *out, &header);
+        for finding in &report.findings {
+            let (rule, place) = (finding.rule, &finding.place);
+            table
+                .text(rule.severity().to_string())
+                .text(rule.name())
+                .number(or_empty(place.offset))
+                .number(or_empty(place.row_group))
+                .text(or_empty(place.column.as_ref()))
+                .number(or_empty(place.page))
+                .text(&finding.message)
+                .end_row()?;
+        }
+        table.flush()?;
+        writeln!(out)?;
+    }
+    for (rule, count) in report.counts.iter().filter(|&(_, &count)| count > limit) {
+        writeln!(
+            out,
+            "{} {rule}: {} of {count} not shown",
+            rule.severity(),
+            count - limit
+        )?;
+    }
+    write!(
+        out,
+        "{}: {} and {}",
+        verdict(report),
+        counted(report.count(Severity::Error), "error"),
+        counted(report.count(Severity::Warning), "warning"),
+    )?;
+    let (pages, chunks) = (
+        counted(report.pages, "page"),
+        counted(report.chunks, "chunk"),
+    );
+    match report.count(Severity::Unchecked) {
+        0 => writeln!(out, " in {pages} of {chunks}"),
+        parts => writeln!(
+            out,
+            " in {pages} of {chunks}; {} cannot be checked",
+            counted(parts, "part")
+        ),
+    }
+}
+
+fn or_empty(value: Option<impl ToString>) -> String {
+    value.map_or(String::new(), |value| value.to_string())
+}
+
+fn print_jsonl(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let mut object = Object::new();
+    for finding in &report.findings {
+        let (rule, place) = (finding.rule, &finding.place);
+        object
+            .field("kind", "finding")
+            .text("severity", rule.severity().to_string())
+            .field("rule", rule.name())
+            .field("offset", place.offset)
+            .field("row_group", place.row_group)
+            .text("column", place.column.as_ref().map(ToString::to_string))
+            .field("page", place.page)
+            .field("message", finding.message.as_str())
+            .print(out)?;
+    }
+    for (rule, &count) in &report.counts {
+        object
+            .field("kind", "rule")
+            .text("severity", rule.severity().to_string())
+            .field("rule", rule.name())
+            .field("count", count)
+            .print(out)?;
+    }
+    object
+        .field("kind", "total")
+        .field("verdict", verdict(report))
+        .field("errors", report.count(Severity::Error))
+        .field("warnings", report.count(Severity::Warning))
+        .field("unchecked", report.count(Severity::Unchecked))
+        .field("chunks", report.chunks)
+        .field("pages", report.pages)
+        .print(out)
+}

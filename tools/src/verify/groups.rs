@@ -1,0 +1,146 @@
+//! The fields that LIST, MAP, VARIANT and FILE groups must have. A LIST or MAP that not even the
+//! rules for old files cover has lost its annotation, and does not get here.
+
+use parqodec::schema::{Field, LogicalType, PhysicalType, Repetition};
+
+use super::report::{Notes, Quoted, note};
+
+/// What a field's parent makes of it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Ordinary,
+    /// The repeated field of a list.
+    Elements,
+    /// The repeated group of a map.
+    Entries,
+}
+
+/// The repeated group, if `field` is a map.
+fn entries(field: &Field, role: Role) -> Option<&Field> {
+    let is_map = matches!(
+        field.logical_type(),
+        Some(LogicalType::Map | LogicalType::MapKeyValue)
+    );
+    field
+        .fields()
+        .first()
+        .filter(|_| is_map && role != Role::Entries)
+}
+
+pub(super) fn has_optional_key(field: &Field, role: Role) -> bool {
+    let key = entries(field, role).and_then(|entries| entries.fields().first());
+    key.is_some_and(|key| key.repetition() == Repetition::Optional)
+}
+
+/// Returns the role of the field's children.
+pub(super) fn check(field: &Field, role: Role, notes: &mut Notes) -> Role {
+    let name = Quoted(field.name().as_bytes());
+    if role == Role::Ordinary && field.repetition() == Repetition::Repeated {
+        note!(
+            notes,
+            LegacyLayout,
+            "{name} is repeated outside a LIST or MAP"
+        );
+    }
+    if let Some(entries) = entries(field, role) {
+        let mut names = entries
+            .fields()
+            .iter()
+            .map(Field::name)
+            .zip(["key", "value"]);
+        if has_optional_key(field, role) {
+            note!(
+                notes,
+                GroupLayout,
+                "the keys of the map {name} are optional"
+            );
+        } else if field.logical_type() != Some(&LogicalType::Map) {
+            note!(
+                notes,
+                LegacyLayout,
+                "{name} has MAP_KEY_VALUE where MAP belongs"
+            );
+        } else if entries.name() != "key_value" || names.any(|(name, proper)| name != proper) {
+            note!(
+                notes,
+                LegacyLayout,
+                "the fields of the map {name} are not key_value, key and value"
+            );
+        }
+        return Role::Entries;
+    }
+    match field.logical_type() {
+        Some(LogicalType::List) => {
+            let is_standard = |list: &Field| {
+                matches!(list.fields(), [element] if (list.name(), element.name()) == ("list", "element")
+                    && element.repetition() != Repetition::Repeated)
+            };
+            if !field.fields().iter().all(is_standard) {
+                note!(
+                    notes,
+                    LegacyLayout,
+                    "the list {name} does not have the levels list and element"
+                );
+            }
+            return Role::Elements;
+        }
+        Some(LogicalType::Variant { .. }) => check_variant(field, notes),
+        Some(LogicalType::File) => check_file(field, notes),
+        _ => {}
+    }
+    Role::Ordinary
+}
+
+fn check_variant(group: &Field, notes: &mut Notes) {
+    let name = Quoted(group.name().as_bytes());
+    let find = |name| group.fields().iter().find(|field| field.name() == name);
+    let is_binary = |field: &Field| {
+        field.physical_type() == Some(PhysicalType::ByteArray)
+            && field.repetition() != Repetition::Repeated
+    };
+    if !find("metadata")
+        .is_some_and(|field| is_binary(field) && field.repetition() == Repetition::Required)
+    {
+        note!(
+            notes,
+            GroupLayout,
+            "the variant {name} lacks a required binary metadata"
+        );
+    }
+    match find("value") {
+        Some(value) if is_binary(value) => {}
+        None if find("typed_value").is_some() => {
+            note!(
+                notes,
+                LegacyLayout,
+                "the variant {name} has a typed_value but no value"
+            );
+        }
+        _ => note!(
+            notes,
+            GroupLayout,
+            "the variant {name} lacks a binary value"
+        ),
+    }
+}
+
+fn check_file(group: &Field, notes: &mut Notes) {
+    for field in group.fields() {
+        let fits = match field.name() {
+            "uri" | "content_type" | "checksum" => {
+                field.logical_type() == Some(&LogicalType::String)
+            }
+            "offset" | "size" => field.physical_type() == Some(PhysicalType::Int64),
+            "inline" => field.physical_type() == Some(PhysicalType::ByteArray),
+            _ => false,
+        };
+        if !fits || field.repetition() != Repetition::Optional {
+            let [group, field] = [group, field].map(|field| Quoted(field.name().as_bytes()));
+            note!(
+                notes,
+                GroupLayout,
+                "the FILE group {group} cannot have {field} with its type and repetition"
+            );
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Checks a file against the specification and against itself.
+//!
+//! `footer` and `schema` look at the footer alone. `chunk` walks the pages of one column chunk and
+//! compares what it counted with what is stated; a check of a further statistic, such as a
+//! bounding box, adds to its `Tally`. `layout` accounts for the bytes of the whole file.
+#![deny(
+    clippy::indexing_slicing,
+    clippy::arithmetic_side_effects,
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic
+)]
+
+mod bloom_filter;
+mod bounds;
+mod chunk;
+mod contents;
+mod dictionary;
+mod distinct;
+mod domain;
+mod footer;
+mod groups;
+mod layout;
+mod page_index;
+mod pages;
+mod report;
+mod rules;
+mod schema;
+mod siblings;
+mod sorting;
+mod statistics;
+mod tally;
+mod total_order;
+mod totals;
+
+use parqodec::{Budget, Error, ErrorKind, Reader, Result, Source};
+
+use crate::parallel::for_each_chunk;
+use layout::Layout;
+use report::Notes;
+pub use report::{Finding, Report};
+pub use rules::{Rule, Severity};
+use siblings::Outline;
+
+/// What [`verify`] looks at, and with what means.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct VerifyOptions {
+    /// The indices of the columns whose chunks are checked. By default, all.
+    pub columns: Option<Vec<usize>>,
+    /// The row groups that are checked. By default, all.
+    pub row_groups: Option<Vec<usize>>,
+    /// The most threads to use. The report does not depend on it, unless `memory` runs out.
+    /// By default, 1.
+    pub threads: usize,
+    /// The findings to keep of each rule. Later ones are only counted. By default, 10.
+    pub findings_per_rule: usize,
+    /// The memory for all threads. What needs more is reported under [`Rule::Limit`].
+    pub memory: Budget,
+}
+
+impl Default for VerifyOptions {
+    fn default() -> Self {
+        Self {
+            columns: None,
+            row_groups: None,
+            threads: 1,
+            findings_per_rule: 10,
+            memory: Budget::default(),
+        }
+    }
+}
+
+/// Checks a file against the specification and against itself, and goes on after each finding.
+///
+/// Whatever the bytes are, the result is a report. It fails only if `source` does, or if `options`
+/// name a column or row group that the file lacks.
+///
+/// ```
+/// use parqodec::{BatchRef, Bytes, WriteOptions, Writer};
+/// use parqodec_tools::{Rule, VerifyOptions, verify};
+///
+/// let schema = "message m { required int32 n; }".parse()?;
+/// let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+/// writer.write(&[BatchRef::new(&[7, 3, 5])])?;
+/// let file = Bytes::from(writer.finish()?);
+///
+/// let report = verify(file.clone(), &VerifyOptions::default())?;
+/// assert!(report.is_valid(), "{report}");
+///
+/// let report = verify(file.slice(..file.len() - 1), &VerifyOptions::default())?;
+/// assert_eq!(report.findings[0].rule, Rule::Framing);
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+pub fn verify(source: impl Source + 'static, options: &VerifyOptions) -> Result<Report> {
+    let mut notes = Notes::new(options.findings_per_rule);
+    if let Some(reader) = footer::open(source, &options.memory, &mut notes)? {
+        File::new(&reader, options)?.check(&mut notes)?;
+    }
+    Ok(notes.report)
+}
+
+/// An open file, and the part of it that is to be checked.
+struct File<'a> {
+    reader: &'a Reader,
+    options: &'a VerifyOptions,
+    /// Both in ascending order.
+    columns: Vec<usize>,
+    row_groups: Vec<usize>,
+    /// Where the footer starts.
+    data_end: u64,
+}
+
+impl<'a> File<'a> {
+    fn new(reader: &'a Reader, options: &'a VerifyOptions) -> Result<Self> {
+        Ok(Self {
+            columns: choose("column", &options.columns, reader.schema().columns().len())?,
+            row_groups: choose("row group", &options.row_groups, reader.row_groups().len())?,
+            data_end: footer::start(reader),
+            reader,
+            options,
+        })
+    }
+
+    fn check(mut self, notes: &mut Notes) -> Result<()> {
+        let (reader, all_columns) = (self.reader, self.reader.schema().columns());
+        footer::check(reader, notes.at(self.data_end));
+        schema::check(reader, notes);
+        (self.row_groups).retain(|&index| footer::check_row_group(reader, index, notes));
+
+        let is_whole = self.columns.len() == all_columns.len()
+            && self.row_groups.len() == reader.row_groups().len();
+        let mut layout = Layout::new(is_whole);
+        let mut before = None;
+        let consume = |_, checked: chunk::Checked| {
+            notes.append(checked.report);
+            layout.append(checked.layout);
+            if let Some((before, outline)) = before.as_ref().zip(checked.outline.as_ref()) {
+                Outline::check(outline, before, reader.schema(), notes);
+            }
+            before = checked.outline;
+            Ok(())
+        };
+        let work = |chunk| chunk::check(&self, &chunk);
+        let threads = self.options.threads;
+        for_each_chunk(
+            reader,
+            &self.columns,
+            &self.row_groups,
+            threads,
+            work,
+            consume,
+        )?;
+        layout.check(reader.schema(), self.data_end, notes);
+        Ok(())
+    }
+}
+
+fn choose(what: &str, chosen: &Option<Vec<usize>>, count: usize) -> Result<Vec<usize>> {
+    let mut indices = chosen.clone().unwrap_or_else(|| (0..count).collect());
+    indices.sort_unstable();
+    indices.dedup();
+    match indices.last() {
+        Some(&last) if last >= count => Err(Error::new(
+            ErrorKind::InvalidInput,
+            format_args!("there is no {what} {last}; the file has {count}"),
+        )),
+        _ => Ok(indices),
+    }
+}

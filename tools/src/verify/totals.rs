@@ -1,0 +1,228 @@
+//! What the headers of a chunk's pages add up to, against the chunk's metadata.
+
+use std::collections::BTreeMap;
+
+use parqodec::Page;
+use parqodec::format::{Encoding, PageType};
+use parqodec::schema::Column;
+
+use super::Rule;
+use super::chunk::Stored;
+use super::report::{Notes, note};
+
+#[derive(Default)]
+pub(super) struct Totals {
+    /// Whether every header could be read.
+    pub(super) is_whole: bool,
+    pub(super) size: u64,
+    uncompressed_size: u64,
+    pub(super) entries: u64,
+    pub(super) dictionary_page: Option<u64>,
+    pub(super) first_data_page: Option<u64>,
+    pages: BTreeMap<(PageType, Encoding), i64>,
+    /// Whether there are levels in RLE, and in BIT_PACKED.
+    levels: [bool; 2],
+}
+
+impl Totals {
+    pub(super) fn add(&mut self, page: &Page, column: &Column) {
+        let (header, header_size) = (&page.header, page.header_size as u64);
+        let sizes = [header.compressed_page_size, header.uncompressed_page_size];
+        for (total, size) in [&mut self.size, &mut self.uncompressed_size]
+            .into_iter()
+            .zip(sizes)
+        {
+            *total = total
+                .saturating_add(header_size)
+                .saturating_add(size.cast_unsigned().into());
+        }
+        let mut encoding = page.encoding();
+        if let Some(entries) = page.num_values() {
+            self.entries = self.entries.saturating_add(entries);
+            self.first_data_page.get_or_insert(page.offset);
+            for used in level_encodings(page, column) {
+                self.levels[0] |= used == Encoding::RLE;
+                self.levels[1] |= used == Encoding::BIT_PACKED;
+            }
+        } else if header.r#type == PageType::DICTIONARY_PAGE {
+            self.dictionary_page.get_or_insert(page.offset);
+            encoding = header
+                .dictionary_page_header
+                .as_ref()
+                .map(|header| header.encoding);
+        }
+        if let Some(encoding) = encoding {
+            let count = self.pages.entry((header.r#type, encoding)).or_default();
+            *count = count.saturating_add(1);
+        }
+    }
+
+    pub(super) fn check(&self, stored: &Stored<'_>, has_pages: bool, notes: &mut Notes) {
+        let metadata = stored.metadata;
+        notes.compare(
+            Rule::ValueCount,
+            "num_values",
+            metadata.num_values,
+            self.entries,
+        );
+        if !has_pages {
+            return;
+        }
+        notes.compare(
+            Rule::ChunkSize,
+            "total_compressed_size",
+            metadata.total_compressed_size,
+            self.size,
+        );
+        let (stated, actual) = (metadata.total_uncompressed_size, self.uncompressed_size);
+        notes.compare(
+            Rule::UncompressedSize,
+            "total_uncompressed_size",
+            stated,
+            actual,
+        );
+        self.check_offsets(stored, notes);
+        // So many are unknown encodings, which have their findings, and would take quadratic time.
+        if self.pages.len() > 64 {
+            return;
+        }
+        self.check_encodings(&metadata.encodings, notes);
+        if let Some(stats) = &metadata.encoding_stats {
+            let stated = stats
+                .iter()
+                .map(|kind| ((kind.page_type, kind.encoding), kind.count.into()));
+            self.check_encoding_stats(stated, notes);
+        }
+    }
+
+    /// Readers start at the lower offset that is not 0, so a loose one does them no harm.
+    fn check_offsets(&self, stored: &Stored<'_>, notes: &mut Notes) {
+        let metadata = stored.metadata;
+        if let Some(actual) = self.first_data_page {
+            let rule = match metadata.data_page_offset.cast_unsigned() < actual {
+                true => Rule::LoosePageOffset,
+                false => Rule::PageOffset,
+            };
+            notes.compare(rule, "data_page_offset", metadata.data_page_offset, actual);
+        }
+        match (metadata.dictionary_page_offset, self.dictionary_page) {
+            (None, None) => {}
+            (Some(stated @ 1..), Some(actual)) => {
+                notes.compare(Rule::PageOffset, "dictionary_page_offset", stated, actual);
+            }
+            (Some(stated @ 1..), None) => {
+                note!(
+                    notes,
+                    PageOffset,
+                    "dictionary_page_offset is {stated}, but there is no dictionary page"
+                );
+            }
+            (Some(stated), _) => {
+                note!(notes, LoosePageOffset, "dictionary_page_offset is {stated}")
+            }
+            (None, Some(_)) => note!(
+                notes,
+                LoosePageOffset,
+                "there is a dictionary page, but no dictionary_page_offset"
+            ),
+        }
+    }
+
+    fn check_encodings(&self, listed: &[Encoding], notes: &mut Notes) {
+        for &(kind, used) in self.pages.keys().filter(|(_, used)| !listed.contains(used)) {
+            let is_meant = |&listed: &Encoding| plainly((kind, listed)) == plainly((kind, used));
+            let misleads = kind != PageType::DICTIONARY_PAGE && !listed.is_empty();
+            let rule = match !misleads || listed.iter().any(is_meant) {
+                true => Rule::LooseEncodings,
+                false => Rule::Encodings,
+            };
+            notes.add(
+                rule,
+                format_args!("encodings lacks {used}, which a {kind} has"),
+            );
+        }
+        for (used, is_used) in [Encoding::RLE, Encoding::BIT_PACKED]
+            .iter()
+            .zip(self.levels)
+        {
+            if is_used && !listed.contains(used) {
+                note!(
+                    notes,
+                    LooseEncodings,
+                    "encodings lacks {used}, which the levels have"
+                );
+            }
+        }
+        if self.levels[1] {
+            note!(
+                notes,
+                Deprecated,
+                "the levels are BIT_PACKED; RLE replaces that"
+            );
+        }
+    }
+
+    fn check_encoding_stats(
+        &self,
+        stated: impl Iterator<Item = (Kind, i64)> + Clone,
+        notes: &mut Notes,
+    ) {
+        let is_right = |(kind, count): (Kind, i64)| self.pages.get(&kind) == Some(&count);
+        let kinds = |kind: &Kind| stated.clone().filter(|stated| stated.0 == *kind).count();
+        if stated.clone().all(is_right) && self.pages.keys().all(|kind| kinds(kind) == 1) {
+            return;
+        }
+        let first_difference = |key: fn(Kind) -> Kind| {
+            let mut counts = BTreeMap::<Kind, [i64; 2]>::new();
+            let stated = stated.clone().map(|(kind, count)| (kind, [count, 0]));
+            for (kind, more) in
+                stated.chain(self.pages.iter().map(|(&kind, &count)| (kind, [0, count])))
+            {
+                let [stated, actual] = counts.entry(key(kind)).or_default();
+                (*stated, *actual) = (
+                    stated.saturating_add(more[0]),
+                    actual.saturating_add(more[1]),
+                );
+            }
+            counts
+                .into_iter()
+                .find(|(_, [stated, actual])| stated != actual)
+        };
+        let wrong = first_difference(plainly).map(|difference| (Rule::Encodings, difference));
+        let loose =
+            || first_difference(|kind| kind).map(|difference| (Rule::LooseEncodings, difference));
+        if let Some((rule, ((kind, encoding), [stated, actual]))) = wrong.or_else(loose) {
+            let name = format_args!("the count of {kind} in {encoding} in encoding_stats");
+            notes.compare(rule, name, stated, actual);
+        }
+    }
+}
+
+type Kind = (PageType, Encoding);
+
+/// Without the differences that writers gloss over: page versions, and PLAIN_DICTIONARY.
+fn plainly(kind: Kind) -> Kind {
+    match kind {
+        (PageType::DATA_PAGE_V2, encoding) => plainly((PageType::DATA_PAGE, encoding)),
+        (kind @ PageType::DATA_PAGE, Encoding::PLAIN_DICTIONARY) => {
+            (kind, Encoding::RLE_DICTIONARY)
+        }
+        (kind @ PageType::DICTIONARY_PAGE, _) => (kind, Encoding::PLAIN),
+        other => other,
+    }
+}
+
+/// The encodings of the levels that a data page really has.
+pub(super) fn level_encodings(page: &Page, column: &Column) -> impl Iterator<Item = Encoding> {
+    let encodings = match (&page.header.data_page_header, page.header.r#type) {
+        (Some(v1), PageType::DATA_PAGE) => {
+            [v1.repetition_level_encoding, v1.definition_level_encoding]
+        }
+        _ => [Encoding::RLE; 2],
+    };
+    let maxima = [column.max_repetition_level(), column.max_definition_level()];
+    encodings
+        .into_iter()
+        .zip(maxima)
+        .filter_map(|(encoding, max)| (max > 0).then_some(encoding))
+}

@@ -1,0 +1,83 @@
+use parqodec::format::{
+    ConvertedType, DecimalType, FieldRepetitionType, LogicalType, SchemaElement, Type,
+};
+use parqodec::{BatchRef, Schema};
+
+use crate::draft::*;
+
+/// Makes the file one of no rows with these fields.
+fn empty(draft: &mut Draft, fields: &str) {
+    let schema: Schema = format!("message m {{ {fields} }}").parse().unwrap();
+    let footer = &mut draft.footer;
+    (footer.schema, footer.column_orders) = (schema.to_elements(), None);
+    (footer.num_rows, footer.row_groups) = (0, Vec::new());
+    draft.data.truncate(4);
+}
+
+fn annotate(
+    element: &mut SchemaElement,
+    logical: Option<LogicalType>,
+    converted: Option<ConvertedType>,
+) {
+    (element.logical_type, element.converted_type) = (logical, converted);
+}
+
+const MAP: &str = "optional group m1 (MAP) { repeated group key_value { required int32 key; optional int32 value; } }";
+const DECIMAL: &str = "required int32 d (DECIMAL(5,2));";
+
+faults! {
+    [SchemaTree] "claims 99 children" |d| d.element("pairs").num_children = Some(99);
+    [SchemaTree] "no repetition" |d| d.element("text").repetition_type = None;
+    [Limit] "nested deeper" |d| {
+        let group = d.element("list").clone();
+        d.footer.schema.splice(5..5, vec![group; 1000]);
+    };
+    [SchemaForm] "the root is REPEATED" |d| d.element("m").repetition_type = Some(FieldRepetitionType::REPEATED);
+    [SchemaForm] "has num_children" |d| d.element("text").num_children = Some(0);
+    [SchemaForm] "has the type INT32" |d| d.element("pairs").r#type = Some(Type::INT32);
+    [SchemaForm] "no fields" |d| empty(d, "optional group g { }");
+    [DuplicateName] "\"v\" too" |d| empty(d, "required int32 v; required int64 v;");
+    [] "" |d| empty(d, "required int32 v; required group g { required int64 v; }");
+
+    [Annotation] "which INT32 cannot have" |d| annotate(d.strip().element("number"), Some(LogicalType::String), None);
+    [Annotation] "DATE, which DOUBLE" |d| annotate(d.strip().element("float"), None, Some(ConvertedType::DATE));
+    [Annotation] "which a group" |d| annotate(d.element("element"), Some(LogicalType::Json), None);
+    [Annotation] "precision: 10" |d| {
+        empty(d, DECIMAL);
+        d.element("d").logical_type = Some(LogicalType::Decimal(DecimalType { scale: 2, precision: 10 }));
+    };
+    [Annotation] "precision 10" |d| {
+        empty(d, DECIMAL);
+        (d.element("d").logical_type, d.element("d").precision) = (None, Some(10));
+    };
+    [IgnoredAnnotation] "type 24" |d| annotate(d.strip().element("number"), None, Some(ConvertedType(24)));
+    [IgnoredAnnotation] "a map's repeated group" |d| {
+        empty(d, MAP);
+        annotate(d.element("key_value"), Some(LogicalType::Unknown), Some(ConvertedType::MAP_KEY_VALUE));
+    };
+    [AnnotationConflict] "ENUM" |d| d.element("text").converted_type = Some(ConvertedType::ENUM);
+    [AnnotationConflict] "scale 3" |d| {
+        empty(d, DECIMAL);
+        d.element("d").scale = Some(3);
+    };
+    [AnnotationPair] "converted type alone" |d| d.element("text").logical_type = None;
+    [AnnotationPair] "lacks the converted type" |d| d.element("text").converted_type = None;
+
+    [] "" |d| empty(d, MAP);
+    [GroupLayout] "not the fields" |d| annotate(d.element("element"), Some(LogicalType::List), None);
+    [GroupLayout] "are optional" |d| {
+        empty(d, MAP);
+        d.element("key").repetition_type = Some(FieldRepetitionType::OPTIONAL);
+    };
+    [] "" |d| empty(d, "optional group v (VARIANT(1)) { required binary metadata; required binary value; }");
+    [GroupLayout] "metadata" |d| empty(d, "optional group v (VARIANT(1)) { optional binary metadata; required binary value; }");
+    [GroupLayout] "binary value" |d| empty(d, "optional group v (VARIANT(1)) { required binary metadata; }");
+    [] "" |d| empty(d, "optional group f (FILE) { optional binary uri (STRING); optional int64 size; }");
+    [GroupLayout] "\"size\"" |d| empty(d, "optional group f (FILE) { optional int32 size; }");
+    [LegacyLayout] "list and element" |d| empty(d, "optional group l (LIST) { repeated int32 array; }");
+    [LegacyLayout] "key_value, key and value" |d| empty(d, &MAP.replace("key_value", "map"));
+    [LegacyLayout] "where MAP belongs" |d| empty(d, &MAP.replace("(MAP)", "(MAP_KEY_VALUE)"));
+    [LegacyLayout] "outside a LIST" |d| {
+        *d = Draft::single("repeated int32 n;", BatchRef::new(&[1]).with_repetition(&[0]).with_definition(&[1]));
+    };
+}
