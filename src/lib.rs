@@ -41,6 +41,7 @@ mod error;
 mod mapping;
 pub mod nesting;
 mod read;
+pub mod select;
 mod source;
 pub mod statistics;
 mod write;
@@ -59,6 +60,7 @@ pub use error::{Check, Error, ErrorKind, Place, Result};
 pub use read::{Chunk, ColumnReader, Page, PageReader, ReadOptions, Reader};
 pub use read::{PageBody, PageContents, PageDecoder, PageStreams};
 pub use schema::Schema;
+pub use select::RowSelection;
 pub use source::Source;
 pub use write::{
     ChunkBuilder, ColumnOptions, ColumnWriter, ColumnWriters, Columns, EncodedChunk,

@@ -1,13 +1,16 @@
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::Chunk;
 use super::data_page::DataPage;
 use super::decompress::{Decompressed, Pages};
+use super::page_map::PageMap;
 use super::target::Target;
+use super::{Chunk, Page};
 use crate::encodings::{self, Decoder, ValueType};
 use crate::error::{corrupt, unsupported};
 use crate::format::{Encoding, PageType};
-use crate::{Reservation, Result, Values};
+use crate::select::length;
+use crate::{Reservation, Result, RowSelection, Values};
 
 /// Decodes the rows of one column chunk, across its pages.
 #[derive(Debug)]
@@ -24,6 +27,12 @@ pub(super) struct ChunkDecoder {
     rows_left: u64,
     /// Whether a data page has been met.
     started: bool,
+    /// Whether the page after one that is read is sure to be needed.
+    looks_ahead: bool,
+    /// The offset index and the rows to be read, if only their pages are visited.
+    route: Option<(PageMap, RowSelection)>,
+    /// The rows after the pages that `pages` was given. They are reached by a jump.
+    rows_beyond: u64,
     /// Last, so that what points into its buffers is dropped first and they can be kept.
     pages: Pages,
 }
@@ -41,7 +50,19 @@ impl ChunkDecoder {
             previous_value: Vec::new(),
             rows_left: chunk.rows,
             started: false,
+            looks_ahead: true,
+            route: None,
+            rows_beyond: 0,
         })
+    }
+
+    /// Says, before the first row, that no others than `rows` will be read.
+    pub(super) fn select(&mut self, rows: RowSelection) -> Result<()> {
+        match PageMap::of(self.chunk())? {
+            Some(map) => (self.route, self.rows_beyond) = (Some((map, rows)), self.rows_left),
+            None => self.looks_ahead = false,
+        }
+        Ok(())
     }
 
     pub(super) fn rows_left(&self) -> u64 {
@@ -50,8 +71,44 @@ impl ChunkDecoder {
 
     /// Decodes `rows` rows, at most those left, into `target`, or skips them if there is none.
     pub(super) fn advance(&mut self, rows: usize, target: Option<&mut Target<'_>>) -> Result<()> {
-        self.advance_pages(rows, target)
+        let result = match target {
+            Some(_) => self.jump(0).map(|_| rows),
+            None => self.jump(rows),
+        };
+        result
+            .and_then(|rows| self.advance_pages(rows, target))
             .map_err(|error| self.chunk().locate(error))
+    }
+
+    /// The index of the next row.
+    fn row(&self) -> u64 {
+        self.chunk().rows.saturating_sub(self.rows_left)
+    }
+
+    /// Goes straight to the page that holds the row after the next `rows`, if that spares a page.
+    /// Returns how many of them are still to be passed.
+    fn jump(&mut self, rows: usize) -> Result<usize> {
+        let Some((map, selection)) = &self.route else {
+            return Ok(rows);
+        };
+        let (all, goal) = (self.chunk().rows, self.row().saturating_add(rows as u64));
+        // The page after this one may have been read already.
+        let is_near = || rows == 0 || map.find(goal) <= map.find(self.row()).saturating_add(1);
+        if goal < all.saturating_sub(self.rows_beyond) && is_near() {
+            return Ok(rows);
+        }
+        let position = map.find(goal);
+        let Some((first, run)) = map.run(position, selection) else {
+            return Ok(rows);
+        };
+        (self.page, self.started) = (None, false);
+        self.previous_value.clear();
+        self.pages.drop_ahead();
+        self.rows_left = all.saturating_sub(run.rows.start);
+        self.rows_beyond = all.saturating_sub(run.rows.end);
+        let index = position.saturating_add((!map.dictionary.is_empty()).into());
+        (self.pages.stored).seek(run.bytes, index, length(&first.bytes))?;
+        Ok(goal.saturating_sub(run.rows.start) as usize)
     }
 
     fn advance_pages(&mut self, rows: usize, mut target: Option<&mut Target<'_>>) -> Result<()> {
@@ -66,7 +123,10 @@ impl ChunkDecoder {
                     }
                 }
                 _ => {
-                    let passed = self.next_page(target.is_none().then_some(wanted))?;
+                    let row = self
+                        .row()
+                        .saturating_add(rows.saturating_sub(wanted) as u64);
+                    let passed = self.next_page(row, target.is_none().then_some(wanted))?;
                     wanted = wanted.saturating_sub(passed);
                     if passed > 0 && wanted == 0 {
                         break;
@@ -79,7 +139,14 @@ impl ChunkDecoder {
             .rows_left
             .saturating_sub(rows.saturating_sub(wanted) as u64);
         let stated = self.chunk().rows;
-        match (self.rows_left, self.is_done()) {
+        match (
+            self.rows_left.saturating_sub(self.rows_beyond),
+            self.is_done(),
+        ) {
+            (0, false) | (1.., true) if self.route.is_some() => Err(corrupt!(
+                "the offset index ends a page before row {}, but the levels do not",
+                stated.saturating_sub(self.rows_beyond)
+            )),
             (0, false) => Err(corrupt!(
                 "the chunk has more rows than the row group's {stated}"
             )),
@@ -98,9 +165,9 @@ impl ChunkDecoder {
         &self.pages.stored.chunk
     }
 
-    /// Moves on by one page. If all of it is among the `skipping` rows and its header can tell,
-    /// it is not even read, and its rows are returned.
-    fn next_page(&mut self, skipping: Option<usize>) -> Result<usize> {
+    /// Moves on to the page that starts at `row`. If all of it is among the `skipping` rows and its
+    /// header can tell, it is not even read, and its rows are returned.
+    fn next_page(&mut self, row: u64, skipping: Option<usize>) -> Result<usize> {
         // Dropping the old page first frees its buffer for the new one.
         if let Some(mut page) = self.page.take() {
             let lends = self.chunk().reader.faults().prefixes_cross_pages;
@@ -114,20 +181,27 @@ impl ChunkDecoder {
                     && rows <= skipping
                     && self.can_pass(head.page.encoding())
                 {
+                    self.check_place(&head.page, row)?;
                     self.pages.stored.pass(&head);
                     self.previous_value.clear();
                     self.started = true;
                     return Ok(rows);
                 }
-                let look_ahead = skipping.is_none() && head.values.is_some();
+                let look_ahead = self.looks_ahead && skipping.is_none() && head.values.is_some();
                 let page = self.pages.stored.body(head)?;
                 self.pages.decompress(page, look_ahead)?
             }
         };
+        self.check_place(&page.page, row)?;
         let (index, offset) = (page.page.index, page.page.offset);
         self.open(page)
             .map_err(|error| error.in_page(index, offset))?;
         Ok(0)
+    }
+
+    fn check_place(&self, page: &Page, row: u64) -> Result<()> {
+        let is_repeated = self.chunk().column.max_repetition_level() > 0;
+        (self.route.as_ref()).map_or(Ok(()), |(map, _)| map.check(page, row, is_repeated))
     }
 
     /// Only the levels tell the rows of a repeated column: writers have put wrong counts in
@@ -148,12 +222,22 @@ impl ChunkDecoder {
             self.dictionary = Some(Arc::new(entries));
             return Ok(());
         }
+        // Jumps pass the dictionary by, since the pages after a fallback do without it.
+        if let (None, Some((map, _))) = (&self.dictionary, &self.route)
+            && let Some(Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY) =
+                page.page.encoding()
+            && !map.dictionary.is_empty()
+        {
+            let (chunk, range) = (&self.pages.stored.chunk, map.dictionary.clone());
+            let entries = read_dictionary(chunk, range, self.value_type, &mut self.for_dictionary)?;
+            self.dictionary = Some(Arc::new(entries));
+        }
         self.make_room(&page)?;
         let column = &self.pages.stored.chunk.column;
         let (dictionary, previous) = (self.dictionary.as_ref(), &mut self.previous_value);
         self.page = DataPage::open(page, column, self.value_type, dictionary, previous)?;
         if let Some(page) = &mut self.page {
-            if !self.started {
+            if !self.started || self.route.is_some() {
                 page.check_starts_row()?;
             }
             self.started = true;
@@ -175,6 +259,27 @@ impl ChunkDecoder {
         }
         Ok(())
     }
+}
+
+/// Reads the dictionary page that fills `range`.
+pub(crate) fn read_dictionary(
+    chunk: &Chunk,
+    range: Range<u64>,
+    value_type: ValueType,
+    reservation: &mut Reservation,
+) -> Result<Values> {
+    let (offset, size) = (range.start, length(&range));
+    let mut pages = Pages::new(chunk.pages()?, chunk.codec()?);
+    pages.stored.seek(range, 0, size)?;
+    let head = pages.stored.head()?;
+    let page = pages.stored.body(head)?;
+    let entries = match page.header.r#type == PageType::DICTIONARY_PAGE && pages.is_done() {
+        true => decode_dictionary(pages.decompress(page, false)?, value_type, reservation),
+        false => Err(corrupt!(
+            "the {size} bytes before the first data page are not one dictionary page"
+        )),
+    };
+    entries.map_err(|error| error.in_page(0, offset))
 }
 
 pub(super) fn decode_dictionary(

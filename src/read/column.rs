@@ -6,7 +6,8 @@ use super::target::Target;
 use crate::encodings::ValueType;
 use crate::error::{Fuse, corrupt};
 use crate::schema::Column;
-use crate::{Batch, Reservation, Result, Values, mapping};
+use crate::select::{Cursor, length};
+use crate::{Batch, Reservation, Result, RowSelection, Values, mapping};
 
 /// Reads one column as values plus levels. It comes from [`Reader::column`] or
 /// [`Chunk::reader`](crate::Chunk::reader), and holds a few pages and the dictionary at a time.
@@ -20,6 +21,11 @@ pub struct ColumnReader {
     keep_keys: bool,
     /// The row groups not yet entered.
     row_groups: Range<usize>,
+    first_row_group: usize,
+    /// The rows read or passed so far.
+    row: u64,
+    /// The rows still to give, if not all are wanted. Skipping moves only this.
+    selected: Option<Cursor>,
     chunk: Option<Box<ChunkDecoder>>,
     /// For the batch that was filled last.
     for_batch: Option<Reservation>,
@@ -37,7 +43,10 @@ impl ColumnReader {
             column,
             value_type,
             keep_keys: false,
+            first_row_group: row_groups.start,
             row_groups,
+            row: 0,
+            selected: None,
             chunk: None,
             for_batch: None,
             fuse: Fuse::default(),
@@ -54,6 +63,36 @@ impl ColumnReader {
     /// dictionary, joined from theirs.
     pub fn keep_dictionary(mut self) -> Self {
         self.keep_keys = true;
+        self
+    }
+
+    /// Starts again at the first row, and from now on reads and skips only `rows`. They count from
+    /// the start of the file, or of the row group for a chunk's reader. Any past the end are ignored.
+    ///
+    /// Row groups without a selected row are not read. Nor are such pages, if the chunk has an
+    /// offset index. Without one, their headers are read, and in a repeated column their bodies too.
+    ///
+    /// ```
+    /// # use parqodec::*;
+    /// # let schema = "message m { required int32 n; }".parse()?;
+    /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+    /// # writer.write(&[BatchRef::new(&[10, 11, 12, 13, 14])])?;
+    /// # let reader = Reader::from_bytes(writer.finish()?)?;
+    /// let mut column = reader.column("n")?.select(&RowSelection::from_iter([0..1, 3..5]));
+    /// let mut batch = Batch::new();
+    /// column.read(1024, &mut batch)?;
+    /// assert_eq!(batch.values, Values::Int32(vec![10, 13, 14]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn select(mut self, rows: &RowSelection) -> Self {
+        (self.row_groups.start, self.row, self.chunk) = (self.first_row_group, 0, None);
+        let groups = self.reader.footer().row_groups.get(self.row_groups.clone());
+        let sizes = groups.unwrap_or_default().iter();
+        let end = sizes.map(|group| group.num_rows.cast_unsigned()).sum();
+        self.selected = Some(Cursor::new(match rows.overlaps(end..u64::MAX) {
+            true => rows.within(0..end),
+            false => rows.clone(),
+        }));
         self
     }
 
@@ -117,6 +156,29 @@ impl ColumnReader {
     }
 
     fn advance(&mut self, rows: usize, mut target: Option<&mut Target<'_>>) -> Result<usize> {
+        if self.selected.is_none() {
+            return self.advance_adjacent(rows, target);
+        }
+        let mut wanted = rows;
+        while let Some(range) = self.selected.as_mut().and_then(|rows| rows.take(wanted)) {
+            let count = length(&range) as usize;
+            wanted = wanted.saturating_sub(count);
+            if target.is_some() {
+                while let gap @ 1.. = range.start.saturating_sub(self.row)
+                    && self.advance_adjacent(usize::try_from(gap).unwrap_or(usize::MAX), None)? > 0
+                {
+                }
+                self.advance_adjacent(count, target.as_deref_mut())?;
+            }
+        }
+        Ok(rows.saturating_sub(wanted))
+    }
+
+    fn advance_adjacent(
+        &mut self,
+        rows: usize,
+        mut target: Option<&mut Target<'_>>,
+    ) -> Result<usize> {
         let mut wanted = rows;
         while wanted > 0 {
             let skips = |rows| target.is_none() && rows <= wanted as u64;
@@ -144,6 +206,7 @@ impl ColumnReader {
                 }
             };
             wanted = wanted.saturating_sub(passed);
+            self.row = self.row.saturating_add(passed as u64);
         }
         Ok(rows.saturating_sub(wanted))
     }
@@ -165,7 +228,17 @@ impl ColumnReader {
     fn enter(&mut self, row_group: usize) -> Result<()> {
         self.chunk = None;
         let chunk = self.reader.chunk(row_group, self.column.index())?;
-        self.chunk = Some(ChunkDecoder::new(&chunk, self.value_type)?.into());
+        let mut decoder = Box::new(ChunkDecoder::new(&chunk, self.value_type)?);
+        let rows = self.row..self.row.saturating_add(chunk.rows);
+        if let Some(Cursor { selection, .. }) = &self.selected
+            && !selection.covers(rows.clone())
+        {
+            decoder.select(match rows.start {
+                0 => selection.clone(),
+                _ => selection.within(rows),
+            })?;
+        }
+        self.chunk = Some(decoder);
         Ok(())
     }
 }

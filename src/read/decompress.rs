@@ -114,6 +114,11 @@ impl Pages {
         }
     }
 
+    /// Forgets a page that was read ahead.
+    pub(super) fn drop_ahead(&mut self) {
+        (self.ahead, self.waiting) = (None, None);
+    }
+
     /// Decompresses `page`, and if `look_ahead` perhaps the page after it too.
     pub(super) fn decompress(&mut self, page: Box<Page>, look_ahead: bool) -> Result<Decompressed> {
         self.decompress_before(page, |stored| look_ahead.then(|| stored.next_boxed())?)

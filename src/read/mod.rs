@@ -11,6 +11,7 @@ mod options;
 mod overlap;
 mod page;
 mod page_decoder;
+mod page_map;
 mod pages;
 mod reader;
 mod target;

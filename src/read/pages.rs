@@ -200,6 +200,15 @@ impl PageReader {
             .saturating_sub(head.values.unwrap_or(0) as u64);
     }
 
+    /// Goes on with the pages in `range` and no others. The first has this `index` and `size`.
+    pub(super) fn seek(&mut self, range: Range<u64>, index: usize, size: u64) -> Result<()> {
+        let left = range.end.saturating_sub(range.start);
+        (self.is_uncounted, self.values_left) = (true, u64::MAX);
+        (self.range, self.index) = (range, index);
+        self.fill(size.saturating_add(HEADER_GUESS).max(WINDOW).min(left))
+            .map_err(|error| self.locate(error))
+    }
+
     /// Replaces the window by the next `size` bytes.
     fn fill(&mut self, size: u64) -> Result<()> {
         drop(mem::take(&mut self.window));

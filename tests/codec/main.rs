@@ -18,5 +18,6 @@ mod reading;
 mod refusals;
 mod round_trip;
 mod row_groups;
+mod selection;
 mod statistics;
 mod trust;

@@ -30,7 +30,7 @@ impl<F: Fn(Range<u64>, Bytes) -> io::Result<Bytes> + Send + Sync> Source for Hoo
 }
 
 /// The open file, and a function that gives the ranges read since its last call.
-fn watch(bytes: &Bytes) -> (Reader, impl Fn() -> Vec<Range<u64>> + use<>) {
+pub(crate) fn watch(bytes: &Bytes) -> (Reader, impl Fn() -> Vec<Range<u64>> + use<>) {
     let log = Arc::new(Mutex::new(Vec::new()));
     let source = Hooked(bytes.clone(), {
         let log = log.clone();
@@ -43,7 +43,7 @@ fn watch(bytes: &Bytes) -> (Reader, impl Fn() -> Vec<Range<u64>> + use<>) {
     (file, move || std::mem::take(&mut *log.lock().unwrap()))
 }
 
-fn total(ranges: &[Range<u64>]) -> u64 {
+pub(crate) fn total(ranges: &[Range<u64>]) -> u64 {
     ranges.iter().map(|range| range.end - range.start).sum()
 }
 
