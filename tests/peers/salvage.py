@@ -47,8 +47,6 @@ def tables() -> dict[str, pa.Table]:
 class Sample:
     name: str
     path: Path
-    # Whether the cuts must leave every row group before them, which the bytes do not always show.
-    is_unambiguous: bool = True
     has_checksums: bool = False
 
 
@@ -75,6 +73,13 @@ def samples(folder: Path) -> Iterator[Sample]:
             yield Sample(f"DuckDB {name} {version}", path)
         pl.DataFrame(table).write_parquet(path, row_group_size=GROUP, data_page_size=4096)
         yield Sample(f"Polars {name}", path)
+    alike = tables()["alike"]
+    pq.write_table(alike, path, row_group_size=GROUP, max_rows_per_page=16, use_dictionary=False)
+    yield Sample("pyarrow with small pages", path)
+    grades = pa.DictionaryArray.from_arrays([row % 2 for row in ROWS], ["low", "high", "unused"])
+    graded = alike.append_column("grade", grades)
+    pq.write_table(graded, path, row_group_size=GROUP, max_rows_per_page=PAGE)
+    yield Sample("pyarrow with a categorical", path)
 
 
 class Check:
@@ -116,7 +121,7 @@ class Check:
         )
         report = self.salvage(self.file[:size], "--like", str(self.sample.path))
         # The last row of a list column might go on past a cut just after it.
-        least = whole - (share != 0.7) if self.sample.is_unambiguous else 0
+        least = whole - (share != 0.7)
         expect(report[-1]["rows_kept"] >= least, f"cut at {size}, {whole} rows are whole: {report}")
 
     def damaged_page(self, column: int) -> None:

@@ -5,7 +5,7 @@ use std::ops::Range;
 use parqodec::encodings::levels;
 use parqodec::format::BoundaryOrder;
 use parqodec::schema::PhysicalType;
-use parqodec::{Batch, Chunk, ColumnWriter, EncodedChunk, Result, nesting};
+use parqodec::{Batch, Chunk, ColumnWriter, EncodedChunk, Reservation, Result, nesting};
 
 use super::placement::Placement;
 use super::window::Window;
@@ -41,6 +41,7 @@ pub(super) fn encode(
     placement: &Placement,
     lost: &[Range<u64>],
     writer: ColumnWriter,
+    held: &mut Reservation,
 ) -> Result<EncodedChunk> {
     let column = chunk.column();
     // Arrow and pandas take a categorical's order and its unused categories from the dictionary.
@@ -51,7 +52,7 @@ pub(super) fn encode(
     let mut decoder = file.decoder(column);
     let mut sieve = Sieve {
         lost,
-        limit: file.reader.options().memory.limit(),
+        held,
         row: 0,
         pending: Batch::for_column(column),
         writer,
@@ -79,8 +80,8 @@ pub(super) fn encode(
 /// Takes entries in blocks of any size, and gives the writer whole rows.
 struct Sieve<'a> {
     lost: &'a [Range<u64>],
-    /// The most bytes of one row.
-    limit: usize,
+    /// Runs let a few bytes stand for billions of rows, so what they become is counted.
+    held: &'a mut Reservation,
     /// The rows that have started.
     row: u64,
     pending: Batch,
@@ -154,16 +155,9 @@ impl Sieve<'_> {
                 .repetition
                 .extend_from_slice(block.repetition.get(entries).unwrap_or_default());
         }
-        let limit = self.limit;
-        match pending
-            .values
-            .memory_size()
-            .saturating_add(pending.definition.len().saturating_mul(2))
-            <= limit
-        {
-            true => Ok(()),
-            false => Err(corrupt(format!("a row takes more than {limit} bytes"))),
-        }
+        let levels = pending.definition.len().saturating_mul(2);
+        let size = pending.values.memory_size().saturating_add(levels);
+        self.held.resize(size.saturating_add(self.writer.size()))
     }
 
     fn flush(&mut self) -> Result<()> {

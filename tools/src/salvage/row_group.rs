@@ -165,8 +165,13 @@ impl Job<'_> {
         lost: &[Range<u64>],
         kept: u64,
     ) -> Result<Vec<(EncodedChunk, bool)>> {
-        let jobs = chunks.par_iter().zip(placements).enumerate();
-        let results = jobs.map(|(position, (source, placement))| {
+        let memory = &self.file.reader.options().memory;
+        let held = chunks
+            .iter()
+            .map(|_| memory.reserve("a chunk of the output", 0));
+        let mut held = held.collect::<Result<Vec<_>>>()?;
+        let jobs = chunks.par_iter().zip(placements).zip(&mut held).enumerate();
+        let results = jobs.map(|(position, ((source, placement), held))| {
             if placement.can_be_copied
                 && lost.is_empty()
                 && source.rows() == kept
@@ -182,6 +187,7 @@ impl Job<'_> {
                 placement,
                 lost,
                 self.writers.open(position)?,
+                held,
             );
             Ok((encoded.map_err(|error| source.locate(error))?, false))
         });

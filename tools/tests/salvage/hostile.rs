@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parqodec::PageVersion::V1;
-use parqodec::{ErrorKind, Source};
+use parqodec::{BatchRef, Check, Compression, Encoding, ErrorKind, Source, WriteOptions};
 
-use crate::samples::{mixed, options, page_header};
+use crate::samples::{mixed, options, page_header, write};
 use crate::*;
 
 /// Fails once it has given out a number of bytes.
@@ -79,6 +79,28 @@ fn countless_readings_end_in_a_refusal() {
     );
     let report = within(20 * file.len(), file, Some(&template)).unwrap();
     assert!(!report.has_output() && report.losses[0].cause.contains("more than one way"));
+}
+
+#[test]
+fn a_spent_memory_budget_is_an_error_and_not_a_loss() {
+    let numbers = Vec::from_iter(0..20_000_i64);
+    let options = WriteOptions::new()
+        .compression(Compression::UNCOMPRESSED)
+        .encoding(Encoding::Plain)
+        .page_rows(500);
+    let file = write(
+        "message m { required int64 n; }",
+        &options,
+        &[BatchRef::new(&numbers)],
+    );
+    let damaged = Bytes::from(flipped(&file, &[body_byte(&pages(&file, 0, 0)[3])]));
+    let file = DamagedFile::open(damaged, None, Budget::new(64 << 10)).unwrap();
+    let error = salvage(&file, io::sink(), &SalvageOptions::default()).unwrap_err();
+    assert_eq!(error.failed_check(), Some(Check::Memory));
+    assert!(
+        error.to_string().starts_with("a chunk of the output"),
+        "{error}"
+    );
 }
 
 #[test]
