@@ -127,8 +127,8 @@ impl DataPage {
             _ => Decoder::new(mapping::encoding(encoding)?, value_type, rest),
         };
         let mut values = values.map_err(Error::decoding)?;
-        if encoding == Encoding::BYTE_STREAM_SPLIT {
-            check_streams(definition.clone(), values.clone(), left).map_err(Error::decoding)?;
+        if matches!(encoding, Encoding::BYTE_STREAM_SPLIT | Encoding::ALP) {
+            check_count(definition.clone(), values.clone(), left).map_err(Error::decoding)?;
         }
         values.swap_previous_value(previous_value);
         Ok(Some(Self {
@@ -299,8 +299,9 @@ impl DataPage {
     }
 }
 
-/// Spare bytes in a BYTE_STREAM_SPLIT page spoil every value, so they must be found before the first.
-fn check_streams(
+/// Spare bytes in a BYTE_STREAM_SPLIT page spoil every value, and a wrong count in an ALP page
+/// spoils its last vector, so they must be found before the first value.
+fn check_count(
     definition: Option<levels::Decoder>,
     mut values: Decoder,
     entries: usize,
