@@ -18,13 +18,14 @@ const CODECS: [(CompressionCodec, Codec); 8] = [
 ];
 
 #[rustfmt::skip]
-const ENCODINGS: [(format::Encoding, Encoding); 6] = [
+const ENCODINGS: [(format::Encoding, Encoding); 7] = [
     (format::Encoding::PLAIN, Encoding::Plain),
     (format::Encoding::RLE, Encoding::Rle),
     (format::Encoding::DELTA_BINARY_PACKED, Encoding::DeltaBinaryPacked),
     (format::Encoding::DELTA_LENGTH_BYTE_ARRAY, Encoding::DeltaLengthByteArray),
     (format::Encoding::DELTA_BYTE_ARRAY, Encoding::DeltaByteArray),
     (format::Encoding::BYTE_STREAM_SPLIT, Encoding::ByteStreamSplit),
+    (format::Encoding::ALP, Encoding::Alp),
 ];
 
 pub(crate) fn codec(stored: CompressionCodec) -> Result<Codec> {

@@ -28,6 +28,7 @@ const ENCODINGS: &[(&str, EncodingChoice)] = &[
         "byte-stream-split",
         EncodingChoice::Fixed(Encoding::ByteStreamSplit),
     ),
+    ("alp", EncodingChoice::Fixed(Encoding::Alp)),
 ];
 
 const STATISTICS: &[(&str, StatisticsLevel)] = &[

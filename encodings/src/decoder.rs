@@ -8,7 +8,7 @@ use bytes::Bytes;
 
 use crate::values::byte_arrays::check_length;
 use crate::{
-    Allow, Encoding, Error, Oddity, Result, ValueType, Values, byte_stream_split, delta,
+    Allow, Encoding, Error, Oddity, Result, ValueType, Values, alp, byte_stream_split, delta,
     dictionary, hybrid, levels, plain,
 };
 
@@ -40,6 +40,8 @@ enum State {
     Delta64(Box<delta::Decoder<u64>>),
     DeltaLength(Box<delta::LengthDecoder>),
     DeltaPrefix(Box<delta::PrefixDecoder>),
+    Alp32(alp::Decoder<f32>),
+    Alp64(alp::Decoder<f64>),
 }
 
 impl Decoder {
@@ -67,6 +69,10 @@ impl Decoder {
                 State::DeltaLength(delta::LengthDecoder::new(data)?.into())
             }
             Encoding::DeltaByteArray => State::DeltaPrefix(delta::PrefixDecoder::new(data)?.into()),
+            Encoding::Alp if value_type == ValueType::Float => {
+                State::Alp32(alp::Decoder::new(data)?)
+            }
+            Encoding::Alp => State::Alp64(alp::Decoder::new(data)?),
         };
         Ok(Self::from_state(state, value_type))
     }
@@ -153,6 +159,8 @@ impl Decoder {
                 .try_for_each(|size| state.read(cast_slice_mut(out.grow(size)))),
             (State::DeltaPrefix(state), out) => state.read(count, is_text, limit, out, allow),
             (State::DeltaLength(state), Values::ByteArray(out)) => state.read(count, is_text, out),
+            (State::Alp32(state), Values::Float(out)) => state.read(count, out),
+            (State::Alp64(state), Values::Double(out)) => state.read(count, out),
             (State::Rle(state), Values::Boolean(out)) => {
                 let mut block = [0_u8; BLOCK];
                 for size in crate::blocks(count, BLOCK) {
@@ -208,6 +216,8 @@ impl Decoder {
             State::Delta64(state) => state.skip(count),
             State::DeltaLength(state) => state.skip(count),
             State::DeltaPrefix(state) => state.skip(count),
+            State::Alp32(state) => state.skip(count),
+            State::Alp64(state) => state.skip(count),
         }
     }
 
@@ -225,11 +235,13 @@ impl Decoder {
         }
     }
 
-    /// To be called after the page's last value. Fails if bytes are left over in an encoding
-    /// where that means the values were wrong, which is BYTE_STREAM_SPLIT.
+    /// To be called after the page's last value. Fails if values are left over in an encoding
+    /// where that means the others were wrong: BYTE_STREAM_SPLIT and ALP.
     pub fn finish(&self) -> Result<()> {
         match &self.state {
             State::Split(state) => state.finish(),
+            State::Alp32(state) => state.finish(),
+            State::Alp64(state) => state.finish(),
             _ => Ok(()),
         }
     }

@@ -6,7 +6,8 @@ use bytemuck::cast_slice;
 use crate::arena::Arena;
 use crate::kernels::{self, with_simd};
 use crate::{
-    Encoding, Result, ValueType, Values, ValuesRef, bits, byte_stream_split, delta, hybrid, plain,
+    Encoding, Result, ValueType, Values, ValuesRef, alp, bits, byte_stream_split, delta, hybrid,
+    plain,
 };
 
 /// Enough for the levels of a page without nulls.
@@ -30,6 +31,8 @@ enum State {
     Split(Arena),
     Delta(Values),
     DeltaBytes(delta::BytesEncoder),
+    Alp32(alp::Encoder<f32>),
+    Alp64(alp::Encoder<f64>),
 }
 
 impl Encoder {
@@ -48,6 +51,10 @@ impl Encoder {
             Encoding::DeltaBinaryPacked => State::Delta(Values::new(value_type)),
             Encoding::DeltaLengthByteArray => State::DeltaBytes(delta::BytesEncoder::new(false)),
             Encoding::DeltaByteArray => State::DeltaBytes(delta::BytesEncoder::new(true)),
+            Encoding::Alp if value_type == ValueType::Float => {
+                State::Alp32(alp::Encoder::default())
+            }
+            Encoding::Alp => State::Alp64(alp::Encoder::default()),
         };
         Ok(Self { state, value_type })
     }
@@ -71,6 +78,8 @@ impl Encoder {
             (State::Plain(page, _) | State::Split(page), _) => plain::encode(values, page),
             (State::Delta(page), _) => page.extend(values)?,
             (State::DeltaBytes(page), _) => page.write(values),
+            (State::Alp32(page), ValuesRef::Float(values)) => page.write(values)?,
+            (State::Alp64(page), ValuesRef::Double(values)) => page.write(values)?,
             _ => return Err(self.value_type.mismatch(values.value_type())),
         }
         Ok(())
@@ -133,6 +142,8 @@ impl Encoder {
                 page.clear();
             }
             State::DeltaBytes(page) => page.finish(out),
+            State::Alp32(page) => page.finish(out),
+            State::Alp64(page) => page.finish(out),
         }
     }
 }

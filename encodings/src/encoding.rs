@@ -18,10 +18,12 @@ pub enum Encoding {
     DeltaByteArray,
     /// One stream per byte position. Numbers and FIXED_LEN_BYTE_ARRAY.
     ByteStreamSplit,
+    /// Floats as bit-packed decimal integers. FLOAT and DOUBLE. In [preview](Self::PREVIEW).
+    Alp,
 }
 
 impl Encoding {
-    /// Every encoding.
+    /// Every encoding that is out of [preview](Self::PREVIEW).
     pub const ALL: &[Self] = &[
         Self::Plain,
         Self::Rle,
@@ -30,6 +32,9 @@ impl Encoding {
         Self::DeltaByteArray,
         Self::ByteStreamSplit,
     ];
+
+    /// The encodings that few readers have yet, which a writer uses only if asked for by name.
+    pub const PREVIEW: &[Self] = &[Self::Alp];
 
     /// Whether the specification allows this encoding on `value_type`.
     pub fn supports(self, value_type: ValueType) -> bool {
@@ -44,6 +49,7 @@ impl Encoding {
             Self::ByteStreamSplit => {
                 matches!(value_type, Int32 | Int64 | Float | Double | Fixed(_))
             }
+            Self::Alp => matches!(value_type, Float | Double),
         }
     }
 
@@ -67,6 +73,7 @@ impl fmt::Display for Encoding {
             Self::DeltaLengthByteArray => "DELTA_LENGTH_BYTE_ARRAY",
             Self::DeltaByteArray => "DELTA_BYTE_ARRAY",
             Self::ByteStreamSplit => "BYTE_STREAM_SPLIT",
+            Self::Alp => "ALP",
         })
     }
 }

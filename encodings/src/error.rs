@@ -25,6 +25,19 @@ pub enum Error {
         expected: usize,
         actual: usize,
     },
+    /// In an ALP page's `vector`, the `value` of `what` is above `max`.
+    BadVector {
+        vector: usize,
+        what: &'static str,
+        value: usize,
+        max: usize,
+    },
+    /// An ALP page puts `vector` at `offset`, but what comes before it ends at `expected`.
+    MisplacedVector {
+        vector: usize,
+        offset: usize,
+        expected: usize,
+    },
     /// A text value is not UTF-8.
     InvalidUtf8,
     /// Decoding takes `needed` bytes, more than [`Decoder::set_limit`](crate::Decoder::set_limit)
@@ -79,6 +92,23 @@ impl fmt::Display for Error {
                 expected,
                 actual,
             } => write!(f, "expected {expected} {what}, found {actual}"),
+            Self::BadVector {
+                vector,
+                what,
+                value,
+                max,
+            } => write!(
+                f,
+                "the {what} of ALP vector {vector} is {value}, but can be at most {max}"
+            ),
+            Self::MisplacedVector {
+                vector,
+                offset,
+                expected,
+            } => write!(
+                f,
+                "the offset of ALP vector {vector} is {offset}, but must be {expected}"
+            ),
             Self::InvalidUtf8 => f.write_str("a text value is not valid UTF-8"),
             Self::LimitExceeded { needed } => {
                 write!(f, "the values expand to {needed} bytes, past the limit")

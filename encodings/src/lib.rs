@@ -23,6 +23,7 @@
 #[cfg(target_endian = "big")]
 compile_error!("parqodec supports little-endian targets only");
 
+mod alp;
 mod arena;
 mod bits;
 mod byte_stream_split;

@@ -103,7 +103,7 @@ fn pages_end(bytes: &Bytes) -> usize {
 
 #[test]
 fn pages_of_every_encoding() {
-    let cases: [(&str, EncodingChoice); 12] = [
+    let cases: [(&str, EncodingChoice); 14] = [
         ("optional boolean b;", Encoding::Plain.into()),
         ("repeated boolean b;", Encoding::Rle.into()),
         ("required int96 t;", Encoding::Plain.into()),
@@ -131,6 +131,8 @@ fn pages_of_every_encoding() {
             "repeated group g { repeated float x; }",
             Encoding::ByteStreamSplit.into(),
         ),
+        ("optional float x;", Encoding::Alp.into()),
+        ("required double x;", Encoding::Alp.into()),
     ];
     for (number, (field, encoding)) in cases.into_iter().enumerate() {
         let version = [PageVersion::V1, PageVersion::V2][number % 2];

@@ -47,6 +47,7 @@ fn write_with_peer(table: &Table, settings: &Settings) -> Bytes {
             Encoding::DeltaLengthByteArray => basic::Encoding::DELTA_LENGTH_BYTE_ARRAY,
             Encoding::DeltaByteArray => basic::Encoding::DELTA_BYTE_ARRAY,
             Encoding::ByteStreamSplit => basic::Encoding::BYTE_STREAM_SPLIT,
+            Encoding::Alp => basic::Encoding::ALP,
             _ => continue,
         };
         let path = ColumnPath::new(column.path().names().map(String::from).collect());

@@ -318,8 +318,9 @@ fn value(column: &Column, random: &mut Random) -> Vec<u8> {
 }
 
 pub(crate) fn encoding_choices() -> Vec<EncodingChoice> {
-    let fixed = Encoding::ALL.iter().map(|&encoding| encoding.into());
+    let fixed = Encoding::ALL.iter().chain(Encoding::PREVIEW);
     fixed
+        .map(|&encoding| encoding.into())
         .chain([
             EncodingChoice::Default,
             EncodingChoice::Auto,

@@ -5,6 +5,7 @@ mod generate;
 mod model;
 mod peer;
 
+mod alp;
 mod choosing;
 mod corpus;
 mod damage;

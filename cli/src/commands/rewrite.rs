@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "[COLUMN=]CODEC", value_parser = settings::compression)]
     compression: Vec<Setting<Compression>>,
     /// default, auto (the smallest), dictionary, plain, rle, delta-binary-packed,
-    /// delta-length-byte-array, delta-byte-array or byte-stream-split; without COLUMN, for all
+    /// delta-length-byte-array, delta-byte-array, byte-stream-split or alp; without COLUMN, for all
     /// columns that it suits (repeatable). Polars cannot read the delta-byte-array that auto may
     /// take for decimals and other fixed-length columns
     #[arg(long, value_name = "[COLUMN=]ENCODING", value_parser = settings::encoding)]

@@ -25,6 +25,7 @@ fn main() {
         .configure_from_args();
     values::by_type(&mut criterion);
     values::delta_by_width(&mut criterion);
+    values::alp_by_width(&mut criterion);
     values::extremes(&mut criterion);
     keys::hybrid_by_width(&mut criterion);
     keys::dictionary_by_width(&mut criterion);

@@ -41,7 +41,7 @@ fn both_ways(
 pub(crate) fn by_type(criterion: &mut Criterion) {
     for kind in &KINDS {
         let values = kind.values(random(64));
-        for &encoding in Encoding::ALL {
+        for &encoding in Encoding::ALL.iter().chain(Encoding::PREVIEW) {
             if encoding.supports(kind.value_type) {
                 both_ways(criterion, kind.name, encoding, kind.value_type, &values);
             }
@@ -68,6 +68,26 @@ pub(crate) fn delta_by_width(criterion: &mut Criterion) {
                     &values,
                 );
             }
+        }
+    }
+}
+
+pub(crate) fn alp_by_width(criterion: &mut Criterion) {
+    for width in [0, 7, 14, 20, 40] {
+        let cents = || random(width).map(|number| number as f64 / 100.0);
+        let floats = Values::Float(cents().map(|number| number as f32).collect());
+        for (name, values) in [
+            ("float", floats),
+            ("double", Values::Double(cents().collect())),
+        ] {
+            let case = format!("{name}_width{width}");
+            both_ways(
+                criterion,
+                &case,
+                Encoding::Alp,
+                values.value_type(),
+                &values,
+            );
         }
     }
 }

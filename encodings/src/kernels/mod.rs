@@ -3,6 +3,7 @@
 //!
 //! Kernels trust their arguments' sizes, which the parsing code around them has checked.
 
+mod alp;
 mod copy;
 mod count;
 mod cpu;
@@ -19,6 +20,7 @@ mod transpose;
 mod unpack;
 mod views;
 
+pub(crate) use alp::{Float, Frame, Scale, scale_floats};
 pub(crate) use copy::{common_prefix, copy_padded, load_padded};
 pub(crate) use count::{bits_from_bytes, bytes_from_bits, count, is_ascii, max, position};
 #[cfg(any(test, feature = "every-simd-level"))]

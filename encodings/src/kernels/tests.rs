@@ -1,5 +1,7 @@
 //! Every kernel, at every level that this CPU has, against a plain version.
 
+mod alp;
+
 use super::*;
 use crate::arena::Arena;
 use crate::{
