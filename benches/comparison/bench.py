@@ -94,6 +94,9 @@ class Bench:
     def race(self, job: str, case: Case) -> Results:
         """Run the Python peers, then at once the Rust contenders."""
         rounds, kept = self.rounds(job), self.scratch / "auto.parquet"
+        only = "--only=ours,floor,columns,arrow,views"
+        if case.settings.alp:
+            return programs.harness(job, case, rounds, only)
         if job == "read":
             results = python_peers.read(case, rounds)
         else:
@@ -105,7 +108,6 @@ class Bench:
                 sys.exit(f"auto on {case.path}: other values in {', '.join(readers)}")
             kept.unlink()
             return results
-        only = "--only=ours,floor,columns,arrow,views"
         return results | programs.harness(job, case, rounds, fastest, only)
 
     def variants(self, job: str, case: Case) -> Results:

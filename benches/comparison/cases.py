@@ -60,6 +60,7 @@ class Settings:
     skip: int | None = None  # rows to skip before each TAKE rows that are read
     page_size: int | None = None
     row_group_rows: int | None = None
+    alp: bool = False  # the file and the writes are ALP, which only the crate has
 
 
 TAKE = 100

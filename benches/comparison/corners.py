@@ -14,7 +14,8 @@ from numpy.random import Generator
 
 import make_datasets as data
 
-from .cases import Settings
+from . import programs
+from .cases import Case, Settings
 from .python_peers import connect, quoted
 
 Build = Callable[[Generator], pa.Table]
@@ -132,6 +133,43 @@ def colliding_strings(rng: Generator) -> pa.Table:
     return drawn(rng, pools, 200_000)
 
 
+def prices(rng: Generator, n: int) -> dict[str, Any]:
+    """Decimals of few digits, and some whose digits change every 5,000 rows."""
+    powers = 10.0 ** np.repeat(rng.integers(0, 5, n // 5_000), 5_000)
+    return {
+        "price": rng.lognormal(3, 1, n).round(2),
+        "rate": rng.random(n).round(4),
+        "changing": np.rint(100 * rng.random(n) * powers) / powers,
+    }
+
+
+def readings(rng: Generator, n: int) -> dict[str, Any]:
+    """Measurements that drift, one of them with gaps and unrounded values."""
+    pressure = (1_013 + np.cumsum(rng.normal(0, 0.01, n))).round(2)
+    odd = np.where(rng.random(n) < 0.5, np.nan, pressure + rng.random(n))
+    return {
+        "temperature": (15 + 10 * np.sin(np.arange(n) / 5_000) + rng.normal(0, 0.3, n)).round(1),
+        "latitude": (48 + np.cumsum(rng.normal(0, 1e-4, n))).round(6),
+        "pressure": np.where(rng.random(n) < 0.02, odd, pressure),
+    }
+
+
+def noise(rng: Generator, n: int) -> dict[str, Any]:
+    """Floats that use all their bits, which do not suit ALP."""
+    return {
+        "uniform": rng.random(n),
+        "normal": rng.normal(0, 100, n),
+        "any_size": np.exp(rng.uniform(-80, 80, n)),
+    }
+
+
+def floats(columns: Callable[[Generator, int], dict[str, Any]], bits: int) -> Build:
+    """Columns as FLOAT or DOUBLE."""
+    return lambda rng: pa.table(
+        {name: values.astype(f"float{bits}") for name, values in columns(rng, 500_000).items()}
+    )
+
+
 @dataclass(frozen=True)
 class Corner:
     """A table, who writes its file, and how the contenders treat it."""
@@ -153,6 +191,11 @@ class Corner:
             with connect() as database:
                 database.register("source", table)
                 database.execute(f"COPY source TO {quoted(path)} ({options})")
+        elif self.writer == "crate":
+            source = Case(name, codec, path.with_suffix(".source"), self.settings)
+            pq.write_table(table, source.path, compression=codec)
+            programs.harness("write", source, 1, "--only=columns", f"--keep-columns={path}")
+            source.path.unlink()
         else:
             pq.write_table(
                 table,
@@ -205,4 +248,9 @@ CORNERS = {
     "skip_nested": Corner(EVENTS, Settings(skip=1_000)),
     "colliding_integers": Corner(colliding_integers),
     "colliding_strings": Corner(colliding_strings),
+    **{
+        f"alp_{kind.__name__}_{bits}": Corner(floats(kind, bits), Settings(alp=True), "crate")
+        for kind in (prices, readings, noise)
+        for bits in (32, 64)
+    },
 }

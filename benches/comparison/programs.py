@@ -42,6 +42,8 @@ def harness(job: str, case: Case, rounds: int, *options: str, simd: str | None =
     elif settings.skip:
         flags |= {"skip": settings.skip, "take": TAKE}
     arguments = [f"--{name}={value}" for name, value in flags.items() if value]
+    if job == "write" and settings.alp:
+        arguments.append("--alp")
     output = subprocess.check_output(
         [HARNESS, job, case.path.absolute(), *arguments, *options],
         env=os.environ | ({"PARQODEC_SIMD": simd} if simd else {}),

@@ -100,6 +100,12 @@ pub struct Write {
     /// Keep the output of the contender "auto" in this new file
     #[arg(long, value_name = "FILE", conflicts_with = "per_column")]
     pub keep_auto: Option<PathBuf>,
+    /// Write ALP. All columns must be of floats
+    #[arg(long)]
+    pub alp: bool,
+    /// Keep the output of the contender "columns" in this new file
+    #[arg(long, value_name = "FILE", conflicts_with = "per_column")]
+    pub keep_columns: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -6,7 +6,7 @@ use std::io::Write as _;
 use std::num::NonZeroUsize;
 
 use parqodec::schema::Field;
-use parqodec::{Bytes, Compression, EncodingChoice, Reader, Schema, WriteOptions};
+use parqodec::{Bytes, Compression, Encoding, EncodingChoice, Reader, Schema, WriteOptions};
 use parquet_peer::{ArrowTable, ColumnTable, Layout, Strings};
 
 use crate::arguments::{Codec, Contender, Write};
@@ -89,6 +89,9 @@ pub fn measure(file: &Bytes, fields: Option<&[Field]>, arguments: &Write) -> Res
     }
     if common.wants(Contender::Columns) {
         let table = ColumnTable::load(source, layout)?;
+        if let Some(path) = &arguments.keep_columns {
+            File::create_new(path)?.write_all(&collect(|sink| Ok(table.write(sink)?))?)?;
+        }
         race.enter(Contender::Columns, None, move || {
             sink.lap(|sink| Ok(table.write(sink)?))
         });
@@ -127,6 +130,7 @@ fn layout(reader: &Reader, arguments: &Write) -> Result<(Layout, Compression)> {
         row_group_rows: arguments.row_group_rows.get(),
         page_size: arguments.page_size.map(NonZeroUsize::get),
         batch_rows: arguments.batch.map(NonZeroUsize::get),
+        alp: arguments.alp,
     };
     Ok((layout, name.parse()?))
 }
@@ -134,6 +138,10 @@ fn layout(reader: &Reader, arguments: &Write) -> Result<(Layout, Compression)> {
 fn options(layout: &Layout, compression: Compression) -> WriteOptions {
     let options = WriteOptions::new()
         .compression(compression)
+        .encoding(match layout.alp {
+            true => Encoding::Alp.into(),
+            false => EncodingChoice::Default,
+        })
         .row_group_rows(layout.row_group_rows);
     match layout.page_size {
         Some(size) => options.page_size(size).page_rows(layout.row_group_rows),

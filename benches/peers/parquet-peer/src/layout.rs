@@ -1,4 +1,4 @@
-use parquet::basic::{Compression, ZstdLevel};
+use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 
 use crate::Result;
@@ -22,6 +22,8 @@ pub struct Layout {
     pub page_size: Option<usize>,
     /// The rows in each call to the writer.
     pub batch_rows: Option<usize>,
+    /// Whether all columns, which must be of floats, are written as ALP.
+    pub alp: bool,
 }
 
 impl Layout {
@@ -37,6 +39,11 @@ impl Layout {
             builder = builder
                 .set_data_page_size_limit(size)
                 .set_data_page_row_count_limit(usize::MAX);
+        }
+        if self.alp {
+            builder = builder
+                .set_dictionary_enabled(false)
+                .set_encoding(Encoding::ALP);
         }
         Ok(builder.build())
     }
