@@ -231,6 +231,8 @@ impl Decoder {
             State::Delta64(state) => state.oddity(true),
             State::DeltaLength(state) => state.oddity(),
             State::DeltaPrefix(state) => state.oddity(),
+            State::Alp32(state) => state.oddity(),
+            State::Alp64(state) => state.oddity(),
             _ => None,
         }
     }

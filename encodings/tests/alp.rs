@@ -2,7 +2,7 @@
 
 use bytemuck::cast_slice;
 use bytes::Bytes;
-use parqodec_encodings::{Decoder, Encoder, Encoding, Error, ValueType, Values, ValuesRef};
+use parqodec_encodings::{Decoder, Encoder, Encoding, Error, Oddity, ValueType, Values, ValuesRef};
 
 fn encode<'a>(values: impl Into<ValuesRef<'a>>) -> Vec<u8> {
     let values = values.into();
@@ -204,6 +204,17 @@ fn each_malformed_field_is_named() {
         let error = decode(ValueType::Float, &page[..size], 0, 13).unwrap_err();
         assert!(matches!(error, Error::Truncated { size: found, .. } if found == size));
     }
+}
+
+#[test]
+fn bytes_after_the_last_vector_are_only_odd() {
+    let (mut page, values) = counting_page(3, 13);
+    assert_eq!(open(ValueType::Float, &page).unwrap().oddity(), None);
+    page.extend([0; 3]);
+    let read = decode(ValueType::Float, &page, 0, 13).unwrap();
+    assert_eq!(read, cast_slice::<_, u8>(&values));
+    let oddity = open(ValueType::Float, &page).unwrap().oddity();
+    assert_eq!(oddity, Some(Oddity::SpareBytes(3)));
 }
 
 #[test]

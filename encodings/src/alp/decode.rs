@@ -10,7 +10,7 @@ use bytes::Bytes;
 
 use super::page::{Page, Vector};
 use crate::kernels::{Float, with_simd};
-use crate::{Error, Result};
+use crate::{Error, Oddity, Result};
 
 /// Decodes ALP. A skip only moves the position.
 #[derive(Clone, Debug)]
@@ -82,6 +82,10 @@ impl<T: Float> Decoder<T> {
             true => Ok(()),
             false => Err(self.mismatch(self.position)),
         }
+    }
+
+    pub(crate) fn oddity(&self) -> Option<Oddity> {
+        Oddity::of_end(0, self.page.spare_bytes::<T>()?)
     }
 
     fn mismatch(&self, expected: usize) -> Error {

@@ -27,6 +27,8 @@ pub(super) struct Vector<'a> {
     pub(super) packed: &'a [u8],
     pub(super) positions: &'a [[u8; 2]],
     pub(super) exceptions: &'a [u8],
+    /// The bytes of the page after this vector.
+    rest: usize,
 }
 
 impl Page {
@@ -90,6 +92,14 @@ impl Page {
         Error::Truncated { what, size }
     }
 
+    /// The bytes after the last vector, if that is sound.
+    pub(super) fn spare_bytes<T: Float>(&self) -> Option<usize> {
+        match self.vectors().checked_sub(1) {
+            Some(last) => Some(self.vector::<T>(last).ok()?.rest),
+            None => Some(self.body.len()),
+        }
+    }
+
     /// Also checks that the next vector starts where this one ends.
     pub(super) fn vector<T: Float>(&self, index: usize) -> Result<Vector<'_>> {
         let truncated = || self.truncated("an ALP vector");
@@ -143,6 +153,7 @@ impl Page {
             packed,
             positions: positions.as_chunks().0,
             exceptions,
+            rest: rest.len(),
         })
     }
 }
