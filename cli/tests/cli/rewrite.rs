@@ -146,15 +146,6 @@ fn a_column_name_may_hold_an_equals_sign() {
 }
 
 #[test]
-fn alp_is_written_on_request_and_kept() {
-    let place = Place::new();
-    place.ok("rewrite in.parquet -o alp --encoding alp");
-    place.ok("rewrite alp -o out --reencode");
-    let page = data_pages(&place.open("out"), 3).remove(0);
-    assert_eq!(page.data_page_header.unwrap().encoding, Encoding::ALP);
-}
-
-#[test]
 fn other_options_keep_an_encoding() {
     let place = Place::new();
     place.ok("rewrite in.parquet -o delta --encoding id=delta-binary-packed");

@@ -60,6 +60,8 @@ impl<T: Float> Search<T> {
         if has_moved {
             (0..self.rivals.len()).for_each(|rival| self.rematch(vector, rival));
             self.usual_exceptions = Some(self.best.exceptions);
+            // A search that was futile on other values may help on these.
+            self.wait = 0;
         } else if self.best.exceptions > 0
             && let Some(rival) = self.untried.next()
         {
