@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{cat, levels, meta, rewrite, salvage, scan, schema, verify};
+use commands::{cat, conform, generate, levels, meta, rewrite, salvage, scan, schema, verify};
 
 /// Inspect and rewrite Parquet files.
 #[derive(Parser)]
@@ -39,6 +39,8 @@ enum Command {
     Verify(verify::Arguments),
     Rewrite(rewrite::Arguments),
     Salvage(salvage::Arguments),
+    Generate(generate::Arguments),
+    Conform(conform::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -55,6 +57,8 @@ fn main() -> ExitCode {
         Command::Verify(arguments) => (verify::run(arguments), &arguments.input.file),
         Command::Rewrite(arguments) => (rewrite::run(arguments), &arguments.input.file),
         Command::Salvage(arguments) => (salvage::run(arguments), &arguments.input.file),
+        Command::Generate(arguments) => (generate::run(arguments), &arguments.output),
+        Command::Conform(arguments) => (conform::run(arguments), &"conform".into()),
     };
     result.map_or_else(|failure| failure.report(file), |()| ExitCode::SUCCESS)
 }

@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 use crate::failure::{Failure, OutputError, Result};
 
 /// The exit code that shells give a command ended by Ctrl-C.
-const INTERRUPTED: i32 = 130;
+pub(crate) const INTERRUPTED: i32 = 130;
 
 /// The file to remove if a signal ends the process.
 static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
@@ -55,6 +55,10 @@ pub(crate) struct Output {
 }
 
 impl Output {
+    pub(crate) fn new(output: PathBuf, force: bool) -> Self {
+        Self { output, force }
+    }
+
     /// Runs `fill` on a new file beside the destination, and renames it if that succeeds.
     pub(crate) fn write(
         &self,

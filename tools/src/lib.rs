@@ -17,6 +17,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+pub mod conform;
 pub mod generate;
 mod parallel;
 mod rewrite;

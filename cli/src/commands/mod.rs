@@ -1,6 +1,8 @@
 //! One module for each command: its arguments, and what it prints.
 
 pub(crate) mod cat;
+pub(crate) mod conform;
+pub(crate) mod generate;
 pub(crate) mod levels;
 pub(crate) mod meta;
 pub(crate) mod rewrite;

@@ -1,7 +1,9 @@
 //! The binary, run as a user runs it.
 
+mod conform;
 mod corpus;
 mod errors;
+mod generate;
 mod output;
 mod printing;
 mod rewrite;

@@ -17,6 +17,7 @@ const HEAVY: Features = Features::of(&[Feature::ManyRows, Feature::LongLists, Fe
 #[derive(Clone, Debug)]
 pub struct Generator {
     allowed: Features,
+    favoured: Features,
     /// Sets of several features that no case has all of.
     combinations: Vec<Features>,
 }
@@ -27,6 +28,7 @@ impl Generator {
         let missing = CODECS.iter().filter(|pair| !pair.1.is_available());
         Self {
             allowed: Features::ALL - Features::from_iter(missing.map(|pair| pair.0)),
+            favoured: Features::NONE,
             combinations: Vec::new(),
         }
     }
@@ -49,8 +51,14 @@ impl Generator {
         self
     }
 
-    /// Whether a case may have these features.
-    pub fn allows(&self, features: Features) -> bool {
+    /// Draws on these features in every case that mixes features, where it is otherwise by chance.
+    #[must_use]
+    pub fn favouring(mut self, features: Features) -> Self {
+        self.favoured.add(features);
+        self
+    }
+
+    fn allows(&self, features: Features) -> bool {
         self.allowed.contains(features) && !self.combinations.iter().any(|&c| features.contains(c))
     }
 
@@ -101,7 +109,7 @@ impl Generator {
     pub(super) fn mixed(&self, choices: &mut Choices<'_>) -> Case {
         self.search(Features::NONE, choices, |choices| {
             let eighths = choices.pick(&[0, 1, 2, 4]);
-            let mut palette = Features::NONE;
+            let mut palette = self.favoured & self.allowed;
             for _ in 0..choices.within(0..=5) {
                 palette.add(choices.pick_any(self.allowed.iter()));
             }

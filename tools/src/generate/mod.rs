@@ -39,9 +39,10 @@ pub use feature::{Feature, Features};
 pub use generator::Generator;
 pub use layout::Layout;
 pub use node::{Datum, Kind, Leaf, Node, Storage};
+pub(crate) use shrinking::Shrinker;
 #[cfg(feature = "proptest")]
 pub use strategy::{CaseTree, Cases};
 
-fn invalid(cause: impl std::fmt::Display) -> parqodec::Error {
+pub(crate) fn invalid(cause: impl std::fmt::Display) -> parqodec::Error {
     parqodec::Error::new(parqodec::ErrorKind::InvalidInput, cause)
 }

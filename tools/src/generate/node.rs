@@ -92,7 +92,7 @@ impl Leaf {
 }
 
 impl Node {
-    pub(crate) fn children(&self) -> &[Node] {
+    pub(super) fn children(&self) -> &[Node] {
         match &self.kind {
             Kind::Leaf(_) => &[],
             Kind::List(element) => slice::from_ref(element),

@@ -26,7 +26,7 @@ pub(super) fn shred<'a>(fields: &[Node], rows: &'a [Datum]) -> Vec<Vec<Entry<'a>
     shredder.columns
 }
 
-pub(crate) fn count_leaves(node: &Node) -> usize {
+pub(super) fn count_leaves(node: &Node) -> usize {
     usize::from(node.leaf().is_some()) + node.children().iter().map(count_leaves).sum::<usize>()
 }
 

@@ -1,4 +1,5 @@
 //! The generator and the conformance runner.
 
 mod cases;
+mod comparison;
 mod shrinking;
