@@ -30,6 +30,7 @@ mod pages;
 mod shredding;
 mod shrinking;
 mod spelling;
+mod steps;
 #[cfg(feature = "proptest")]
 mod strategy;
 mod values;
@@ -39,6 +40,7 @@ pub use feature::{Feature, Features};
 pub use generator::Generator;
 pub use layout::Layout;
 pub use node::{Datum, Kind, Leaf, Node, Storage};
+pub use shredding::values_from_plain;
 pub(crate) use shrinking::Shrinker;
 #[cfg(feature = "proptest")]
 pub use strategy::{CaseTree, Cases};

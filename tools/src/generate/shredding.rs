@@ -3,7 +3,7 @@
 use parqodec::schema::Column;
 use parqodec::{Batch, Result, Schema, Values};
 
-use super::{Datum, Feature, Kind, Layout, Node};
+use super::{Datum, Feature, Kind, Layout, Node, invalid};
 
 /// A value, a null or an empty list.
 #[derive(Clone, Copy, Default)]
@@ -105,18 +105,33 @@ pub(super) fn batch(column: &Column, entries: &[Entry<'_>]) -> Result<Batch> {
     if column.max_definition_level() > 0 {
         batch.definition = entries.iter().map(|entry| entry.definition).collect();
     }
-    for value in entries.iter().filter_map(|entry| entry.value) {
-        match &mut batch.values {
-            Values::Boolean(values) => values.push(value == [1]),
-            Values::Int32(values) => values.extend(value.try_into().map(i32::from_le_bytes)),
-            Values::Int64(values) => values.extend(value.try_into().map(i64::from_le_bytes)),
-            Values::Int96(values) => values.extend(<[u8; 12]>::try_from(value)),
-            Values::Float(values) => values.extend(value.try_into().map(f32::from_le_bytes)),
-            Values::Double(values) => values.extend(value.try_into().map(f64::from_le_bytes)),
+    batch.values = values_from_plain(column, entries.iter().filter_map(|entry| entry.value))?;
+    Ok(batch)
+}
+
+/// The values of `column` that have these bytes, each as in a [`Datum::Value`].
+pub fn values_from_plain(
+    column: &Column,
+    stored: impl IntoIterator<Item: AsRef<[u8]>>,
+) -> Result<Values> {
+    fn array<const N: usize>(bytes: &[u8]) -> Result<[u8; N]> {
+        let length = bytes.len();
+        (bytes.try_into()).map_err(|_| invalid(format_args!("a value has {length} bytes, not {N}")))
+    }
+    let mut all = Batch::for_column(column).values;
+    for value in stored {
+        let value = value.as_ref();
+        match &mut all {
+            Values::Boolean(values) => values.push(array(value)? != [0]),
+            Values::Int32(values) => values.push(i32::from_le_bytes(array(value)?)),
+            Values::Int64(values) => values.push(i64::from_le_bytes(array(value)?)),
+            Values::Int96(values) => values.push(array(value)?),
+            Values::Float(values) => values.push(f32::from_le_bytes(array(value)?)),
+            Values::Double(values) => values.push(f64::from_le_bytes(array(value)?)),
             Values::ByteArray(values) => values.push(value)?,
             Values::Fixed(values) => values.extend_from_slice(value)?,
             Values::Dictionary { .. } => {}
         }
     }
-    Ok(batch)
+    Ok(all)
 }
