@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use parqodec::format::{ColumnOrder, Statistics};
 use parqodec::schema::{Column, LogicalType, PhysicalType};
 use parqodec::statistics::Order;
-use parqodec::{Batch, Reader, Value};
+use parqodec::{Reader, Value};
 
 use super::Rule;
 use super::report::{Notes, Quoted, note};
@@ -23,6 +23,8 @@ pub(super) struct Scale<'a> {
     is_unstated: bool,
     /// Whether the order or the type is newer than we are.
     is_unknown: bool,
+    /// The bytes of a value, unless they vary.
+    length: Option<usize>,
 }
 
 impl<'a> Scale<'a> {
@@ -40,6 +42,14 @@ impl<'a> Scale<'a> {
             order,
             is_total: stated == Some(&ColumnOrder::Ieee754TotalOrder)
                 && order.is_some_and(Order::is_float),
+            length: match column.physical_type() {
+                PhysicalType::Boolean => Some(1),
+                PhysicalType::Int32 | PhysicalType::Float => Some(4),
+                PhysicalType::Int64 | PhysicalType::Double => Some(8),
+                PhysicalType::Int96 => Some(12),
+                PhysicalType::ByteArray => None,
+                PhysicalType::FixedLenByteArray(length) => Some(length),
+            },
             is_unstated: stated.is_none(),
             is_unknown: matches!(stated, Some(ColumnOrder::Unrecognized(_)))
                 || matches!(column.logical_type(), Some(LogicalType::Unrecognized(_))),
@@ -51,19 +61,10 @@ impl<'a> Scale<'a> {
         match self.order {
             None => false,
             Some(Order::Bytes) => true,
-            Some(Order::Decimal) if self.length().is_none() => !bound.is_empty(),
+            Some(Order::Decimal) if self.length.is_none() => !bound.is_empty(),
             Some(Order::Boolean) => matches!(bound, [0 | 1]),
-            Some(_) => self.length() == Some(bound.len()),
+            Some(_) => self.length == Some(bound.len()),
         }
-    }
-
-    fn length(&self) -> Option<usize> {
-        (self.column.physical_type() != PhysicalType::ByteArray).then(|| {
-            Batch::for_column(self.column)
-                .values
-                .value_type()
-                .slot_size()
-        })
     }
 
     /// `None` if they are not ordered, or not in a way that we know.
@@ -214,7 +215,7 @@ impl Claims<'_> {
                 "{name} is {shown}, but a zero there should have the other sign"
             );
         } else if order == Order::Bytes
-            && (scale.length().is_some_and(|length| length != value.len())
+            && (scale.length.is_some_and(|length| length != value.len())
                 || scale.column.is_text() && str::from_utf8(value).is_err())
         {
             note!(

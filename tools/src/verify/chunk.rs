@@ -13,6 +13,7 @@ use super::pages::Walk;
 use super::report::{Notes, Quoted, Report, note};
 use super::siblings::Outline;
 use super::statistics::Claims;
+use super::totals::Totals;
 use super::{File, Rule, bloom_filter, sorting};
 
 pub(super) struct Checked {
@@ -45,6 +46,7 @@ fn check_with(file: &File<'_>, chunk: &Chunk, decodes_text: bool) -> Result<Chec
     });
 
     let mut notes = Notes::new(file.options.findings_per_rule);
+    notes.full = file.full.lock().map_or(0, |full| *full);
     notes.report.chunks = 1;
     notes.place.row_group = Some(position.0);
     notes.place.column = Some(chunk.column().path().clone());
@@ -53,9 +55,13 @@ fn check_with(file: &File<'_>, chunk: &Chunk, decodes_text: bool) -> Result<Chec
 
     let (mut layout, mut fingerprints) = (Layout::new(false), None);
     let start = flat.first_page_offset.cast_unsigned();
-    // Asking for the pages finds what keeps them from being read.
+    // Asking for the pages also refuses an overlap so great that it would take quadratic time.
+    let readable = match flat.total_compressed_size > 4096 {
+        true => chunk.pages().map(drop),
+        false => chunk.byte_range().map(drop),
+    };
     match (
-        chunk.pages().map(drop),
+        readable,
         entry.as_ref().map(|entry| (entry, &entry.meta_data)),
     ) {
         _ if flat.is_encrypted => {
@@ -138,29 +144,33 @@ impl Stored<'_> {
     ) -> Result<Option<[u64; 2]>> {
         let (chunk, metadata) = (self.chunk, self.metadata);
         let scale = Scale::new(self.file.reader, chunk.column());
-        let index = PageIndex::read(self, &scale, layout, notes)?;
+        let mut index = PageIndex::read(self, &scale, layout, notes)?;
         // Writers leave the offsets of an empty chunk at anything.
         let size = match (MAGIC.len() as u64..self.file.data_end).contains(&self.start) {
             true => metadata.total_compressed_size.max(0).cast_unsigned(),
             false => 0,
         };
-        let contents = match Contents::new(self, &scale, index.longest_bound(), decodes_text) {
+        let mut contents = Contents::new(self, &scale, index.longest_bound(), decodes_text);
+        let contents = match &mut contents {
             Ok(contents) => contents,
             Err(error) => {
                 layout.claim(chunk, "the data", self.start, size);
-                return notes.failure(Rule::ChunkMetadata, error).map(|()| None);
+                return notes
+                    .failure(Rule::ChunkMetadata, error.clone())
+                    .map(|()| None);
             }
         };
-        let mut walk = Walk::new(self, &scale, index, contents);
+        let mut totals = Totals::default();
+        let mut walk = Walk {
+            stored: self,
+            scale: &scale,
+            index: &mut index,
+            contents,
+            totals: &mut totals,
+        };
         walk.run(self.start..self.start.saturating_add(size), notes)?;
 
         notes.place.page = None;
-        let Walk {
-            index,
-            mut contents,
-            totals,
-            ..
-        } = walk;
         if totals.is_whole {
             layout.claim(chunk, "the data", self.start, totals.size);
             index.check_end(notes);

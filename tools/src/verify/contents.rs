@@ -2,7 +2,7 @@
 
 use parqodec::checks::{Structure, find_broken_list};
 use parqodec::encodings;
-use parqodec::format::{Encoding, PageType};
+use parqodec::format::{Encoding, PageType, Statistics};
 use parqodec::{
     Batch, BatchRef, Check, Page, PageBody, PageContents, PageDecoder, PageStreams, Reservation,
     Result, Values,
@@ -13,7 +13,6 @@ use super::bounds::{Scale, longest_bound};
 use super::chunk::Stored;
 use super::dictionary::Dictionary;
 use super::domain::Allowed;
-use super::pages::header_statistics;
 use super::report::{Notes, note};
 use super::tally::Tally;
 
@@ -43,7 +42,7 @@ pub(super) struct Contents<'a> {
     previous_value: Vec<u8>,
     /// The length of the longest bound outside the page headers.
     longest_bound: usize,
-    /// For the values of a batch.
+    /// For a batch of more than the usual bytes.
     memory: Reservation,
     /// Last, so that what points into its buffers is dropped first and they can be kept.
     decoder: PageDecoder,
@@ -98,6 +97,7 @@ impl<'a> Contents<'a> {
     pub(super) fn read(
         &mut self,
         page: &Page,
+        statistics: Option<&Statistics>,
         body: Option<PageBody>,
         notes: &mut Notes,
     ) -> Result<bool> {
@@ -105,7 +105,6 @@ impl<'a> Contents<'a> {
         if !is_dictionary && page.num_values().is_none() {
             return Ok(false);
         }
-        let statistics = header_statistics(&page.header);
         let longest = self.longest_bound.max(longest_bound(statistics));
         self.page.restart(self.scale.column, longest, statistics);
         let is_read = match body.map(|body| self.decoder.open(body)) {
@@ -196,7 +195,7 @@ impl<'a> Contents<'a> {
                     let (memory, mut held) = (&mut self.memory, 0_usize);
                     let mut allow = |size| {
                         held = held.saturating_add(size);
-                        held <= memory.size() || memory.resize(held).is_ok()
+                        held <= memory.size().max(BATCH_BYTES) || memory.resize(held).is_ok()
                     };
                     let read = streams.values.read_within(
                         count,

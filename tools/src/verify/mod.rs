@@ -14,6 +14,7 @@
 mod bloom_filter;
 mod bounds;
 mod chunk;
+mod column_index;
 mod contents;
 mod dictionary;
 mod distinct;
@@ -27,11 +28,14 @@ mod report;
 mod rules;
 mod schema;
 mod siblings;
+mod sieve;
 mod sorting;
 mod statistics;
 mod tally;
 mod total_order;
 mod totals;
+
+use std::sync::Mutex;
 
 use parqodec::{Budget, Error, ErrorKind, Reader, Result, Source};
 
@@ -109,6 +113,8 @@ struct File<'a> {
     row_groups: Vec<usize>,
     /// Where the footer starts.
     data_end: u64,
+    /// The rules that earlier chunks have filled, whose findings later ones need not spell out.
+    full: Mutex<u128>,
 }
 
 impl<'a> File<'a> {
@@ -117,6 +123,7 @@ impl<'a> File<'a> {
             columns: choose("column", &options.columns, reader.schema().columns().len())?,
             row_groups: choose("row group", &options.row_groups, reader.row_groups().len())?,
             data_end: footer::start(reader),
+            full: Mutex::new(0),
             reader,
             options,
         })
@@ -133,7 +140,13 @@ impl<'a> File<'a> {
         let mut layout = Layout::new(is_whole);
         let mut before = None;
         let consume = |_, checked: chunk::Checked| {
+            let full = notes.full;
             notes.append(checked.report);
+            if notes.full != full
+                && let Ok(mut shared) = self.full.lock()
+            {
+                *shared = notes.full;
+            }
             layout.append(checked.layout);
             if let Some((before, outline)) = before.as_ref().zip(checked.outline.as_ref()) {
                 Outline::check(outline, before, reader.schema(), notes);

@@ -17,47 +17,44 @@ use super::totals::{Totals, level_encodings};
 /// After a larger page the next is not read ahead, which would double the memory.
 const LARGEST_PAIRED: i32 = 4 << 20;
 
-pub(super) struct Walk<'a> {
-    stored: &'a Stored<'a>,
-    scale: &'a Scale<'a>,
-    pub(super) index: PageIndex,
-    pub(super) contents: Contents<'a>,
-    pub(super) totals: Totals,
+pub(super) struct Walk<'w, 'a> {
+    pub(super) stored: &'w Stored<'w>,
+    pub(super) scale: &'a Scale<'a>,
+    pub(super) index: &'w mut PageIndex,
+    pub(super) contents: &'w mut Contents<'a>,
+    pub(super) totals: &'w mut Totals,
 }
 
-impl<'a> Walk<'a> {
-    pub(super) fn new(
-        stored: &'a Stored<'a>,
-        scale: &'a Scale<'a>,
-        index: PageIndex,
-        contents: Contents<'a>,
-    ) -> Self {
-        let totals = Totals::default();
-        Self {
-            stored,
-            scale,
-            index,
-            contents,
-            totals,
-        }
-    }
-
+impl Walk<'_, '_> {
     pub(super) fn run(&mut self, range: Range<u64>, notes: &mut Notes) -> Result<()> {
         let chunk = self.stored.chunk;
         let pairs = chunk.codec()?.gains_from_pairs();
-        let mut pages = chunk.pages_in(range.clone()).peekable();
+        let mut pages = chunk.pages_in(range.clone());
+        let mut ahead: Option<Box<Option<Result<Page>>>> = None;
         let mut number = 0_usize;
         self.totals.is_whole = true;
-        while let Some(page) = pages.next() {
+        loop {
+            // Pages are large, so they are moved as little as can be.
+            let mut item = match ahead.take() {
+                Some(ahead) => *ahead,
+                None => pages.next(),
+            };
+            let Some(page) = &mut item else { break };
             notes.place.page = Some(number);
             number = number.saturating_add(1);
             match page {
-                Ok(page) if self.is_past_end(Some(&page)) => break,
+                Ok(page) if self.is_past_end(Some(&*page)) => break,
                 Ok(page) => {
-                    let looks_ahead = pairs
-                        && page.num_values().is_some()
-                        && page.header.uncompressed_page_size <= LARGEST_PAIRED;
-                    let next = looks_ahead.then(|| pages.peek()?.as_ref().ok()).flatten();
+                    let all = self.stored.metadata.num_values.cast_unsigned();
+                    if pairs
+                        && page.num_values().is_some_and(|entries| entries < all)
+                        && page.header.uncompressed_page_size <= LARGEST_PAIRED
+                    {
+                        ahead = Some(Box::new(pages.next()));
+                    }
+                    let next = ahead
+                        .as_deref()
+                        .and_then(|next| next.as_ref()?.as_ref().ok());
                     notes.report.pages = notes.report.pages.saturating_add(1);
                     notes.at(page.offset);
                     self.check(page, next, notes)?;
@@ -65,7 +62,7 @@ impl<'a> Walk<'a> {
                 Err(error) if error.io_error().is_none() && self.is_past_end(None) => break,
                 Err(error) => {
                     let offset = error.place().offset.unwrap_or(range.end);
-                    notes.failure(Rule::PageHeader, error)?;
+                    notes.failure(Rule::PageHeader, error.clone())?;
                     self.totals.is_whole = false;
                     // Only an offset index can tell where the next page is.
                     let Some((passed, start)) = self.index.resume_after(offset) else {
@@ -73,7 +70,7 @@ impl<'a> Walk<'a> {
                     };
                     number = number.saturating_add(passed.saturating_sub(1));
                     self.contents.lose_page();
-                    pages = chunk.pages_in(start..range.end).peekable();
+                    pages = chunk.pages_in(start..range.end);
                 }
             }
         }
@@ -92,16 +89,17 @@ impl<'a> Walk<'a> {
             && page.is_none_or(is_extra)
     }
 
-    fn check(&mut self, mut page: Page, next: Option<&Page>, notes: &mut Notes) -> Result<()> {
-        let is_decodable = self.check_header(&page, notes);
-        self.totals.add(&page, self.stored.chunk.column());
+    fn check(&mut self, page: &mut Page, next: Option<&Page>, notes: &mut Notes) -> Result<()> {
+        let is_decodable = self.check_header(page, notes);
+        let statistics = take_statistics(&mut page.header);
+        self.totals.add(page, self.stored.chunk.column());
         let body = match is_decodable {
-            true => self.contents.decompress(&page, next, notes)?,
+            true => self.contents.decompress(page, next, notes)?,
             false => None,
         };
         // Frees the compressed bytes for the next read.
         page.body = Bytes::new();
-        let is_read = self.contents.read(&page, body, notes)?;
+        let is_read = self.contents.read(page, statistics.as_ref(), body, notes)?;
         if page.num_values().is_none() {
             return Ok(());
         }
@@ -111,12 +109,12 @@ impl<'a> Walk<'a> {
         };
         if is_read {
             self.check_rows(&page.header, notes);
-            if let Some(statistics) = header_statistics(&page.header) {
+            if let Some(statistics) = &statistics {
                 claims.check_statistics("the header's", statistics, notes);
             }
         }
         self.index
-            .check_page(&page, is_read.then_some(&claims), notes);
+            .check_page(page, is_read.then_some(&claims), notes);
         Ok(())
     }
 
@@ -237,9 +235,10 @@ impl<'a> Walk<'a> {
     }
 }
 
-pub(super) fn header_statistics(header: &PageHeader) -> Option<&Statistics> {
+/// Without them, the copy that a decoder makes of a page allocates less.
+fn take_statistics(header: &mut PageHeader) -> Option<Statistics> {
     match header.r#type {
-        PageType::DATA_PAGE => header.data_page_header.as_ref()?.statistics.as_ref(),
-        _ => header.data_page_header_v2.as_ref()?.statistics.as_ref(),
+        PageType::DATA_PAGE => header.data_page_header.as_mut()?.statistics.take(),
+        _ => header.data_page_header_v2.as_mut()?.statistics.take(),
     }
 }

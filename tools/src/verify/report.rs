@@ -70,6 +70,8 @@ pub(super) struct Notes {
     pub(super) report: Report,
     pub(super) place: Place,
     per_rule: u64,
+    /// A bit for each rule of which no more findings are kept.
+    pub(super) full: u128,
 }
 
 /// Adds a finding. Its message is only formatted if it is kept.
@@ -86,6 +88,7 @@ impl Notes {
             report: Report::default(),
             place: Place::default(),
             per_rule: per_rule as u64,
+            full: 0,
         }
     }
 
@@ -96,13 +99,22 @@ impl Notes {
 
     #[cold]
     pub(super) fn add(&mut self, rule: Rule, message: impl fmt::Display) {
-        if self.count(rule, 1) <= self.per_rule {
+        if self.count_one(rule) {
             self.report.findings.push(Finding {
                 rule,
                 place: self.place.clone(),
                 message: message.to_string(),
             });
         }
+    }
+
+    /// Returns whether the finding is to be kept.
+    fn count_one(&mut self, rule: Rule) -> bool {
+        const { assert!(Rule::ALL.len() <= u128::BITS as usize) };
+        if self.count(rule, 1) > self.per_rule {
+            self.full |= 1 << rule as u8;
+        }
+        self.full & 1 << rule as u8 == 0
     }
 
     fn count(&mut self, rule: Rule, more: u64) -> u64 {
@@ -148,7 +160,7 @@ impl Notes {
         for finding in other.findings {
             let left = other.counts.entry(finding.rule).or_default();
             *left = left.saturating_sub(1);
-            if self.count(finding.rule, 1) <= self.per_rule {
+            if self.count_one(finding.rule) {
                 self.report.findings.push(finding);
             }
         }

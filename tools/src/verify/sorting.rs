@@ -1,6 +1,7 @@
 //! Whether the rows of a row group are in the order that its sorting columns declare.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 
 use parqodec::format::SortingColumn;
 use parqodec::statistics::Order;
@@ -46,8 +47,18 @@ pub(super) fn check(file: &File<'_>, chunk: &Chunk, notes: &mut Notes) -> Result
     {
         return Ok(());
     }
+    check_rows(file, chunk, sorting, notes)
+}
+
+#[inline(never)]
+fn check_rows(
+    file: &File<'_>,
+    chunk: &Chunk,
+    sorting: &[SortingColumn],
+    notes: &mut Notes,
+) -> Result<()> {
     // A column that comes again can decide nothing.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let sorting = sorting
         .iter()
         .filter(|sorting| seen.insert(sorting.column_idx));

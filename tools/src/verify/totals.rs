@@ -1,7 +1,5 @@
 //! What the headers of a chunk's pages add up to, against the chunk's metadata.
 
-use std::collections::BTreeMap;
-
 use parqodec::Page;
 use parqodec::format::{Encoding, PageType};
 use parqodec::schema::Column;
@@ -9,6 +7,9 @@ use parqodec::schema::Column;
 use super::Rule;
 use super::chunk::Stored;
 use super::report::{Notes, note};
+
+/// With so many kinds of page, most are in unknown encodings, which have findings of their own.
+const MOST_KINDS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Totals {
@@ -19,7 +20,7 @@ pub(super) struct Totals {
     pub(super) entries: u64,
     pub(super) dictionary_page: Option<u64>,
     pub(super) first_data_page: Option<u64>,
-    pages: BTreeMap<(PageType, Encoding), i64>,
+    pages: Vec<(Kind, i64)>,
     /// Whether there are levels in RLE, and in BIT_PACKED.
     levels: [bool; 2],
 }
@@ -52,8 +53,12 @@ impl Totals {
                 .map(|header| header.encoding);
         }
         if let Some(encoding) = encoding {
-            let count = self.pages.entry((header.r#type, encoding)).or_default();
-            *count = count.saturating_add(1);
+            let (kind, is_full) = ((header.r#type, encoding), self.pages.len() == MOST_KINDS);
+            match self.pages.iter_mut().find(|(other, _)| *other == kind) {
+                Some((_, count)) => *count = count.saturating_add(1),
+                None if is_full => {}
+                None => self.pages.push((kind, 1)),
+            }
         }
     }
 
@@ -82,8 +87,7 @@ impl Totals {
             actual,
         );
         self.check_offsets(stored, notes);
-        // So many are unknown encodings, which have their findings, and would take quadratic time.
-        if self.pages.len() > 64 {
+        if self.pages.len() == MOST_KINDS {
             return;
         }
         self.check_encodings(&metadata.encodings, notes);
@@ -129,7 +133,11 @@ impl Totals {
     }
 
     fn check_encodings(&self, listed: &[Encoding], notes: &mut Notes) {
-        for &(kind, used) in self.pages.keys().filter(|(_, used)| !listed.contains(used)) {
+        for &((kind, used), _) in self
+            .pages
+            .iter()
+            .filter(|(kind, _)| !listed.contains(&kind.1))
+        {
             let is_meant = |&listed: &Encoding| plainly((kind, listed)) == plainly((kind, used));
             let misleads = kind != PageType::DICTIONARY_PAGE && !listed.is_empty();
             let rule = match !misleads || listed.iter().any(is_meant) {
@@ -167,26 +175,29 @@ impl Totals {
         stated: impl Iterator<Item = (Kind, i64)> + Clone,
         notes: &mut Notes,
     ) {
-        let is_right = |(kind, count): (Kind, i64)| self.pages.get(&kind) == Some(&count);
-        let kinds = |kind: &Kind| stated.clone().filter(|stated| stated.0 == *kind).count();
-        if stated.clone().all(is_right) && self.pages.keys().all(|kind| kinds(kind) == 1) {
-            return;
-        }
+        let actual = self.pages.iter().copied();
         let first_difference = |key: fn(Kind) -> Kind| {
-            let mut counts = BTreeMap::<Kind, [i64; 2]>::new();
-            let stated = stated.clone().map(|(kind, count)| (kind, [count, 0]));
-            for (kind, more) in
-                stated.chain(self.pages.iter().map(|(&kind, &count)| (kind, [0, count])))
-            {
-                let [stated, actual] = counts.entry(key(kind)).or_default();
-                (*stated, *actual) = (
-                    stated.saturating_add(more[0]),
-                    actual.saturating_add(more[1]),
-                );
-            }
-            counts
-                .into_iter()
-                .find(|(_, [stated, actual])| stated != actual)
+            let add = |kind: Kind, sum: i64, (other, count): (Kind, i64)| match key(other) == kind {
+                true => sum.saturating_add(count),
+                false => sum,
+            };
+            let counts = |(kind, _): (Kind, i64)| {
+                let kind = key(kind);
+                let stated = stated.clone().fold(0, |sum, pages| add(kind, sum, pages));
+                (
+                    kind,
+                    [
+                        stated,
+                        actual.clone().fold(0, |sum, pages| add(kind, sum, pages)),
+                    ],
+                )
+            };
+            let is_real = |kind: Kind| actual.clone().any(|(other, _)| key(other) == key(kind));
+            let invented = stated
+                .clone()
+                .find(|&(kind, count)| count != 0 && !is_real(kind));
+            let mut counts = actual.clone().chain(invented).map(counts);
+            counts.find(|(_, [stated, actual])| stated != actual)
         };
         let wrong = first_difference(plainly).map(|difference| (Rule::Encodings, difference));
         let loose =

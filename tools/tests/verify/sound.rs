@@ -89,6 +89,26 @@ fn keys_stand_for_the_entries_that_a_page_has() {
     assert!(messages[1].ends_with(&format!("the greatest value is {:?}", "ab".repeat(12))));
 }
 
+#[test]
+fn texts_that_start_alike_have_their_exact_extremes() {
+    // Some are shorter than sixteen bytes, and many differ only after them.
+    let url = |row: usize| {
+        format!(
+            "https://{}.example.org/{}",
+            row * 7919 % 1009,
+            row * 31 % 97
+        )
+    };
+    let urls = Vec::from_iter((0..20_000).map(|row| match row % 4999 {
+        4998 => url(row)[..9].to_owned(),
+        _ => url(row),
+    }));
+    let urls = ByteArrays::try_from(&Vec::from_iter(urls.iter().map(String::as_str))[..]).unwrap();
+    let schema = "message m { required binary url (STRING); }";
+    let file = write(schema, &options().page_rows(3000), &[BatchRef::new(&urls)]);
+    assert_eq!(check(file).to_string(), "");
+}
+
 /// Every page of three columns has a wrong checksum.
 fn repetitive() -> Bytes {
     let numbers = Vec::from_iter(0..600);
