@@ -344,6 +344,24 @@ fn a_chunk_with_the_wrong_number_of_rows_is_not_copied() {
 }
 
 #[test]
+fn a_codec_that_cannot_be_written_is_refused_with_its_place() {
+    let file = edit_footer(sample(PageVersion::V1), |footer| {
+        let chunk = footer.row_groups[0].columns[1].meta_data.as_mut().unwrap();
+        chunk.codec = format::CompressionCodec::LZO;
+    });
+    for options in ways() {
+        let error = rewrite(&file, Vec::new(), &options).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unsupported);
+        let place = error.place();
+        assert_eq!(place.row_group, Some(0));
+        assert_eq!(
+            place.column.as_ref(),
+            Some(file.schema().columns()[1].path())
+        );
+    }
+}
+
+#[test]
 fn options_that_do_not_fit_the_schema_write_nothing() {
     let file = open(sample(PageVersion::V1));
     for options in [

@@ -57,7 +57,7 @@ pub(super) fn plan(
             Some(chunk) => {
                 let has_statistics = chunk.metadata()?.statistics.is_some();
                 (
-                    successor(chunk.codec()?)?,
+                    successor(chunk.codec()?).map_err(|error| chunk.locate(error))?,
                     if has_statistics {
                         StatisticsLevel::All
                     } else {
