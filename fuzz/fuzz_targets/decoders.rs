@@ -35,8 +35,12 @@ enum Kind {
 fn kinds() -> impl Iterator<Item = Kind> + Clone {
     use Kind::*;
     let others = [Hybrid, Levels, PrefixedLevels, BitPackedLevels, Dictionary];
-    let encodings = Encoding::ALL.iter().copied().map(Values);
+    let encodings = encodings().map(Values);
     others.into_iter().chain(encodings)
+}
+
+fn encodings() -> impl Iterator<Item = Encoding> + Clone {
+    Encoding::ALL.iter().chain(Encoding::PREVIEW).copied()
 }
 
 fn value_type(code: u8) -> ValueType {
@@ -50,7 +54,8 @@ struct Case<'a> {
     kind: Kind,
     /// The type of the values, the bit width or the maximum level.
     code: u8,
-    /// The encoding to write the values in, and whether the page comes twice.
+    /// The encoding to write the values in, whether reads ask for memory (64), and whether the
+    /// page comes twice (128).
     flags: u8,
     count: usize,
     /// An action and a size for each step, repeated until `count` values have passed.
@@ -189,11 +194,12 @@ fn check_encoding(case: &Case, encoding: Encoding) {
     });
 }
 
-/// The values by the plain version, and whether there is one. An encoding without one is read a
-/// value at a time, which may fail sooner than other steps do.
+/// The values by the plain version, and whether that fails exactly where the decoder must. An
+/// encoding without a plain version is read a value at a time.
 fn reference(encoding: Encoding, of: ValueType, data: &Bytes, count: usize) -> (Vec<Slot>, bool) {
     if let Some(slots) = plain::values(encoding, of, data, count) {
-        return (slots, true);
+        // A skip passes over the faults of an ALP vector.
+        return (slots, encoding != Encoding::Alp);
     }
     let mut slots = Vec::new();
     if let Ok(mut decoder) = Decoder::new(encoding, of, data.clone()) {
@@ -206,7 +212,7 @@ fn reference(encoding: Encoding, of: ValueType, data: &Bytes, count: usize) -> (
     (slots, false)
 }
 
-/// Each step must succeed if and only if `expected` has its values.
+/// Each step must give the `expected` values, and if `is_exact`, fail only where they end.
 fn check_values(
     case: &Case,
     expected: &[Slot],
@@ -220,22 +226,29 @@ fn check_values(
         // A batch may go on into another page, with another dictionary.
         'pages: for _ in 0..=case.flags / 128 {
             let Ok(mut decoder) = open() else {
-                return assert!(expected.is_empty());
+                return assert!(expected.is_empty() || !is_exact);
             };
+            let mut has_skipped = false;
             for (action, range) in case.steps() {
                 let result = match action {
                     SKIP => decoder.skip(range.len()),
+                    _ if case.flags & 64 != 0 => {
+                        let keep_keys = action == READ_KEYS;
+                        decoder.read_within(range.len(), keep_keys, &mut out, &mut |_| true)
+                    }
                     READ_KEYS => decoder.read_keys(range.len(), &mut out),
                     _ => decoder.read(range.len(), &mut out),
                 };
                 let slots = expected.get(range);
                 let slots = slots.filter(|slots| action == SKIP || !slots.contains(&None));
-                let Some(slots) = slots else {
-                    assert!(result.is_err() || !is_exact && action == SKIP, "{level}");
-                    break 'pages;
-                };
-                result.expect(level);
-                wanted.extend(slots.iter().filter(|_| action != SKIP));
+                has_skipped |= action == SKIP;
+                match (result, slots) {
+                    (Ok(()), Some(slots)) => wanted.extend(slots.iter().filter(|_| action != SKIP)),
+                    (Ok(()), None) if !is_exact && has_skipped => break 'pages,
+                    (Ok(()), None) => panic!("{level} finds values in a faulty page"),
+                    (Err(error), Some(_)) if is_exact => panic!("{level}: {error}"),
+                    (Err(_), _) => break 'pages,
+                }
             }
         }
         // What a failed read leaves behind must be sound too.
@@ -245,8 +258,8 @@ fn check_values(
         let is_text = |value| str::from_utf8(value).is_ok();
         assert!(value_type != ValueType::Text || read.iter().flatten().all(|value| is_text(value)));
 
-        let encodings = Encoding::ALL.iter().filter(|e| e.supports(value_type));
-        let choices = encodings.copied().map(Some).chain([None]);
+        let encodings = encodings().filter(|e| e.supports(value_type));
+        let choices = encodings.map(Some).chain([None]);
         let encoding = choices.cycle().nth(case.flags.into()).unwrap();
         let pages = encode(encoding, value_type, &out);
         if let Some((first_count, first)) = &first_pages {

@@ -15,7 +15,7 @@ mod tests {
 use std::collections::BTreeMap;
 
 use parqodec_format::{FieldDescription, Presence, Shape, StructDescription};
-use parqodec_fuzz::{samples, take};
+use parqodec_fuzz::{samples, take, unless_it_panics};
 use tests::generate::{generator, resized};
 use tests::spec::{STRUCTS, Struct, encoded};
 use tests::tree::Tree;
@@ -48,9 +48,12 @@ fn check(mut input: &[u8]) {
     let Some(Ok(tree)) = (lists.count() < 1000).then(|| Tree::take(&mut rest)) else {
         return;
     };
+    let Some(valid) = unless_it_panics(|| tree.to_bytes()) else {
+        return;
+    };
     // Written again, the bytes are valid Thrift, so the verdicts must be the same.
     let expected = read_struct(declared.description, &tree);
-    match (declared.transcode)(&tree.to_bytes()) {
+    match (declared.transcode)(&valid) {
         Ok((_, written, _)) => assert_eq!(Ok(Tree::from_bytes(&written).unwrap()), expected),
         Err(error) => assert!(expected.is_err() || error.to_string().contains("deep")),
     }

@@ -1,7 +1,7 @@
 //! What the fuzz targets share.
 
 use std::path::Path;
-use std::{env, fs, io};
+use std::{env, fs, io, panic};
 
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
@@ -51,6 +51,16 @@ pub fn replay(check: fn(&[u8]), seeds: fn() -> Vec<Vec<u8>>) -> io::Result<()> {
 pub fn samples<S: Strategy>(strategy: S) -> impl Iterator<Item = S::Value> {
     let mut runner = TestRunner::deterministic();
     std::iter::repeat_with(move || strategy.new_tree(&mut runner).unwrap().current())
+}
+
+/// Runs another implementation, whose panics are not findings.
+pub fn unless_it_panics<T>(run: impl FnOnce() -> T) -> Option<T> {
+    // libFuzzer's hook aborts.
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let result = panic::catch_unwind(panic::AssertUnwindSafe(run));
+    panic::set_hook(hook);
+    result.ok()
 }
 
 /// Takes `N` bytes off the front of `input`. Those that it lacks are zero.

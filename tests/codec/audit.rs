@@ -20,6 +20,15 @@ pub(crate) enum Key<'a> {
     Bytes(&'a [u8]),
 }
 
+/// Whether [`key`] takes every value: it holds a decimal in an `i128`.
+#[allow(dead_code, reason = "the fuzz targets ask")]
+pub(crate) fn can_order(schema: &parqodec::Schema, columns: &[Vec<Row>]) -> bool {
+    schema.columns().iter().zip(columns).all(|(column, rows)| {
+        !matches!(column.logical_type(), Some(LogicalType::Decimal { .. }))
+            || values_in(rows).all(|value| (1..=16).contains(&value.len()))
+    })
+}
+
 pub(crate) fn key<'a>(column: &Column, value: &'a [u8]) -> Key<'a> {
     use {LogicalType as L, PhysicalType as P};
     match (column.physical_type(), column.logical_type()) {

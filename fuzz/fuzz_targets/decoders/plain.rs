@@ -51,6 +51,11 @@ pub fn values(
             });
             values.collect()
         }
+        (Encoding::Alp, _) => {
+            let mut values = Vec::new();
+            alp(data, size, count, &mut values);
+            values
+        }
         _ => return None,
     };
     let is_valid = |value: &Vec<u8>| match value_type {
@@ -146,6 +151,43 @@ fn delta(data: &mut &[u8], count: usize, numbers: &mut Vec<u64>) -> Option<()> {
             (left, end) = (left - used, end + size * width / 8);
         }
         *data = widths.get(end..).unwrap_or_default();
+    }
+    Some(())
+}
+
+/// Appends floats of `size` bytes. It checks less than the real decoder.
+fn alp(mut data: &[u8], size: usize, count: usize, values: &mut Vec<Vec<u8>>) -> Option<()> {
+    let [0, 0, log @ 3..=15] = *data.split_off(..3)? else {
+        return None;
+    };
+    let total = bits(data.split_off(..4)?, 0, 32)? as usize;
+    for vector in 0..total.min(count).div_ceil(1 << log) {
+        let mut rest = data.get(bits(data, 32 * vector, 32)? as usize..)?;
+        let mut field = |bytes: usize| bits(rest.split_off(..bytes)?, 0, 8 * bytes);
+        let (exponent, factor, exceptions) = (field(1)?, field(1)?, field(2)? as usize);
+        let (frame, width) = (
+            field(size)?,
+            field(1).filter(|&width| width <= 64)? as usize,
+        );
+        let length = (total - values.len()).min(1 << log);
+        let packed = rest.split_off(..(length * width).div_ceil(8))?;
+        let powers = [format!("1e{factor}"), format!("1e-{exponent}")];
+        let [up32, down32] = powers.each_ref().map(|text| text.parse::<f32>().unwrap());
+        let [up, down] = powers.map(|text| text.parse::<f64>().unwrap());
+        let start = values.len();
+        for at in 0..length.min(count - start) {
+            let integer = frame.wrapping_add(bits(packed, at * width, width)?);
+            values.push(match size {
+                4 => (integer as i32 as f32 * up32 * down32).to_le_bytes().into(),
+                _ => (integer as i64 as f64 * up * down).to_le_bytes().into(),
+            });
+        }
+        let positions = rest.split_off(..2 * exceptions)?.chunks(2);
+        for (position, exception) in positions.zip(rest.get(..size * exceptions)?.chunks(size)) {
+            if let Some(value) = values.get_mut(start + bits(position, 0, 16)? as usize) {
+                *value = exception.into();
+            }
+        }
     }
     Some(())
 }
