@@ -95,6 +95,9 @@ fn byte_arrays_with<S: Simd>(simd: S, values: ByteArraysRef<'_>) -> Option<(&[u8
     let views = values.views();
     let prefix = |view: View| u32::from_be_bytes(view.prefix());
     let (low, high) = by_key(views, prefix)?;
+    if low == high {
+        return alike_byte_arrays(simd, values);
+    }
     // Only values with an extreme prefix need their bytes compared.
     let first_with = |wanted| views.iter().find(|&&view| prefix(view) == wanted);
     let (mut min, mut max) = (first_with(low)?, first_with(high)?);
@@ -109,6 +112,29 @@ fn byte_arrays_with<S: Simd>(simd: S, values: ByteArraysRef<'_>) -> Option<(&[u8
         }
     }
     Some((values.bytes(min), values.bytes(max)))
+}
+
+/// For values that all start alike, as URLs and paths do. Sixteen bytes rule out most of them.
+#[inline(always)]
+fn alike_byte_arrays<S: Simd>(simd: S, values: ByteArraysRef<'_>) -> Option<(&[u8], &[u8])> {
+    let head = |view: &View| match view.is_inline() {
+        true => (view.to_bits() >> 32).swap_bytes(),
+        false => {
+            let bytes = u128::from_be_bytes(kernels::load_padded(values.padded(view), 0));
+            bytes & u128::MAX << (8 * 16_usize.saturating_sub(view.len()))
+        }
+    };
+    let (first, rest) = values.views().split_first()?;
+    let (mut min, mut max) = ((head(first), first), (head(first), first));
+    for view in rest {
+        let head = head(view);
+        if head > max.0 || head == max.0 && is_less(simd, values, max.1, view) {
+            max = (head, view);
+        } else if head < min.0 || head == min.0 && is_less(simd, values, view, min.1) {
+            min = (head, view);
+        }
+    }
+    Some((values.bytes(min.1), values.bytes(max.1)))
 }
 
 #[inline(always)]

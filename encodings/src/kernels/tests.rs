@@ -359,12 +359,15 @@ fn extreme_values() {
             assert_eq!(extremes::floats(&floats), (expected, size - kept.count()));
 
             // Few distinct bytes, so that prefixes tie.
-            let mut arrays = ByteArrays::new();
             let bytes: Vec<_> = lanes::<u8>(size * 20, 1).iter().map(|b| b * 200).collect();
-            for (value, length) in bytes.chunks(20).zip(numbers(size, 8)) {
-                arrays.push(&value[..length as usize % 21]).unwrap();
+            for start in ["", "http", "https://www.", "https://www.example."] {
+                let mut arrays = ByteArrays::new();
+                for (value, length) in bytes.chunks(20).zip(numbers(size, 8)) {
+                    let value = [start.as_bytes(), &value[..length as usize % 21]].concat();
+                    arrays.push(value).unwrap();
+                }
+                assert_eq!(extremes::byte_arrays(arrays.as_ref()), naive(arrays.iter()));
             }
-            assert_eq!(extremes::byte_arrays(arrays.as_ref()), naive(arrays.iter()));
 
             for width in [1, 2, 5, 10, 20] {
                 let fixed = FixedArraysRef::new(width, &bytes).unwrap();

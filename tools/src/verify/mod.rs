@@ -28,7 +28,6 @@ mod report;
 mod rules;
 mod schema;
 mod siblings;
-mod sieve;
 mod sorting;
 mod statistics;
 mod tally;

@@ -4,11 +4,10 @@ use parqodec::ValuesRef;
 use parqodec::encodings::levels;
 use parqodec::format::Statistics;
 use parqodec::schema::Column;
-use parqodec::statistics::{Extremes, Order};
+use parqodec::statistics::Extremes;
 
 use super::bounds::Scale;
 use super::distinct::Distinct;
-use super::sieve;
 use super::total_order::TotalExtremes;
 
 #[derive(Default)]
@@ -108,9 +107,7 @@ impl Tally {
     }
 
     pub(super) fn observe(&mut self, values: ValuesRef<'_>, scale: &Scale<'_>) {
-        if let (Some(Order::Bytes), ValuesRef::ByteArray(_)) = (scale.order, values) {
-            sieve::observe(&mut self.extremes, values);
-        } else if let Some(order) = scale.order {
+        if let Some(order) = scale.order {
             add(&mut self.nans, self.extremes.observe(order, values) as u64);
             if scale.is_total {
                 self.total.observe(order, values);
