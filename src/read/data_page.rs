@@ -1,16 +1,14 @@
 use std::mem;
 use std::sync::Arc;
 
-use bytes::Bytes;
-
+use super::PageStreams;
 use super::decompress::Decompressed;
 use super::target::Target;
-use super::{PageStreams, data_page_facts};
 use crate::encodings::{self, Decoder, ValueType, levels};
-use crate::error::{corrupt, unsupported};
-use crate::format::{Encoding, PageType};
+use crate::error::corrupt;
+use crate::format::Encoding;
 use crate::schema::Column;
-use crate::{Error, Result, Values, mapping};
+use crate::{Error, Result, Values};
 
 /// Repetition levels decoded ahead to find where rows end.
 const LOOKAHEAD: usize = 16 * 1024;
@@ -73,63 +71,25 @@ impl DataPage {
 
     /// Returns `None` for a page that is not a data page or has no entries.
     pub(super) fn open(
-        Decompressed {
-            page,
-            mut levels,
-            mut rest,
-        }: Decompressed,
+        Decompressed { page, levels, rest }: Decompressed,
         column: &Column,
         value_type: ValueType,
         dictionary: Option<&Arc<Values>>,
         previous_value: &mut Vec<u8>,
     ) -> Result<Option<Self>> {
-        let Some((count @ 1.., encoding)) = data_page_facts(&page.header) else {
+        if !page.has_entries() {
             return Ok(None);
-        };
-        let left = count as usize;
-        let (max_repetition, max_definition) =
-            (column.max_repetition_level(), column.max_definition_level());
-        let header = &page.header;
-        let (repetition, definition) = match (&header.data_page_header, &header.data_page_header_v2)
-        {
-            (_, Some(v2)) if header.r#type == PageType::DATA_PAGE_V2 => {
-                let first =
-                    levels.split_to(levels.len().min(v2.repetition_levels_byte_length as usize));
-                let open = |runs, max| (max > 0).then(|| levels::Decoder::new(runs, max));
-                (open(first, max_repetition), open(levels, max_definition))
-            }
-            (Some(v1), _) => (
-                split_levels(
-                    &mut rest,
-                    v1.repetition_level_encoding,
-                    max_repetition,
-                    left,
-                )?,
-                split_levels(
-                    &mut rest,
-                    v1.definition_level_encoding,
-                    max_definition,
-                    left,
-                )?,
-            ),
-            _ => return Ok(None),
-        };
-        let known = dictionary.map_or(0, |entries| entries.allocated());
-        let longest = known.max(rest.len().saturating_add(previous_value.len()));
-        let values = match encoding {
-            Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => {
-                // A page of nulls needs no dictionary, and any other fails at its first key.
-                let entries = dictionary
-                    .cloned()
-                    .unwrap_or_else(|| Values::new(value_type).into());
-                Decoder::with_dictionary(entries, rest)
-            }
-            _ => Decoder::new(mapping::encoding(encoding)?, value_type, rest),
-        };
-        let mut values = values.map_err(Error::decoding)?;
-        if matches!(encoding, Encoding::BYTE_STREAM_SPLIT | Encoding::ALP) {
-            check_count(definition.clone(), values.clone(), left).map_err(Error::decoding)?;
         }
+        let PageStreams {
+            entries: left,
+            encoding,
+            repetition,
+            definition,
+            mut values,
+            stored,
+        } = PageStreams::open(&page.header, [levels, rest], column, value_type, dictionary)?;
+        let known = dictionary.map_or(0, |entries| entries.allocated());
+        let longest = known.max(stored[2].len().saturating_add(previous_value.len()));
         values.swap_previous_value(previous_value);
         Ok(Some(Self {
             repetition: repetition.map(|decoder| Repetition {
@@ -146,16 +106,6 @@ impl DataPage {
             index: page.index,
             offset: page.offset,
         }))
-    }
-
-    /// The decoders of a page that has only been opened.
-    pub(super) fn into_streams(self) -> PageStreams {
-        PageStreams {
-            entries: self.left,
-            repetition: self.repetition.map(|repetition| repetition.decoder),
-            definition: self.definition,
-            values: self.values,
-        }
     }
 
     /// Consumes entries toward `rows` more rows, into `target` if there is one.
@@ -297,36 +247,4 @@ impl DataPage {
     fn locate(&self, error: Error) -> Error {
         error.in_page(self.index, self.offset)
     }
-}
-
-/// Spare bytes in a BYTE_STREAM_SPLIT page spoil every value, and a wrong count in an ALP page
-/// spoils its last vector, so they must be found before the first value.
-fn check_count(
-    definition: Option<levels::Decoder>,
-    mut values: Decoder,
-    entries: usize,
-) -> Result<(), encodings::Error> {
-    values.skip(definition.map_or(Ok(entries), |mut levels| levels.skip(entries))?)?;
-    values.finish()
-}
-
-/// Takes one kind of levels off the front of a version 1 page.
-fn split_levels(
-    page: &mut Bytes,
-    encoding: Encoding,
-    max: u8,
-    count: usize,
-) -> Result<Option<levels::Decoder>> {
-    let decoder = match encoding {
-        // Whatever encoding the header names, there are no bytes.
-        _ if max == 0 => return Ok(None),
-        Encoding::RLE => levels::Decoder::split_prefixed(page, max),
-        Encoding::BIT_PACKED => levels::Decoder::split_bit_packed(page, max, count),
-        _ => {
-            return Err(unsupported!(
-                "levels in encoding {encoding} are not supported"
-            ));
-        }
-    };
-    decoder.map(Some).map_err(Error::decoding)
 }

@@ -14,6 +14,7 @@ mod page_decoder;
 mod page_map;
 mod pages;
 mod reader;
+mod streams;
 mod target;
 
 pub use chunk::Chunk;
@@ -21,6 +22,7 @@ pub use column::ColumnReader;
 pub use options::ReadOptions;
 pub use page::Page;
 pub(crate) use page::data_page_facts;
-pub use page_decoder::{PageBody, PageContents, PageDecoder, PageStreams};
+pub use page_decoder::{PageBody, PageContents, PageDecoder};
 pub use pages::PageReader;
 pub use reader::Reader;
+pub use streams::PageStreams;

@@ -67,6 +67,11 @@ impl Page {
         Counted { bytes, reservation }.share()
     }
 
+    /// A data page without entries may have no streams at all.
+    pub(super) fn has_entries(&self) -> bool {
+        self.num_values().is_some_and(|count| count > 0)
+    }
+
     pub(super) fn locate(&self, error: Error) -> Error {
         error.in_page(self.index, self.offset)
     }

@@ -1,10 +1,9 @@
 use std::sync::Arc;
 
 use super::chunk_decoder::decode_dictionary;
-use super::data_page::DataPage;
 use super::decompress::{Decompressed, Pages};
-use super::{Chunk, Page};
-use crate::encodings::{Decoder, ValueType, levels};
+use super::{Chunk, Page, PageStreams};
+use crate::encodings::ValueType;
 use crate::format::PageType;
 use crate::{Reservation, Result, Values, mapping};
 
@@ -57,21 +56,6 @@ pub enum PageContents {
     Nothing,
 }
 
-/// The decoders of a data page, each at its start. What they decode into is outside the memory
-/// budget: see [`Decoder::read_within`].
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct PageStreams {
-    /// The number of values, nulls and empty lists.
-    pub entries: usize,
-    /// The repetition levels, unless their maximum is 0.
-    pub repetition: Option<levels::Decoder>,
-    /// The definition levels, unless their maximum is 0.
-    pub definition: Option<levels::Decoder>,
-    /// One value for each definition level at the maximum.
-    pub values: Decoder,
-}
-
 impl PageDecoder {
     /// A decoder of the pages of `chunk`. With `check_utf8`, text must be UTF-8.
     pub fn new(chunk: &Chunk, check_utf8: bool) -> Result<Self> {
@@ -108,14 +92,14 @@ impl PageDecoder {
                 self.for_dictionary = reservation;
                 PageContents::Dictionary(self.dictionary.insert(entries.into()).clone())
             })
+        } else if !page.page.has_entries() {
+            Ok(PageContents::Nothing)
         } else {
             let column = &self.pages.stored.chunk.column;
             let dictionary = self.dictionary.as_ref();
-            DataPage::open(page, column, self.value_type, dictionary, &mut Vec::new()).map(|page| {
-                page.map_or(PageContents::Nothing, |page| {
-                    PageContents::Data(page.into_streams())
-                })
-            })
+            let body = [page.levels, page.rest];
+            PageStreams::open(&page.page.header, body, column, self.value_type, dictionary)
+                .map(PageContents::Data)
         };
         contents.map_err(|error| error.in_page(index, offset))
     }

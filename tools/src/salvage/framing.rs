@@ -3,8 +3,9 @@
 //! No checksum covers a header, and decoders ignore spare bytes. So a lowered count, a changed
 //! encoding or a wrong type shows only as bytes that are left over.
 
+use parqodec::Result;
 use parqodec::encodings::ValueType;
-use parqodec::{Encoding, Result};
+use parqodec::format::Encoding;
 
 use super::corrupt;
 
@@ -28,35 +29,36 @@ pub(super) fn levels(data: &[u8], width: u8, count: u64) -> Result<Slack> {
     }
 }
 
-/// Checks `count` values, which are keys if there is no `encoding`. Byte arrays total
-/// `plain_size`. With `is_padded`, zeros may follow.
+/// Checks `count` values. Byte arrays total `plain_size`. With `is_padded`, zeros may follow.
 pub(super) fn values(
     data: &[u8],
-    (encoding, value_type): (Option<Encoding>, ValueType),
+    (encoding, value_type): (Encoding, ValueType),
     (count, plain_size): (u64, u64),
     is_padded: bool,
 ) -> Result<Slack> {
     let exact = |rest| (None, rest);
     let measure = || match encoding {
         _ if data.is_empty() => Some(exact(data)),
-        None => runs(data.get(1..)?, *data.first()?, count),
-        Some(Encoding::Rle) => runs(data.get(4..)?, 1, count),
-        Some(Encoding::Plain) if value_type == ValueType::Boolean => Some((
+        Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => {
+            runs(data.get(1..)?, *data.first()?, count)
+        }
+        Encoding::RLE => runs(data.get(4..)?, 1, count),
+        Encoding::PLAIN if value_type == ValueType::Boolean => Some((
             Some(count.wrapping_neg() & 7),
             after(data, count.div_ceil(8)),
         )),
-        Some(Encoding::Plain | Encoding::ByteStreamSplit) => Some(exact(after(data, plain_size))),
-        Some(Encoding::DeltaBinaryPacked) => deltas(data, count, value_type).map(exact),
-        Some(Encoding::DeltaLengthByteArray) => {
+        Encoding::PLAIN | Encoding::BYTE_STREAM_SPLIT => Some(exact(after(data, plain_size))),
+        Encoding::DELTA_BINARY_PACKED => deltas(data, count, value_type).map(exact),
+        Encoding::DELTA_LENGTH_BYTE_ARRAY => {
             let bytes = plain_size.saturating_sub(count.saturating_mul(4));
             Some(exact(after(deltas(data, count, ValueType::Int32)?, bytes)))
         }
-        Some(Encoding::DeltaByteArray) => {
+        Encoding::DELTA_BYTE_ARRAY => {
             let suffixes = deltas(data, count, ValueType::Int32)?;
             deltas(suffixes, count, ValueType::Int32).map(|_| exact(&[]))
         }
-        #[allow(unreachable_patterns, reason = "other encodings check their own size")]
-        Some(_) => Some(exact(&[])),
+        // ALP checks its own size.
+        _ => Some(exact(&[])),
     };
     match measure() {
         Some((slack, [])) => Ok(slack),

@@ -3,10 +3,10 @@
 use std::mem;
 use std::sync::Arc;
 
-use parqodec::encodings::{Decoder, ValueType, hybrid, levels};
+use parqodec::encodings::{Decoder, ValueType, hybrid};
 use parqodec::format;
 use parqodec::schema::Column;
-use parqodec::{Batch, Bytes, Codec, Encoding, Error, ErrorKind, Result, Values};
+use parqodec::{Batch, Bytes, Codec, Encoding, Error, ErrorKind, PageStreams, Result, Values};
 
 use super::corrupt;
 use super::framing::{self, Slack};
@@ -91,7 +91,8 @@ impl<'a> PageDecoder<'a> {
             head.encoding,
             format::Encoding::PLAIN | format::Encoding::PLAIN_DICTIONARY
         ) {
-            return Err(unsupported("a dictionary", head.encoding));
+            let cause = format!("a dictionary in encoding {} cannot be read", head.encoding);
+            return Err(Error::new(ErrorKind::Unsupported, cause));
         }
         let mut entries = Values::new(self.value_type);
         Decoder::new(Encoding::Plain, self.value_type, data.clone())?
@@ -99,7 +100,7 @@ impl<'a> PageDecoder<'a> {
         let sizes = (head.count, entries.as_ref().plain_size() as u64);
         framing::values(
             data,
-            (Some(Encoding::Plain), self.value_type),
+            (format::Encoding::PLAIN, self.value_type),
             sizes,
             self.is_padded,
         )?;
@@ -110,83 +111,21 @@ impl<'a> PageDecoder<'a> {
     fn decode_data(
         &mut self,
         head: &Head,
-        [mut v2_levels, mut data]: [Bytes; 2],
+        body: [Bytes; 2],
         mut previous: Vec<u8>,
         mut each: impl FnMut(&Batch) -> Result<()>,
     ) -> Result<Count> {
-        let mut slacks = Vec::new();
-        let mut open = |max: u8, v2_runs: Bytes, v1_encoding| -> Result<_> {
-            let width = hybrid::bit_width(max.into());
-            let runs = match v1_encoding {
-                // Some writers store repetition levels that are all 0.
-                _ if max == 0 => return Ok(None),
-                None => v2_runs,
-                Some(format::Encoding::RLE) => {
-                    let page = data.clone();
-                    levels::Decoder::split_prefixed(&mut data, max)?;
-                    page.slice(4..page.len().saturating_sub(data.len()))
-                }
-                Some(format::Encoding::BIT_PACKED) => {
-                    slacks.push(Some(7));
-                    return Ok(Some(levels::Decoder::split_bit_packed(
-                        &mut data,
-                        max,
-                        head.count as usize,
-                    )?));
-                }
-                Some(other) => return Err(unsupported("levels", other)),
-            };
-            slacks.push(framing::levels(&runs, width, head.count)?);
-            Ok(Some(levels::Decoder::new(runs, max)))
-        };
-        let v1 = head
-            .header
-            .data_page_header
-            .as_ref()
-            .filter(|_| head.v2().is_none());
-        let v2_repetition = v2_levels.split_to(
-            head.v2()
-                .map_or(0, |v2| v2.repetition_levels_byte_length as usize),
-        );
-        let (max_repetition, max_definition) = (
-            self.column.max_repetition_level(),
-            self.column.max_definition_level(),
-        );
-        for (kind, runs, max) in [
-            ("repetition", &v2_repetition, max_repetition),
-            ("definition", &v2_levels, max_definition),
-        ] {
-            if max == 0 && !runs.is_empty() && framing::levels(runs, 0, head.count).is_err() {
-                return Err(corrupt(format!(
-                    "the page has {kind} levels, but the column has none"
-                )));
-            }
-        }
-        let mut repetition = open(
-            max_repetition,
-            v2_repetition,
-            v1.map(|v1| v1.repetition_level_encoding),
-        )?;
-        let mut definition = open(
-            max_definition,
-            v2_levels,
-            v1.map(|v1| v1.definition_level_encoding),
-        )?;
-
-        let encoding = (!head.has_keys())
-            .then(|| known(head.encoding))
-            .transpose()?;
-        let mut values = match encoding {
-            Some(encoding) => Decoder::new(encoding, self.value_type, data.clone())?,
-            None => {
-                // A page of nulls needs no dictionary.
-                let empty = || Values::new(self.value_type).into();
-                Decoder::with_dictionary(
-                    self.dictionary.clone().unwrap_or_else(empty),
-                    data.clone(),
-                )?
-            }
-        };
+        let dictionary = self.dictionary.as_ref();
+        let streams =
+            PageStreams::open(&head.header, body, self.column, self.value_type, dictionary)?;
+        let level_slack = self.measure_levels(head, &streams)?;
+        let PageStreams {
+            mut repetition,
+            mut definition,
+            mut values,
+            stored: [.., data],
+            ..
+        } = streams;
         values.set_limit(self.unpacker.limit);
         values.swap_previous_value(&mut previous);
 
@@ -210,7 +149,7 @@ impl<'a> PageDecoder<'a> {
             count.entries = count.entries.saturating_add(size as u64);
             count.values = count.values.saturating_add(present as u64);
             count.rows = count.rows.saturating_add(batch.as_ref().rows() as u64);
-            if encoding.is_some() {
+            if !head.has_keys() {
                 plain_size = plain_size.saturating_add(batch.values.as_ref().plain_size() as u64);
             }
             each(batch)?;
@@ -218,13 +157,46 @@ impl<'a> PageDecoder<'a> {
         values.finish()?;
         let slack = framing::values(
             &data,
-            (encoding, self.value_type),
+            (head.encoding, self.value_type),
             (count.values, plain_size),
             self.is_padded,
         )?;
-        count.slack = slacks.into_iter().min().unwrap_or(slack);
+        count.slack = level_slack.unwrap_or(slack);
         values.swap_previous_value(&mut self.previous);
         Ok(count)
+    }
+
+    /// The least slack of the page's levels, if its column has any.
+    fn measure_levels(&self, head: &Head, streams: &PageStreams) -> Result<Option<Slack>> {
+        let v1 = (head.header.data_page_header.as_ref()).filter(|_| head.v2().is_none());
+        let kinds = [
+            (
+                "repetition",
+                self.column.max_repetition_level(),
+                v1.map(|v1| v1.repetition_level_encoding),
+            ),
+            (
+                "definition",
+                self.column.max_definition_level(),
+                v1.map(|v1| v1.definition_level_encoding),
+            ),
+        ];
+        let mut slacks = Vec::new();
+        for ((kind, max, encoding), runs) in kinds.into_iter().zip(&streams.stored) {
+            let measure = || framing::levels(runs, hybrid::bit_width(max.into()), head.count);
+            match (max, encoding) {
+                // Some writers store repetition levels that are all 0.
+                (0, _) if runs.is_empty() || measure().is_ok() => {}
+                (0, _) => {
+                    return Err(corrupt(format!(
+                        "the page has {kind} levels, but the column has none"
+                    )));
+                }
+                (_, Some(format::Encoding::BIT_PACKED)) => slacks.push(Some(7)),
+                _ => slacks.push(measure()?),
+            }
+        }
+        Ok(slacks.into_iter().min())
     }
 }
 
@@ -242,17 +214,4 @@ fn check_lists(column: &Column, batch: &Batch, last: &mut Option<u8>) -> Result<
         }
     }
     Ok(())
-}
-
-fn known(stored: format::Encoding) -> Result<Encoding> {
-    let mut all = Encoding::ALL.iter().copied();
-    all.find(|known| stored.name() == Some(&known.to_string()))
-        .ok_or_else(|| unsupported("values", stored))
-}
-
-fn unsupported(what: &str, encoding: format::Encoding) -> Error {
-    Error::new(
-        ErrorKind::Unsupported,
-        format!("{what} in encoding {encoding} cannot be read"),
-    )
 }
