@@ -24,15 +24,21 @@
 //! | Print rows | [`write_json_lines`], [`write_csv`], [`Cells`] |
 //! | See one column's levels beside its values | [`for_each_entry`] |
 //! | Give a stored value its meaning | [`Meaning`], [`LogicalValue`] |
+//! | Read, build or convert a Variant | [`variant`] |
 #![forbid(unsafe_code)]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod rows;
 mod text;
 mod value;
+pub mod variant;
 
 pub use half::f16;
 
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
 pub use text::{Cell, Cells, CsvOptions, escape_hidden, write_csv, write_json_lines};
 pub use value::{Decimal, Interval, LogicalValue, Meaning, Time, Timestamp};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/variant.md")]
+struct Manual;

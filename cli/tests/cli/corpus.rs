@@ -149,6 +149,14 @@ fn every_command_runs_on_every_file() {
         } else {
             ""
         };
+        // These Variants are invalid, so only some of their raw columns can be shown.
+        let invalid = [40, 42, 43, 84, 87, 125, 127, 128, 137].map(|n| format!("case-{n:03}"));
+        let part = if invalid.iter().any(|case| name.starts_with(case)) {
+            place.fails("cat in.parquet", 1, "column var.");
+            " --column id --column var.metadata"
+        } else {
+            part
+        };
         let rows = place.objects(&format!("cat in.parquet{lenient}{part}"));
         assert_eq!(rows.len() as u64, place.open("in.parquet").rows());
         for command in ["cat", "cat --format csv", "scan"] {

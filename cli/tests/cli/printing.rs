@@ -263,3 +263,31 @@ fn no_text_from_the_file_reaches_a_terminal_raw() {
         );
     }
 }
+
+#[test]
+fn a_variant_prints_as_its_value_unless_leaves_are_chosen() {
+    let place = Place::new();
+    let schema = "message m { required group v (VARIANT(1)) {
+        required binary metadata; optional binary value; optional int32 typed_value; } }";
+    let metadata = ByteArrays::try_from(&["\x01\0\0"; 2][..]).unwrap();
+    let value = ByteArrays::try_from(&["\x09=\x1b"][..]).unwrap();
+    let batches = [
+        BatchRef::new(&metadata),
+        BatchRef::new(&value).with_definition(&[0, 1]),
+        BatchRef::new(&[7]).with_definition(&[1, 0]),
+    ];
+    place.write(schema, &WriteOptions::new(), &batches);
+    assert_eq!(
+        place.objects("cat in.parquet --column v"),
+        [json!({"v": 7}), json!({"v": "=\u{1b}"})]
+    );
+    assert!(place.ok("cat in.parquet").contains(r#""=\u001b""#));
+    assert_eq!(
+        place.objects("cat in.parquet --column v.value")[1],
+        json!({"v": {"value": "093d1b"}})
+    );
+    assert_eq!(
+        place.objects("levels in.parquet --column v.value")[1]["value"],
+        "093d1b"
+    );
+}

@@ -8,11 +8,14 @@ use parqodec::{Error, ErrorKind, Result};
 
 use super::cursor::{Cursor, Levels};
 use super::plan::{Kind, List, Node};
+use super::variants::Group;
 use super::{Event, Visitor};
 use crate::LogicalValue;
+use crate::variant::shredding::Rebuilder;
 
 pub(super) struct Assembly<'a> {
     pub(super) cursors: &'a mut [Cursor],
+    pub(super) rebuilders: &'a mut [Rebuilder],
     /// The row's index in its row group.
     pub(super) row: u64,
 }
@@ -77,22 +80,36 @@ impl Assembly<'_> {
                 }
                 emit(visitor, Event::EndList)
             }
+            Kind::Variant(position) => self.visit_variant(node, *position, repetition, visitor),
             Kind::Leaf | Kind::Null => emit(visitor, Event::Value(LogicalValue::Null)),
         }
     }
 
-    /// If nothing is defined beyond `definition`, passes the one entry that says so in each of the
-    /// node's columns. A node without columns stores nothing, so it is absent wherever it can be.
+    #[inline(never)]
+    fn visit_variant(
+        &mut self,
+        node: &Node,
+        position: usize,
+        repetition: u8,
+        visitor: &mut impl Visitor,
+    ) -> Result<()> {
+        let cursors = (self.cursors.get_mut(node.cursors.clone())).unwrap_or_default();
+        let mut group = Group {
+            cursors,
+            row: self.row,
+        };
+        (self.rebuilders.get_mut(position)).map_or(Ok(()), |rebuilder| {
+            emit(
+                visitor,
+                Event::Variant(rebuilder.read(&mut group, repetition)?),
+            )
+        })
+    }
+
     #[inline(always)]
     fn pass_absent(&mut self, node: &Node, repetition: u8, definition: u8) -> Result<bool> {
-        if self.peek(node).is_some_and(|n| n.definition > definition) {
-            return Ok(false);
-        }
-        for cursor in (self.cursors.get_mut(node.cursors.clone())).unwrap_or_default() {
-            expect(cursor, repetition, definition, self.row)?;
-            cursor.pass();
-        }
-        Ok(true)
+        let cursors = (self.cursors.get_mut(node.cursors.clone())).unwrap_or_default();
+        pass_absent(cursors, repetition, definition, self.row)
     }
 
     #[inline(always)]
@@ -113,8 +130,27 @@ fn emit(visitor: &mut impl Visitor, event: Event<'_>) -> Result<()> {
     visitor.visit(event)
 }
 
+/// If nothing is defined beyond `definition`, passes the one entry that says so in each of a node's
+/// columns. A node without columns stores nothing, so it is absent wherever it can be.
 #[inline(always)]
-fn expect(cursor: &Cursor, repetition: u8, definition: u8, row: u64) -> Result<()> {
+pub(super) fn pass_absent(
+    cursors: &mut [Cursor],
+    repetition: u8,
+    definition: u8,
+    row: u64,
+) -> Result<bool> {
+    if (cursors.first().and_then(Cursor::peek)).is_some_and(|n| n.definition > definition) {
+        return Ok(false);
+    }
+    for cursor in cursors {
+        expect(cursor, repetition, definition, row)?;
+        cursor.pass();
+    }
+    Ok(true)
+}
+
+#[inline(always)]
+pub(super) fn expect(cursor: &Cursor, repetition: u8, definition: u8, row: u64) -> Result<()> {
     let needed = Some(Levels {
         repetition,
         definition,

@@ -1,5 +1,5 @@
 use parqodec::schema::Column;
-use parqodec::{Batch, ColumnReader, Result, nesting};
+use parqodec::{Batch, ColumnReader, Result, Value, nesting};
 
 use crate::{LogicalValue, Meaning};
 
@@ -71,9 +71,16 @@ impl Cursor {
     /// Passes an entry at the maximum definition level, and returns its value.
     #[inline(always)]
     pub(super) fn take(&mut self) -> LogicalValue<'_> {
+        let meaning = self.meaning;
+        (self.take_stored()).map_or(LogicalValue::Null, |value| meaning.apply(value))
+    }
+
+    /// The same without the value's meaning.
+    #[inline(always)]
+    pub(super) fn take_stored(&mut self) -> Option<Value<'_>> {
         self.pass();
         let value = self.batch.values.get(self.value);
         self.value = self.value.wrapping_add(1);
-        value.map_or(LogicalValue::Null, |value| self.meaning.apply(value))
+        value
     }
 }

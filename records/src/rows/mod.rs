@@ -8,6 +8,7 @@ mod entries;
 mod plan;
 mod reader;
 mod selection;
+mod variants;
 mod visitor;
 
 pub use entries::{Entry, for_each_entry};

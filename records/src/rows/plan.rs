@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use parqodec::format::SchemaElement;
-use parqodec::schema::{Shape, ShapeKind};
+use parqodec::schema::{LogicalType, Shape, ShapeKind};
 
 use super::Name;
 
@@ -21,6 +21,8 @@ pub(super) enum Kind {
     Leaf,
     Struct(Vec<(Name, Node)>),
     List(Box<List>),
+    /// A whole VARIANT group, with its position among those.
+    Variant(usize),
     /// The value of a map that has only keys.
     Null,
 }
@@ -43,17 +45,28 @@ impl Node {
         elements.iter().map(size).fold(0, usize::saturating_add)
     }
 
-    /// `columns` are in ascending order.
-    pub(super) fn new(shape: &Shape, columns: &[usize]) -> Self {
+    /// `columns` are in ascending order. The whole VARIANT groups are added to `variants`.
+    pub(super) fn new<'s>(
+        shape: &'s Shape,
+        columns: &[usize],
+        variants: &mut Vec<&'s Shape>,
+    ) -> Self {
         let cursors = positions(shape, columns);
         let is_whole = cursors.len() == shape.columns.len();
         // A group without leaves cannot be selected, so it comes along with a whole parent.
-        let field = |name: &str, shape: &Shape| {
+        let mut field = |name: &str, shape: &'s Shape| {
             (is_whole || !positions(shape, columns).is_empty())
-                .then(|| (Name::new(name), Self::new(shape, columns)))
+                .then(|| (Name::new(name), Self::new(shape, columns, variants)))
         };
         let kind = match &shape.kind {
             ShapeKind::Leaf(_) => Kind::Leaf,
+            _ if is_whole
+                && !cursors.is_empty()
+                && matches!(shape.logical_type, Some(LogicalType::Variant { .. })) =>
+            {
+                variants.push(shape);
+                Kind::Variant(variants.len().saturating_sub(1))
+            }
             ShapeKind::Struct(fields) => {
                 Kind::Struct(fields.iter().filter_map(|f| field(&f.name, f)).collect())
             }
@@ -64,7 +77,7 @@ impl Node {
             } => list(
                 *repetition_level,
                 *element_level,
-                Self::new(element, columns),
+                Self::new(element, columns, variants),
             ),
             ShapeKind::Map {
                 repetition_level,

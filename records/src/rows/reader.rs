@@ -5,6 +5,7 @@ use super::batches::Batches;
 use super::cursor::Cursor;
 use super::plan::{Kind, Node};
 use super::{Selection, Visitor};
+use crate::variant::shredding::Rebuilder;
 
 /// Assembles rows of any nesting. It holds a batch and a few pages of each column at a time.
 ///
@@ -38,6 +39,8 @@ use super::{Selection, Visitor};
 pub struct RowReader {
     root: Node,
     batches: Batches,
+    /// One for each VARIANT group.
+    rebuilders: Vec<Rebuilder>,
     /// The positions of the cursors whose columns repeat.
     repeated: Vec<usize>,
     /// The rows left in the batches.
@@ -49,7 +52,8 @@ pub struct RowReader {
 }
 
 impl RowReader {
-    /// Fails if `selection` has a column or row group that the file lacks. Reads nothing yet.
+    /// Fails if `selection` has a column or row group that the file lacks, or all columns of a
+    /// VARIANT group that is laid out against the specification. Reads nothing yet.
     pub fn new(reader: &Reader, selection: &Selection) -> Result<Self> {
         let columns = selection.columns_of(reader)?;
         let batches = Batches::new(reader, &columns, selection)?;
@@ -58,9 +62,12 @@ impl RowReader {
             .map(|(position, _)| position)
             .collect();
         let size = Node::memory_bound(&reader.footer().schema);
+        let mut variants = Vec::new();
         Ok(Self {
             _reservation: reader.options().memory.reserve("the row reader", size)?,
-            root: Node::new(reader.schema().shape(), &columns),
+            root: Node::new(reader.schema().shape(), &columns, &mut variants),
+            rebuilders: (variants.iter().map(|group| Rebuilder::new(group, reader)))
+                .collect::<Result<_>>()?,
             batches,
             repeated,
             rows: 0,
@@ -102,6 +109,7 @@ impl RowReader {
         };
         let mut assembly = Assembly {
             cursors: &mut self.batches.cursors,
+            rebuilders: &mut self.rebuilders,
             row: self.row,
         };
         (assembly.visit_row(&self.root, &self.repeated, visitor))

@@ -1,6 +1,7 @@
 use parqodec::Result;
 
 use crate::LogicalValue;
+use crate::variant::Variant;
 
 /// One step through a row. A row is a struct of the top-level fields.
 ///
@@ -9,6 +10,9 @@ use crate::LogicalValue;
 pub enum Event<'a> {
     /// A leaf's value, or a null in place of a leaf, list or struct.
     Value(LogicalValue<'a>),
+    /// The value of a VARIANT group that is not null, if all its columns are selected. A shredded
+    /// one has been rebuilt.
+    Variant(Variant<'a>),
     /// The elements follow, up to the matching [`EndList`](Self::EndList).
     StartList,
     /// The innermost list is complete.

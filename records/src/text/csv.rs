@@ -20,7 +20,8 @@ pub struct CsvOptions {
 
 /// Writes a header and the rows, with errors as in [`write_json_lines`](crate::write_json_lines).
 ///
-/// A null is an empty cell and an empty string is `""`. A list, map or struct is a cell of JSON.
+/// A null is an empty cell and an empty string is `""`. A list, map, struct or Variant is a cell
+/// of JSON.
 ///
 /// ```
 /// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};

@@ -1,8 +1,9 @@
 use std::io::Write;
 
-use parqodec::Result;
+use parqodec::{Error, Result};
 
 use super::lines::Lines;
+use crate::variant::JsonSink;
 use crate::{Event, RowReader, Visitor};
 
 /// Turns the events of one value into JSON.
@@ -13,20 +14,41 @@ pub(super) struct Json {
 
 impl Json {
     #[inline(always)]
-    pub(super) fn write(&mut self, event: Event<'_>, out: &mut Vec<u8>) {
+    pub(super) fn write<S: JsonSink>(
+        &mut self,
+        event: Event<'_>,
+        sink: &mut S,
+    ) -> Result<(), S::Error> {
+        let out = sink.buffer();
         let is_end = matches!(event, Event::EndList | Event::EndStruct);
         if self.after_value && !is_end {
             out.push(b',');
         }
-        self.after_value = is_end || matches!(event, Event::Value(_));
+        self.after_value = is_end || matches!(event, Event::Value(_) | Event::Variant(_));
         match event {
             Event::Value(value) => value.write_json(out),
+            Event::Variant(variant) => return variant.stream_json(sink),
             Event::StartList => out.push(b'['),
             Event::EndList => out.push(b']'),
             Event::StartStruct => out.push(b'{'),
             Event::Field(name) => out.extend_from_slice(&name.json_key),
             Event::EndStruct => out.push(b'}'),
         }
+        Ok(())
+    }
+}
+
+impl<W: Write> JsonSink for Lines<W> {
+    type Error = Error;
+
+    #[inline(always)]
+    fn buffer(&mut self) -> &mut Vec<u8> {
+        &mut self.buffer
+    }
+
+    #[inline(always)]
+    fn relieve(&mut self) -> Result<()> {
+        Lines::relieve(self)
     }
 }
 
@@ -35,7 +57,7 @@ struct Line<'a, W>(Json, &'a mut Lines<W>);
 impl<W: Write> Visitor for Line<'_, W> {
     #[inline(always)]
     fn visit(&mut self, event: Event<'_>) -> Result<()> {
-        self.0.write(event, &mut self.1.buffer);
+        self.0.write(event, self.1)?;
         self.1.relieve()
     }
 }
