@@ -56,7 +56,7 @@ fn write_with_peer(table: &Table, settings: &Settings) -> Bytes {
             .set_column_encoding(path, encoding);
     }
     peer::write(
-        &table.text,
+        &table.schema.to_string(),
         properties.build(),
         &table.columns,
         settings.row_group_rows,
@@ -70,7 +70,7 @@ fn check_metadata(bytes: &Bytes, table: &Table) {
     assert_eq!(ours.schema(), &table.schema);
     assert_eq!(
         schema.root_schema(),
-        &parse_message_type(&table.text).unwrap()
+        &parse_message_type(&table.schema.to_string()).unwrap()
     );
     for (ours, theirs) in ours.schema().columns().iter().zip(schema.columns()) {
         assert!(ours.path().names().eq(theirs.path().parts()));

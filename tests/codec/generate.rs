@@ -1,15 +1,15 @@
-//! Random schemas, rows and options.
+//! Tables from the public generator, and random options for writing them.
 
 use std::fmt;
 
-use parqodec::schema::{Column, Field, LogicalType, PhysicalType, Repetition};
-use parqodec::{Bytes, Encoding, EncodingChoice, PageVersion, Schema, WriteOptions, Writer};
+use parqodec::schema::Column;
+use parqodec::{Batch, Bytes, Encoding, EncodingChoice, PageVersion, Schema, WriteOptions, Writer};
+use parqodec_tools::generate::{Features, Generator};
 use proptest::prelude::*;
-use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{RngAlgorithm, RngSeed, TestRng};
 
-use crate::audit::{is_nan, key};
-use crate::model::{Entry, Row, to_batch};
+use crate::model::{Row, schema, to_batch, to_rows};
 
 pub(crate) fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {
@@ -40,112 +40,46 @@ impl Random {
     pub(crate) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }
-
-    pub(crate) fn bytes(&mut self, length: usize) -> Vec<u8> {
-        (0..length).map(|_| self.next() as u8).collect()
-    }
 }
 
-/// Each physical type under each kind of order, with `@` for the name.
-const LEAVES: &[&str] = &[
-    "boolean @",
-    "int32 @",
-    "int32 @ (INTEGER(8,true))",
-    "int32 @ (INTEGER(16,false))",
-    "int32 @ (INTEGER(32,false))",
-    "int32 @ (DATE)",
-    "int32 @ (DECIMAL(9,2))",
-    "int64 @",
-    "int64 @ (INTEGER(64,false))",
-    "int64 @ (TIMESTAMP(MICROS,true))",
-    "int64 @ (TIMESTAMP(NANOS,false))",
-    "int64 @ (DECIMAL(18,0))",
-    "int96 @",
-    "float @",
-    "double @",
-    "binary @",
-    "binary @ (STRING)",
-    "binary @ (ENUM)",
-    "binary @ (DECIMAL(30,4))",
-    "fixed_len_byte_array(1) @",
-    "fixed_len_byte_array(21) @",
-    "fixed_len_byte_array(2) @ (FLOAT16)",
-    "fixed_len_byte_array(5) @ (DECIMAL(11,3))",
-    "fixed_len_byte_array(16) @ (DECIMAL(38,10))",
-    "fixed_len_byte_array(12) @ (INTERVAL)",
-    "fixed_len_byte_array(16) @ (UUID)",
-];
-
-const REPETITIONS: &[&str] = &["required", "optional", "repeated"];
-
-fn name_all(fields: Vec<String>) -> String {
-    let named = fields.iter().enumerate();
-    named
-        .map(|(n, field)| field.replace('@', &format!("f{n}")))
-        .collect()
+/// Bytes that do not compress.
+pub(crate) fn noise(length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    TestRng::deterministic_rng(RngAlgorithm::XorShift).fill_bytes(&mut bytes);
+    bytes
 }
 
-fn field() -> impl Strategy<Value = String> {
-    let leaf =
-        (select(REPETITIONS), select(LEAVES)).prop_map(|(how, leaf)| format!("{how} {leaf}; "));
-    leaf.prop_recursive(3, 8, 3, |inner| {
-        let children = prop::collection::vec(inner.clone(), 1..4).prop_map(name_all);
-        let single = inner.prop_map(|field| field.replacen("repeated", "optional", usize::from(field.starts_with("repeated"))));
-        let outer = select(&REPETITIONS[..2]);
-        prop_oneof![
-            2 => (select(REPETITIONS), children).prop_map(|(how, children)| format!("{how} group @ {{ {children}}} ")),
-            1 => (outer.clone(), single.clone()).prop_map(|(how, element)| {
-                let element = element.replace('@', "element");
-                format!("{how} group @ (LIST) {{ repeated group list {{ {element}}} }} ")
-            }),
-            1 => (outer, single).prop_map(|(how, value)| {
-                let entry = format!("required binary key (STRING); {}", value.replace('@', "value"));
-                format!("{how} group @ (MAP) {{ repeated group key_value {{ {entry}}} }} ")
-            }),
-        ]
-    })
-}
-
+/// A schema with its rows, for our writer and the peer's to lay out.
 #[derive(Clone)]
 pub(crate) struct Table {
-    pub(crate) text: String,
     pub(crate) schema: Schema,
     pub(crate) columns: Vec<Vec<Row>>,
-    seed: u64,
 }
 
 pub(crate) fn table() -> impl Strategy<Value = Table> {
-    let fields = prop::collection::vec(field(), 1..4).prop_map(name_all);
-    let rows = prop_oneof![1 => 0..4_usize, 8 => 4..100_usize, 1 => 100..700_usize];
-    (fields, rows, any::<u64>()).prop_map(|(fields, rows, seed)| Table::new(&fields, rows, seed))
+    // The audit orders decimals as `i128`, and the peer parses the schema's text.
+    let left_out = "decimal-wide+odd-names+geometry+geography+variant+file+unknown+map-key-value-inner+map-key-value-outer";
+    let favoured = "columns+optional+struct+list+nested+non-finite+padded-decimals+string";
+    let generator = Generator::new()
+        .only(Features::ALL - left_out.parse::<Features>().unwrap())
+        .favouring(favoured.parse().unwrap());
+    (generator.strategy())
+        .prop_map(|case| Table::of(case.schema().unwrap(), &case.batches().unwrap()))
 }
 
 impl Table {
     pub(crate) fn new(fields: &str, rows: usize, seed: u64) -> Self {
-        let text = format!("message m {{ {fields} }}");
-        let schema: Schema = text.parse().unwrap();
-        let mut random = Random(seed);
-        let mut columns = vec![vec![Row::new(); rows]; schema.columns().len()];
-        let absence = random.pick(&[0, 1, 3, 3, 7]);
-        for row in 0..rows {
-            let mut leaves = Vec::from_iter(columns.iter_mut().map(|rows| &mut rows[row]));
-            shred(
-                schema.fields(),
-                Place::default(),
-                absence,
-                &mut random,
-                &mut leaves,
-            );
-        }
-        for (column, rows) in schema.columns().iter().zip(&mut columns) {
-            fill(column, rows, &mut random);
-        }
-        Self {
-            text,
-            schema,
-            columns,
-            seed,
-        }
+        let schema = schema(fields);
+        let batches = Generator::new().batches(&schema, rows, seed).unwrap();
+        Self::of(schema, &batches)
+    }
+
+    fn of(schema: Schema, batches: &[Batch]) -> Self {
+        let columns = schema.columns().iter().zip(batches);
+        let columns = columns
+            .map(|(column, batch)| to_rows(column, batch))
+            .collect();
+        Self { schema, columns }
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -169,151 +103,7 @@ impl Table {
 
 impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} rows from seed {} of {}",
-            self.rows(),
-            self.seed,
-            self.text
-        )
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Place {
-    repetition: u8,
-    definition: u8,
-    /// The repeated fields above.
-    depth: u8,
-}
-
-fn count_leaves(field: &Field) -> usize {
-    field
-        .fields()
-        .iter()
-        .map(count_leaves)
-        .sum::<usize>()
-        .max(1)
-}
-
-/// Adds the levels of one random record. A field is absent `absence` times in 8.
-fn shred(
-    fields: &[Field],
-    at: Place,
-    absence: usize,
-    random: &mut Random,
-    mut leaves: &mut [&mut Row],
-) {
-    let entry = |at: Place| Entry {
-        repetition: at.repetition,
-        definition: at.definition,
-        value: None,
-    };
-    for field in fields {
-        let own = leaves.split_off_mut(..count_leaves(field)).unwrap();
-        let count = match field.repetition() {
-            Repetition::Required => 1,
-            _ if random.below(8) < absence => 0,
-            Repetition::Optional => 1,
-            Repetition::Repeated => random.pick(&[1, 1, 2, 3]),
-        };
-        if count == 0 {
-            own.iter_mut().for_each(|row| row.push(entry(at)));
-        }
-        let mut inner = at;
-        inner.definition += u8::from(field.repetition() != Repetition::Required);
-        inner.depth += u8::from(field.repetition() == Repetition::Repeated);
-        for _ in 0..count {
-            match field.is_group() {
-                true => shred(field.fields(), inner, absence, random, own),
-                false => own[0].push(entry(inner)),
-            }
-            inner.repetition = inner.depth;
-        }
-    }
-}
-
-/// Gives values to the entries that need one: few or many distinct ones, sometimes in order.
-fn fill(column: &Column, rows: &mut [Row], random: &mut Random) {
-    let entries = rows.iter_mut().flatten();
-    let slots =
-        Vec::from_iter(entries.filter(|entry| entry.definition == column.max_definition_level()));
-    let (first, distinct) = (
-        random.next() >> 1,
-        random.pick(&[1, 2, 5, 40, usize::MAX >> 1]),
-    );
-    let mut draw = |_| value(column, &mut Random(first + random.below(distinct) as u64));
-    let mut values = Vec::from_iter((0..slots.len()).map(&mut draw));
-    let arrangement = random.below(4);
-    if arrangement < 2 && !values.iter().any(|value| is_nan(column, value)) {
-        values.sort_by(|a, b| key(column, a).partial_cmp(&key(column, b)).unwrap());
-    }
-    if arrangement == 0 {
-        values.reverse();
-    }
-    for (slot, value) in slots.into_iter().zip(values) {
-        slot.value = Some(value);
-    }
-}
-
-fn value(column: &Column, random: &mut Random) -> Vec<u8> {
-    use {LogicalType as L, PhysicalType as P};
-    let wide = i128::from(random.next()) << 64 | i128::from(random.next());
-    let number = match column.logical_type() {
-        Some(&L::Decimal { precision, .. }) => (wide >> random.below(128)) % 10_i128.pow(precision),
-        Some(&L::Integer { bits, signed: true }) => wide >> (128 - bits),
-        Some(&L::Integer { bits, .. }) => wide & ((1 << bits) - 1),
-        _ => random.pick(&[
-            wide,
-            wide >> 120,
-            wide >> 110,
-            i64::MIN.into(),
-            i64::MAX.into(),
-            i32::MIN.into(),
-            i32::MAX.into(),
-        ]),
-    };
-    let float = random.pick(&[
-        0.0,
-        -0.0,
-        f64::NAN,
-        -f64::NAN,
-        f64::INFINITY,
-        f64::NEG_INFINITY,
-        1.5,
-        -1.5,
-    ]);
-    let is_special = random.below(4) == 0;
-    let length = random.pick(&[0, 1, 3, 4, 8, 12, 13, 31, 64, 65, 90]);
-    match (column.physical_type(), column.logical_type()) {
-        (P::Boolean, _) => vec![wide as u8 & 1],
-        (P::Int32, _) => (number as i32).to_le_bytes().into(),
-        (P::Int64, _) => (number as i64).to_le_bytes().into(),
-        (P::Int96, _) => random.bytes(12),
-        (P::Float, _) if is_special => (float as f32).to_le_bytes().into(),
-        (P::Float, _) => random.bytes(4),
-        (P::Double, _) if is_special => float.to_le_bytes().into(),
-        (P::Double, _) => random.bytes(8),
-        (_, Some(L::Float16)) if is_special => vec![0, random.pick(&[0, 0x80, 0x7c, 0xfc, 0x7e])],
-        (P::FixedLenByteArray(width), Some(L::Decimal { .. })) => {
-            number.to_be_bytes()[16 - width..].into()
-        }
-        (P::FixedLenByteArray(width), _) => random.bytes(width),
-        (P::ByteArray, Some(L::Decimal { .. })) => {
-            let spare = (number ^ number >> 127).leading_zeros() as usize - 1;
-            number.to_be_bytes()[(spare / 8).saturating_sub(random.below(3))..].into()
-        }
-        (P::ByteArray, _) if column.is_text() => {
-            let letters = random.pick(&[
-                &['a'][..],
-                &['a', 'b'],
-                &['\0', 'z', '\x7f', 'é', '\u{d7ff}', char::MAX],
-            ]);
-            String::from_iter((0..length).map(|_| random.pick(letters))).into()
-        }
-        (P::ByteArray, _) => (0..length)
-            .map(|_| random.pick(&[0, 0x7f, 0x80, 0xff, 0xff]))
-            .collect(),
+        write!(f, "{}\n{:?}", self.schema, self.columns)
     }
 }
 
@@ -341,7 +131,7 @@ pub(crate) struct Settings {
     pub(crate) dictionary_size: usize,
     pub(crate) row_group_rows: usize,
     pub(crate) header_statistics: bool,
-    encodings: u64,
+    encodings: [Index; 7],
 }
 
 prop_compose! {
@@ -353,7 +143,7 @@ prop_compose! {
         dictionary_size in select(&[1 << 20, 200, 10][..]),
         row_group_rows in select(&[10_000, 64, 17][..]),
         header_statistics: bool,
-        encodings: u64,
+        encodings: [Index; 7],
     ) -> Settings {
         Settings { codec, version, page_rows, page_size, dictionary_size, row_group_rows, header_statistics, encodings }
     }
@@ -363,7 +153,7 @@ impl Settings {
     pub(crate) fn encoding(&self, column: &Column) -> EncodingChoice {
         let mut choices = encoding_choices();
         choices.retain(|choice| choice.suits(column));
-        Random(self.encodings ^ column.index() as u64).pick(&choices)
+        *self.encodings[column.index() % self.encodings.len()].get(&choices)
     }
 
     pub(crate) fn options(&self, schema: &Schema) -> WriteOptions {

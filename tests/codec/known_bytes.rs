@@ -6,7 +6,7 @@ use parqodec::{
     StatisticsLevel, WriteOptions, Writer,
 };
 
-use crate::generate::Random;
+use crate::generate::noise;
 use crate::model::{
     data_pages, first_chunk, open, pages, schema, uncompressed, write, write_stored,
 };
@@ -80,7 +80,7 @@ fn prefixes_do_not_cross_pages() {
 
 #[test]
 fn byte_stream_split_transposes_the_whole_page() {
-    let bytes = Random(1).bytes(4 * 10_000);
+    let bytes = noise(4 * 10_000);
     let options = uncompressed().encoding(Encoding::ByteStreamSplit);
     let file = write_stored("required float x;", &options, bytes.chunks(4));
     let streams = (0..4).flat_map(|stream| bytes[stream..].iter().step_by(4).copied());

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use parqodec::encodings::ValueType;
 use parqodec::format::{FileMetaData, Statistics, Thrift, Trailer};
-use parqodec::schema::{Column, PhysicalType};
+use parqodec::schema::Column;
 use parqodec::{
     Batch, Bytes, Chunk, ColumnReader, Compression, Page, ReadOptions, Reader, Result, Schema,
     Value, Values, WriteOptions, Writer,
@@ -74,31 +73,7 @@ pub(crate) fn to_values(
     column: &Column,
     stored: impl IntoIterator<Item = impl AsRef<[u8]>>,
 ) -> Values {
-    let mut values = Values::new(match column.physical_type() {
-        PhysicalType::Boolean => ValueType::Boolean,
-        PhysicalType::Int32 => ValueType::Int32,
-        PhysicalType::Int64 => ValueType::Int64,
-        PhysicalType::Int96 => ValueType::Int96,
-        PhysicalType::Float => ValueType::Float,
-        PhysicalType::Double => ValueType::Double,
-        PhysicalType::ByteArray => ValueType::ByteArray,
-        PhysicalType::FixedLenByteArray(width) => ValueType::Fixed(width),
-    });
-    for value in stored {
-        let value = value.as_ref();
-        match &mut values {
-            Values::Boolean(to) => to.push(value == [1]),
-            Values::Int32(to) => to.push(i32::from_le_bytes(array(value))),
-            Values::Int64(to) => to.push(i64::from_le_bytes(array(value))),
-            Values::Int96(to) => to.push(array(value)),
-            Values::Float(to) => to.push(f32::from_le_bytes(array(value))),
-            Values::Double(to) => to.push(f64::from_le_bytes(array(value))),
-            Values::ByteArray(to) => to.push(value).unwrap(),
-            Values::Fixed(to) => to.extend_from_slice(value).unwrap(),
-            Values::Dictionary { .. } => unreachable!(),
-        }
-    }
-    values
+    parqodec_tools::generate::values_from_plain(column, stored).unwrap()
 }
 
 pub(crate) fn array<const N: usize>(bytes: &[u8]) -> [u8; N] {

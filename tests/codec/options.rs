@@ -6,7 +6,7 @@ use parqodec::{
     WriteOptions, Writer,
 };
 
-use crate::generate::{Random, Table};
+use crate::generate::{Table, noise};
 use crate::model::{
     data_pages, first_chunk, open, page_encoding, pages, schema, to_batch, uncompressed, write,
     write_stored,
@@ -85,8 +85,7 @@ fn pages_and_row_groups_keep_to_their_rows() {
 
 #[test]
 fn pages_keep_to_their_size_unless_one_row_is_larger() {
-    let mut random = Random(1);
-    let mut values = Vec::from_iter((0..2000).map(|_| vec![7; random.below(100)]));
+    let mut values = Vec::from_iter(noise(2000).iter().map(|n| vec![7; usize::from(n % 100)]));
     values[1000] = vec![7; 9000];
     let options = uncompressed().encoding(Encoding::Plain).page_size(4000);
     let pages = data_pages(&first_chunk(&write_stored(
@@ -119,7 +118,7 @@ fn row_groups_keep_to_their_size() {
 
 #[test]
 fn version_2_stores_values_that_do_not_shrink() {
-    let values = [Random(1).bytes(500), vec![0; 500]];
+    let values = [noise(500), vec![0; 500]];
     let options = WriteOptions::new()
         .page_version(PageVersion::V2)
         .encoding(Encoding::Plain)

@@ -10,7 +10,7 @@ use parqodec::{
     Reader, Source, Values, WriteOptions, Writer,
 };
 
-use crate::generate::{Random, Table};
+use crate::generate::{Table, noise};
 use crate::model::{
     assert_columns, chunks, edit_footer, first_chunk, footer_start, on_disk, open, pages, read,
     read_all, schema, uncompressed, write, write_stored,
@@ -326,7 +326,7 @@ fn raw_pages_can_be_written_again() {
 
 #[test]
 fn a_batch_keeps_its_strings_while_the_reader_reuses_buffers() {
-    let values = Random(1).bytes(400_000);
+    let values = noise(400_000);
     for options in [uncompressed(), WriteOptions::new()] {
         let options = options.encoding(Encoding::Plain).page_size(20_000);
         let bytes = write_stored("required binary b;", &options, values.chunks(1000));

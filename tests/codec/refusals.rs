@@ -8,7 +8,7 @@ use parqodec::{
     Reader, Result, Values, ValuesRef, WriteOptions, Writer,
 };
 
-use crate::generate::Random;
+use crate::generate::noise;
 use crate::model::{open, read_all, schema, to_values, uncompressed};
 
 fn writer(fields: &str) -> Writer<Vec<u8>> {
@@ -375,10 +375,7 @@ impl Write for Flaky {
 #[test]
 fn a_sink_that_fails_once_fails_the_file() {
     let schema = schema("required binary b;");
-    let values = to_values(
-        &schema.columns()[0],
-        Random(1).bytes(200_000).chunks(10_000),
-    );
+    let values = to_values(&schema.columns()[0], noise(200_000).chunks(10_000));
     let batch = Batch {
         values,
         ..Batch::new()
