@@ -27,8 +27,8 @@ fn cat_prints_the_rows_that_lie_beside_each_file() {
 #[test]
 fn the_simd_level_does_not_change_the_files() {
     let place = Place::new();
-    place.ok("generate --count 100 -o best");
-    let mut command = place.command("generate --count 100 -o lowest");
+    place.ok("generate --count 200 -o best");
+    let mut command = place.command("generate --count 200 -o lowest");
     assert!(
         command
             .env("PARQODEC_SIMD", "sse2")
@@ -37,7 +37,7 @@ fn the_simd_level_does_not_change_the_files() {
             .status
             .success()
     );
-    for seed in 0..100 {
+    for seed in 0..200 {
         let read = |directory| place.read(&format!("{directory}/{seed}.parquet"));
         assert!(read("best") == read("lowest"), "seed {seed}");
     }

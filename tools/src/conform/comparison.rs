@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use parqodec::Result;
+use parqodec::schema::LogicalType;
 use serde_json::value::RawValue;
 
 use super::report::shortened;
@@ -84,7 +85,8 @@ fn form(node: &Node, json: &RawValue) -> Option<Form> {
     let parts: Option<_> = match &node.kind {
         _ if text == "null" => return Some(Form::Null),
         Kind::Leaf(leaf) => return scalar::form(leaf, text).map(Form::Scalar),
-        Kind::Struct(fields) => {
+        Kind::Annotated(LogicalType::Variant { .. }, _) => return untyped(json, 0),
+        Kind::Struct(fields) | Kind::Annotated(_, fields) => {
             let object = object(text).filter(|object| object.len() == fields.len())?;
             (fields
                 .iter()
@@ -100,6 +102,27 @@ fn form(node: &Node, json: &RawValue) -> Option<Form> {
         }
     };
     parts.map(Form::Parts)
+}
+
+/// Any JSON, such as a Variant's, that is no deeper than a generated one could be.
+fn untyped(json: &RawValue, depth: usize) -> Option<Form> {
+    let (text, depth) = (json.get(), depth.checked_add(1).filter(|&depth| depth < 8)?);
+    let named = |name, form| Form::Parts(vec![Form::Scalar(name), form]);
+    let parts: Option<_> = match text.as_bytes().first()? {
+        b'{' => (object(text)?.into_iter())
+            .map(|(name, value)| Some(named(name, untyped(value, depth)?)))
+            .collect(),
+        b'[' => (serde_json::from_str::<Vec<_>>(text).ok()?.into_iter())
+            .map(|item| untyped(item, depth))
+            .collect(),
+        b'"' => Some(vec![Form::Scalar(serde_json::from_str(text).ok()?)]),
+        _ => {
+            return Some(Form::Scalar(
+                scalar::exact(text).unwrap_or_else(|| text.into()),
+            ));
+        }
+    };
+    Some(named(text.get(..1)?.into(), Form::Parts(parts?)))
 }
 
 /// The specification lets a map without values be its keys alone, or have null values.

@@ -31,7 +31,7 @@ pub(super) fn form(leaf: &Leaf, json: &str) -> Option<String> {
 }
 
 /// Digits without zeros at either end, and an exponent.
-fn exact(numeral: &str) -> Option<String> {
+pub(super) fn exact(numeral: &str) -> Option<String> {
     let (mantissa, exponent) = numeral.split_once(['e', 'E']).unwrap_or((numeral, "0"));
     let (sign, mantissa) = (mantissa.strip_prefix('-')).map_or(("", mantissa), |rest| ("-", rest));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));

@@ -47,6 +47,8 @@ fn of_node(node: &Node) -> Features {
     let mut used = match &node.kind {
         Kind::Leaf(leaf) => of_type(leaf),
         Kind::Struct(_) => Feature::Struct.into(),
+        Kind::Annotated(LogicalType::File, _) => Feature::File.into(),
+        Kind::Annotated(..) => Feature::Variant.into(),
         Kind::List(_) => Feature::List.into(),
         Kind::Map(entry) if entry.len() > 1 => Feature::Map.into(),
         Kind::Map(_) => Features::of(&[Feature::Map, Feature::MapWithoutValues]),
@@ -125,6 +127,7 @@ pub(super) fn storage_features(storage: Storage, physical: PhysicalType) -> Opti
         (E::DeltaLengthByteArray, P::ByteArray) => F::DeltaLengthByteArray,
         (E::DeltaByteArray, P::ByteArray) => F::DeltaByteArray,
         (E::DeltaByteArray, P::FixedLenByteArray(_)) => F::DeltaFixed,
+        (E::Alp, P::Float | P::Double) => F::Alp,
         (E::ByteStreamSplit, P::Float | P::Double) => F::SplitFloat,
         (E::ByteStreamSplit, P::Int32 | P::Int64) => F::SplitInteger,
         (E::ByteStreamSplit, P::FixedLenByteArray(_)) => F::SplitFixed,

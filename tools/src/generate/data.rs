@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::choices::Choices;
-use super::{Datum, Feature, Features, Kind, Leaf, Node, values};
+use super::{Datum, Feature, Features, Kind, Leaf, Node, annotated, values};
 
 /// Above this many lists in one field, they stop multiplying.
 const MANY_LISTS: usize = 300;
@@ -37,6 +37,9 @@ impl<'a, 'b> Data<'a, 'b> {
         let present = match &node.kind {
             Kind::Leaf(leaf) => self.values(leaf, count),
             Kind::Struct(fields) => self.groups(fields, count),
+            Kind::Annotated(annotation, _) => {
+                self.runs(count, |choices| annotated::draw(annotation, choices))
+            }
             Kind::List(element) => self.lists(count, |this, total| this.data(element, total)),
             Kind::Map(fields) => {
                 let mut maps = self.lists(count, |this, total| this.groups(fields, total));

@@ -87,7 +87,9 @@ features! {
         List "list" "A list";
         Map "map" "A MAP";
         MapWithoutValues "map-without-values" "A MAP of keys alone";
-        Nested "nested" "A struct, list or map within another";
+        Variant "variant" "VARIANT, unshredded";
+        File "file" "FILE, with its bytes inline";
+        Nested "nested" "A group, list or map within another";
         Pages "pages" "Several data pages in a chunk";
         NullPages "null-pages" "A page with levels but no values";
         RowGroups "row-groups" "Several row groups";
@@ -104,6 +106,7 @@ features! {
         SplitFloat "split-float" "BYTE_STREAM_SPLIT on FLOAT or DOUBLE";
         SplitInteger "split-integer" "BYTE_STREAM_SPLIT on INT32 or INT64";
         SplitFixed "split-fixed" "BYTE_STREAM_SPLIT on FIXED_LEN_BYTE_ARRAY";
+        Alp "alp" "ALP, which the specification has in preview";
     }
     CODECS {
         Snappy "snappy" "SNAPPY";

@@ -7,9 +7,12 @@ use parqodec::{Encoding, Schema};
 
 use super::census::storage_features;
 use super::choices::Choices;
-use super::{Feature, Features, Kind, Layout, Leaf, Node, Storage};
+use super::{Feature, Features, Kind, Layout, Leaf, Node, Storage, annotated};
 
-const GROUPS: Features = Features::of(&[Feature::Struct, Feature::List, Feature::Map]);
+const GROUPS: Features = {
+    use Feature::*;
+    Features::of(&[Struct, List, Map, Variant, File])
+};
 
 /// Types in which different bytes can be equal values, or that have no value, make no keys.
 const NO_KEYS: Features = {
@@ -98,6 +101,7 @@ impl Drawer<'_, '_> {
                 };
                 Kind::List(self.node(depth - 1, kinds).into())
             }
+            Some(feature @ (Feature::Variant | Feature::File)) => annotated::kind(feature),
             Some(_) => {
                 let mut entry = vec![self.node(0, self.palette - Feature::Optional - NO_KEYS)];
                 if !self.sometimes(Feature::MapWithoutValues) {
@@ -118,7 +122,8 @@ impl Drawer<'_, '_> {
         let types = (kinds & Features::TYPES).iter().flat_map(|t| [Some(t); 3]);
         let feature = self.choices.pick_any([None].into_iter().chain(types));
         let mut leaf = feature.flatten().map_or(Leaf::BASELINE, |t| self.typed(t));
-        let direct = Encoding::ALL.iter().map(|&one| Storage::Direct(one));
+        let encodings = Encoding::ALL.iter().chain(Encoding::PREVIEW);
+        let direct = encodings.map(|&one| Storage::Direct(one));
         let storages = direct.chain([Storage::Dictionary, Storage::Fallback]);
         let fitting = storages.filter(|&storage| {
             let features = storage_features(storage, leaf.physical);

@@ -4,7 +4,7 @@ use parqodec::Schema;
 use parqodec_records::{LogicalValue, Meaning};
 
 use super::shredding::count_leaves;
-use super::{Case, Datum, Kind, Node};
+use super::{Case, Datum, Kind, Node, annotated};
 
 pub(super) fn lines(case: &Case, schema: &Schema) -> String {
     let meanings = Vec::from_iter(schema.columns().iter().map(Meaning::of));
@@ -48,7 +48,10 @@ fn value(node: &Node, datum: &Datum, meanings: &[Meaning], out: &mut Vec<u8>) {
         Datum::Null => LogicalValue::Null.write_json(out),
         // A bound has the same form: PLAIN bytes without a length.
         Datum::Value(bytes) => meanings[0].apply_to_bound(bytes).write_json(out),
-        Datum::Group(_) => object(node.children(), false, datum, meanings, out),
+        Datum::Group(_) => match annotated::json(node, datum) {
+            Some(json) => out.extend_from_slice(json.as_bytes()),
+            None => object(node.children(), false, datum, meanings, out),
+        },
         Datum::List(items) => {
             out.push(b'[');
             for (index, item) in items.iter().enumerate() {

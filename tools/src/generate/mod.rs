@@ -15,6 +15,7 @@
 //! A [`Case`] is plain data: fields, rows and a layout. It comes from a seed, from a fuzzer's bytes
 //! (with the Cargo feature `arbitrary`) or from a strategy that shrinks (with `proptest`).
 
+mod annotated;
 mod case;
 mod census;
 mod choices;

@@ -23,6 +23,8 @@ pub enum Kind {
     Leaf(Leaf),
     /// One or more fields.
     Struct(Vec<Node>),
+    /// A VARIANT or a FILE, with the fields that the specification gives it.
+    Annotated(LogicalType, Vec<Node>),
     /// Any number of this element.
     List(Box<Node>),
     /// Any number of entries of these fields: a key, and usually a value.
@@ -96,7 +98,7 @@ impl Node {
         match &self.kind {
             Kind::Leaf(_) => &[],
             Kind::List(element) => slice::from_ref(element),
-            Kind::Struct(fields) | Kind::Map(fields) => fields,
+            Kind::Struct(fields) | Kind::Annotated(_, fields) | Kind::Map(fields) => fields,
         }
     }
 
@@ -104,7 +106,7 @@ impl Node {
         match &mut self.kind {
             Kind::Leaf(_) => &mut [],
             Kind::List(element) => slice::from_mut(element),
-            Kind::Struct(fields) | Kind::Map(fields) => fields,
+            Kind::Struct(fields) | Kind::Annotated(_, fields) | Kind::Map(fields) => fields,
         }
     }
 
@@ -119,7 +121,7 @@ impl Node {
         match (&self.kind, datum) {
             (_, Datum::Null) => self.nullable,
             (Kind::Leaf(leaf), Datum::Value(bytes)) => leaf.admits(bytes),
-            (Kind::Struct(fields), _) => admit(fields, datum),
+            (Kind::Struct(fields) | Kind::Annotated(_, fields), _) => admit(fields, datum),
             (Kind::List(element), Datum::List(items)) => items.iter().all(|x| element.admits(x)),
             (Kind::Map(fields), Datum::List(entries)) => entries.iter().all(|x| admit(fields, x)),
             _ => false,

@@ -222,6 +222,7 @@ fn stored(encoding: Encoding) -> Result<format::Encoding> {
         Encoding::DeltaLengthByteArray => format::Encoding::DELTA_LENGTH_BYTE_ARRAY,
         Encoding::DeltaByteArray => format::Encoding::DELTA_BYTE_ARRAY,
         Encoding::ByteStreamSplit => format::Encoding::BYTE_STREAM_SPLIT,
+        Encoding::Alp => format::Encoding::ALP,
         _ => return Err(invalid(format_args!("{encoding} cannot be generated"))),
     })
 }

@@ -48,7 +48,7 @@ impl<'a> Shredder<'a> {
         let is_defined = node.nullable && *datum != Datum::Null;
         at.definition = at.definition.saturating_add(is_defined.into());
         match (&node.kind, datum) {
-            (Kind::Struct(fields), Datum::Group(_)) => self.group(fields, datum, at, lists),
+            (_, Datum::Group(_)) => self.group(node.children(), datum, at, lists),
             (kind, Datum::List(items)) if !items.is_empty() => {
                 let (first, lists) = (self.next, lists.saturating_add(1));
                 at.definition = at.definition.saturating_add(1);

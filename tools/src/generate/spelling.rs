@@ -13,7 +13,9 @@ pub(super) fn of(case: &Case) -> (Vec<Field>, Features) {
     // The specification forbids bare repeated fields beside annotated lists and maps.
     let can_be_bare = |node: &&Node| match &node.kind {
         Kind::List(element) => {
-            !node.nullable && !element.nullable && !matches!(element.kind, Kind::List(_))
+            !node.nullable
+                && !element.nullable
+                && matches!(element.kind, Kind::Leaf(_) | Kind::Struct(_))
         }
         kind => !matches!(kind, Kind::Map(_)),
     };
@@ -53,6 +55,10 @@ impl Speller {
                 Field::leaf(name, repetition, leaf.physical).with_logical_type(leaf.logical.clone())
             }
             Kind::Struct(fields) => Field::group(name, repetition, self.fields(fields)),
+            Kind::Annotated(annotation, fields) => {
+                Field::group(name, repetition, self.fields(fields))
+                    .with_logical_type(annotation.clone())
+            }
             Kind::List(element) => self.list(name, repetition, element),
             Kind::Map(entry) => self.map(name, repetition, entry),
         };
@@ -105,7 +111,7 @@ fn suits(style: Feature, element: &Node) -> bool {
         (_, Kind::Leaf(_)) => true,
         (_, Kind::Struct(fields)) => fields.len() > 1 || style != Feature::ListTwoLevel,
         (_, Kind::List(inner)) => suits(style, inner),
-        (_, Kind::Map(_)) => false,
+        (_, Kind::Map(_) | Kind::Annotated(..)) => false,
     }
 }
 

@@ -82,7 +82,9 @@ fn ranges(count: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn paths(node: &Node, path: Path) -> Vec<Path> {
-    let children = node.children().iter().enumerate();
+    // The fields of a VARIANT or a FILE are valid only as they are.
+    let is_open = !matches!(node.kind, Kind::Annotated(..));
+    let children = node.children().iter().enumerate().filter(|_| is_open);
     let below = children.flat_map(|(n, child)| paths(child, [&path[..], &[n]].concat()));
     [path.clone()].into_iter().chain(below).collect()
 }

@@ -2,9 +2,10 @@
 
 use parqodec::format::{CompressionCodec, Encoding, PageType};
 use parqodec::schema::PhysicalType;
-use parqodec::{Batch, ErrorKind, Reader};
+use parqodec::{Batch, Bytes, ErrorKind, Reader};
 use parqodec_records::{RowReader, Selection, write_json_lines};
 use parqodec_tools::generate::{Case, Datum, Feature, Features, Generator};
+use parqodec_tools::{VerifyOptions, verify};
 
 /// Enough for each feature to have a case of its own.
 pub(crate) const ROUND: u64 = 2 * (Feature::ALL.len() as u64 + 1);
@@ -26,6 +27,32 @@ pub(crate) fn assert_reads_as_expected(case: &Case) {
 #[test]
 fn our_reader_finds_the_expected_rows() {
     (0..1000).for_each(|seed| assert_reads_as_expected(&Case::from_seed(seed)));
+}
+
+#[test]
+fn verify_finds_no_error() {
+    let verified =
+        |case: &Case| verify(Bytes::from(case.file().unwrap()), &VerifyOptions::default()).unwrap();
+    let is_invalid = |case: &Case| !verified(case).is_valid();
+    if let Some(case) = (0..1000).map(Case::from_seed).find(is_invalid) {
+        let case = case.shrink(500, is_invalid);
+        panic!("{:?} in {case:?}", verified(&case).findings);
+    }
+}
+
+/// Compressed bytes are left out: they belong to the codecs' libraries.
+#[test]
+fn a_seed_gives_the_same_file_everywhere() {
+    let codecs: Features = "snappy+gzip+zstd+brotli+lz4-raw+lz4-hadoop"
+        .parse()
+        .unwrap();
+    let mut hasher = crc32fast::Hasher::new();
+    for mut case in (0..ROUND).map(Case::from_seed) {
+        case.layout.options = case.layout.options - codecs;
+        hasher.update(&case.file().unwrap());
+    }
+    let advice = "if the generator, an encoder or the version has changed, take the new checksum";
+    assert_eq!(hasher.finalize(), 866_018_569, "{advice}");
 }
 
 #[test]
