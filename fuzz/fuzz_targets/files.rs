@@ -23,7 +23,7 @@ use parqodec_fuzz::{piece, take, take_piece};
 use parqodec_tools::Template;
 use parqodec_tools::generate::{Feature, Generator};
 use tests::{audit, model, peer};
-use tools::Contents;
+use tools::{Contents, findings, has_fault};
 
 parqodec_fuzz::target!(check, seeds);
 
@@ -44,7 +44,7 @@ fn check(mut input: &[u8]) {
         Ok(file) => check_file(&bytes, &file, choices),
         Err(error) => {
             assert_blames_the_file(&error);
-            assert!(error.kind() == ErrorKind::LimitExceeded || !tools::faults(&bytes).is_empty());
+            assert!(error.kind() == ErrorKind::LimitExceeded || has_fault(&findings(&bytes)));
             tools::check_salvage(bytes, None, None);
         }
     }
@@ -62,17 +62,20 @@ fn check_file(bytes: &Bytes, file: &Reader, [steps, how, cut]: [u8; 3]) {
         return;
     }
     let json = reading::check_rows(file, columns.is_some(), steps);
+    let findings = findings(bytes);
     let contents = Contents {
         columns: columns.as_deref(),
         json: json.as_deref(),
-        is_valid: tools::faults(bytes).is_empty() && !file.schema().columns().is_empty(),
+        is_valid: !has_fault(&findings) && !file.schema().columns().is_empty(),
     };
     reading::check_selection(file, contents.columns.filter(|_| contents.is_valid), steps);
     tools::check_rewrite(file, contents, [how, cut]);
     let report = tools::check_salvage(bytes.clone(), None, contents.json);
     if contents.is_valid {
         assert!(json.is_some(), "a valid file cannot be read");
-        assert_eq!(report.unwrap().losses, []);
+        // Some oddities that only earn a warning, such as padding, are signs of damage to `salvage`.
+        let losses = report.unwrap().losses;
+        assert!(losses.is_empty() || !findings.is_empty(), "{losses:?}");
         let columns = contents.columns.unwrap();
         if audit::can_order(file.schema(), columns) {
             audit::check_summaries(file, columns, "a valid file");

@@ -9,11 +9,16 @@ use parqodec_tools::*;
 use crate::model::{self, Row};
 use crate::{located, peer, reading};
 
-/// The findings that are more than warnings.
-pub fn faults(bytes: &Bytes) -> Vec<Finding> {
+/// Whether any of the findings is more than a warning.
+pub fn has_fault(findings: &[Finding]) -> bool {
+    let mut severities = findings.iter().map(|finding| finding.rule.severity());
+    severities.any(|severity| severity > Severity::Warning)
+}
+
+pub fn findings(bytes: &Bytes) -> Vec<Finding> {
     let mut options = VerifyOptions::default();
     options.memory = Budget::new(crate::MEMORY);
-    let mut findings = verify(bytes.clone(), &options).unwrap().findings;
+    let findings = verify(bytes.clone(), &options).unwrap().findings;
     assert_eq!(options.memory.used(), 0);
     for finding in &findings {
         assert!(
@@ -21,7 +26,6 @@ pub fn faults(bytes: &Bytes) -> Vec<Finding> {
             "{finding:?}"
         );
     }
-    findings.retain(|finding| finding.rule.severity() > Severity::Warning);
     findings
 }
 
@@ -58,7 +62,8 @@ pub fn check_rewrite(file: &Reader, contents: Contents, [how, rows]: [u8; 2]) {
         assert_eq!(reading::json(&copy, &Selection::default()).0, json);
     }
     if contents.is_valid {
-        assert_eq!(faults(&bytes), []);
+        let findings = findings(&bytes);
+        assert!(!has_fault(&findings), "{findings:?}");
     }
 }
 
