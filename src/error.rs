@@ -161,6 +161,7 @@ impl Error {
     pub(crate) fn decoding(error: encodings::Error) -> Self {
         match error {
             encodings::Error::InvalidUtf8 => corrupt!("{error}").failing(Check::Utf8),
+            encodings::Error::Unknown { .. } => Self::new(ErrorKind::Unsupported, error),
             _ => Self::new(ErrorKind::Corrupt, error),
         }
     }
@@ -196,7 +197,10 @@ impl From<schema::Error> for Error {
 
 impl From<encodings::Error> for Error {
     fn from(cause: encodings::Error) -> Self {
-        Self::new(ErrorKind::InvalidInput, cause)
+        match cause {
+            encodings::Error::Unknown { .. } => Self::decoding(cause),
+            _ => Self::new(ErrorKind::InvalidInput, cause),
+        }
     }
 }
 

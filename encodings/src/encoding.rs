@@ -18,12 +18,12 @@ pub enum Encoding {
     DeltaByteArray,
     /// One stream per byte position. Numbers and FIXED_LEN_BYTE_ARRAY.
     ByteStreamSplit,
-    /// Floats as bit-packed decimal integers. FLOAT and DOUBLE. In [preview](Self::PREVIEW).
+    /// Floats as bit-packed decimal integers. FLOAT and DOUBLE. Few readers have it yet.
     Alp,
 }
 
 impl Encoding {
-    /// Every encoding that is out of [preview](Self::PREVIEW).
+    /// Every encoding.
     pub const ALL: &[Self] = &[
         Self::Plain,
         Self::Rle,
@@ -31,10 +31,8 @@ impl Encoding {
         Self::DeltaLengthByteArray,
         Self::DeltaByteArray,
         Self::ByteStreamSplit,
+        Self::Alp,
     ];
-
-    /// The encodings that few readers have yet, which a writer uses only if asked for by name.
-    pub const PREVIEW: &[Self] = &[Self::Alp];
 
     /// Whether the specification allows this encoding on `value_type`.
     pub fn supports(self, value_type: ValueType) -> bool {

@@ -11,6 +11,8 @@ pub enum Error {
     Truncated { what: &'static str, size: usize },
     /// The input gives an impossible `value` for `what`.
     Invalid { what: &'static str, value: i128 },
+    /// The input gives a `value` for `what` that a later specification may define.
+    Unknown { what: &'static str, value: u8 },
     /// The `value` of `what` is above `max`.
     TooLarge {
         what: &'static str,
@@ -81,6 +83,7 @@ impl fmt::Display for Error {
                 write!(f, "{what} cut short: the data ends after {size} bytes")
             }
             Self::Invalid { what, value } => write!(f, "{value} is not a valid {what}"),
+            Self::Unknown { what, value } => write!(f, "{what} {value} is not supported"),
             Self::TooLarge { what, value, max } => {
                 write!(f, "{what} is {value}, but can be at most {max}")
             }

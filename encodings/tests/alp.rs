@@ -175,8 +175,8 @@ fn each_malformed_field_is_named() {
     let (page, _) = counting_page(3, 13);
     #[rustfmt::skip]
     let cases = [
-        (0, 1, "1 is not a valid ALP compression mode"),
-        (1, 2, "2 is not a valid ALP integer encoding"),
+        (0, 1, "ALP compression mode 1 is not supported"),
+        (1, 2, "ALP integer encoding 2 is not supported"),
         (2, 2, "2 is not a valid ALP log vector size"),
         (2, 16, "16 is not a valid ALP log vector size"),
         (3, 12, "expected 13 ALP values, found 12"),

@@ -60,8 +60,7 @@ fn pages(value_type: ValueType, values: &Values) -> Vec<(Vec<u8>, Open)> {
     let middle = values.len() / 3;
     let parts = [0..middle, middle..values.len()].map(|part| values.as_ref().slice(part).unwrap());
     let mut pages: Vec<(_, Open)> = Vec::new();
-    let encodings = Encoding::ALL.iter().chain(Encoding::PREVIEW);
-    for &encoding in encodings.filter(|e| e.supports(value_type)) {
+    for &encoding in Encoding::ALL.iter().filter(|e| e.supports(value_type)) {
         let mut encoder = Encoder::new(encoding, value_type).unwrap();
         // The page before must leave no trace.
         encoder.write(parts[1]).unwrap();

@@ -35,12 +35,8 @@ enum Kind {
 fn kinds() -> impl Iterator<Item = Kind> + Clone {
     use Kind::*;
     let others = [Hybrid, Levels, PrefixedLevels, BitPackedLevels, Dictionary];
-    let encodings = encodings().map(Values);
+    let encodings = Encoding::ALL.iter().copied().map(Values);
     others.into_iter().chain(encodings)
-}
-
-fn encodings() -> impl Iterator<Item = Encoding> + Clone {
-    Encoding::ALL.iter().chain(Encoding::PREVIEW).copied()
 }
 
 fn value_type(code: u8) -> ValueType {
@@ -258,8 +254,8 @@ fn check_values(
         let is_text = |value| str::from_utf8(value).is_ok();
         assert!(value_type != ValueType::Text || read.iter().flatten().all(|value| is_text(value)));
 
-        let encodings = encodings().filter(|e| e.supports(value_type));
-        let choices = encodings.map(Some).chain([None]);
+        let encodings = Encoding::ALL.iter().filter(|e| e.supports(value_type));
+        let choices = encodings.copied().map(Some).chain([None]);
         let encoding = choices.cycle().nth(case.flags.into()).unwrap();
         let pages = encode(encoding, value_type, &out);
         if let Some((first_count, first)) = &first_pages {

@@ -47,6 +47,8 @@ fn margin(encoding: Encoding, value_type: ValueType) -> Option<f64> {
     match (encoding, value_type) {
         _ if !encoding.supports(value_type) => None,
         (Encoding::Plain, _) => Some(0.0),
+        // The specification has it in preview, and few readers have it.
+        (Encoding::Alp, _) => None,
         // DuckDB cannot read this.
         (Encoding::ByteStreamSplit, ValueType::Fixed(_)) => None,
         // Polars cannot read this, but it nearly halves most decimals.

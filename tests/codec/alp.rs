@@ -1,6 +1,7 @@
 //! ALP columns of many vectors, against the `parquet` crate.
 
 use parqodec::{Bytes, Encoding, EncodingChoice, ErrorKind, format};
+use parqodec_tools::{RewriteOptions, rewrite};
 use parquet::basic;
 use parquet::file::properties::WriterProperties;
 
@@ -117,4 +118,34 @@ fn a_wrong_count_is_found_before_the_first_value() {
         message.contains("column x") && message.contains("page 0"),
         "{message}"
     );
+}
+
+#[test]
+fn an_unknown_mode_is_unsupported() {
+    let options = uncompressed().encoding(Encoding::Alp).checksums(false);
+    let values = [2.5_f64.to_le_bytes(); 77];
+    let mut file = write_stored("required double x;", &options, values).to_vec();
+    let header = (file.windows(7)).position(|bytes| bytes == [0, 0, 10, 77, 0, 0, 0]);
+    file[header.unwrap()] = 1;
+    let error = read(open(&file.into()).column(0).unwrap(), 1).unwrap_err();
+    assert_eq!(
+        (error.kind(), error.cause()),
+        (
+            ErrorKind::Unsupported,
+            "ALP compression mode 1 is not supported"
+        )
+    );
+}
+
+#[test]
+fn reencoding_keeps_it() {
+    let mut options = RewriteOptions::default();
+    (options.reencode, options.page_rows) = (true, Some(6000));
+    for (field, values) in columns(SHAPES[0].1) {
+        let file = write_stored(field, &uncompressed().encoding(Encoding::Alp), &values);
+        let copy = rewrite(&open(&file), Vec::new(), &options).unwrap().into();
+        assert_eq!(encodings(&copy), [format::Encoding::ALP; 2]);
+        let rows = [assemble(0, &[], &[], values)];
+        assert_columns(&peer::read(&copy).unwrap(), &rows, field);
+    }
 }

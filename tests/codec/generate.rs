@@ -108,8 +108,8 @@ impl fmt::Debug for Table {
 }
 
 pub(crate) fn encoding_choices() -> Vec<EncodingChoice> {
-    let fixed = Encoding::ALL.iter().chain(Encoding::PREVIEW);
-    fixed
+    Encoding::ALL
+        .iter()
         .map(|&encoding| encoding.into())
         .chain([
             EncodingChoice::Default,

@@ -41,7 +41,7 @@ fn both_ways(
 pub(crate) fn by_type(criterion: &mut Criterion) {
     for kind in &KINDS {
         let values = kind.values(random(64));
-        for &encoding in Encoding::ALL.iter().chain(Encoding::PREVIEW) {
+        for &encoding in Encoding::ALL {
             if encoding.supports(kind.value_type) {
                 both_ways(criterion, kind.name, encoding, kind.value_type, &values);
             }

@@ -37,11 +37,13 @@ impl Page {
         let &[mode, integers, log_vector_size, ref count @ ..] =
             header.ok_or_else(|| Error::truncated("the ALP header", &data))?;
         let count = i32::from_le_bytes(*count);
-        if mode != 0 {
-            return Err(Error::invalid("ALP compression mode", mode));
-        }
-        if integers != 0 {
-            return Err(Error::invalid("ALP integer encoding", integers));
+        for (what, value) in [
+            ("ALP compression mode", mode),
+            ("ALP integer encoding", integers),
+        ] {
+            if value != 0 {
+                return Err(Error::Unknown { what, value });
+            }
         }
         if !(3..=15).contains(&log_vector_size) {
             return Err(Error::invalid("ALP log vector size", log_vector_size));

@@ -122,8 +122,7 @@ impl Drawer<'_, '_> {
         let types = (kinds & Features::TYPES).iter().flat_map(|t| [Some(t); 3]);
         let feature = self.choices.pick_any([None].into_iter().chain(types));
         let mut leaf = feature.flatten().map_or(Leaf::BASELINE, |t| self.typed(t));
-        let encodings = Encoding::ALL.iter().chain(Encoding::PREVIEW);
-        let direct = encodings.map(|&one| Storage::Direct(one));
+        let direct = Encoding::ALL.iter().map(|&one| Storage::Direct(one));
         let storages = direct.chain([Storage::Dictionary, Storage::Fallback]);
         let fitting = storages.filter(|&storage| {
             let features = storage_features(storage, leaf.physical);

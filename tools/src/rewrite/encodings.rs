@@ -29,7 +29,6 @@ pub(super) fn to_keep(reader: &Reader, column: usize) -> Option<EncodingChoice> 
         let keepable = |stored: &format::Encoding| {
             let mut known = Encoding::ALL
                 .iter()
-                .chain(Encoding::PREVIEW)
                 .filter(|&&known| known != Encoding::Plain);
             let encoding = known.find(|known| stored.name() == Some(&known.to_string()))?;
             Some(EncodingChoice::from(*encoding)).filter(|choice| choice.suits(chunk.column()))
