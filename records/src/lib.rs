@@ -37,7 +37,9 @@ pub use half::f16;
 
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
 pub use text::{Cell, Cells, CsvOptions, escape_hidden, write_csv, write_json_lines};
-pub use value::{Decimal, Interval, LogicalValue, Meaning, Time, Timestamp};
+pub use value::{
+    Decimal, FileLocation, FileReference, Interval, LogicalValue, Meaning, Time, Timestamp,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/variant.md")]

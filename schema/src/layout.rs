@@ -1,6 +1,6 @@
-//! The LIST and MAP rules, with those for backward compatibility.
+//! The LIST and MAP rules, with those for backward compatibility, and the FILE rules.
 
-use crate::{Field, LogicalType};
+use crate::{Field, LogicalType, file_field};
 
 /// What a field's parent makes of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +33,7 @@ pub(crate) enum Layout<'a> {
 impl<'a> Layout<'a> {
     /// Applies the rules to `field`, or says why none covers it.
     pub(crate) fn of(field: &'a Field, role: Role) -> Result<Self, &'static str> {
-        use LogicalType::{List, Map, MapKeyValue, Unrecognized};
+        use LogicalType::{File, List, Map, MapKeyValue, Unrecognized};
         let annotation = match field.logical_type() {
             Some(Unrecognized(newer)) if role != Role::Entries => newer.fallback(),
             other => other,
@@ -46,6 +46,7 @@ impl<'a> Layout<'a> {
             }
             (Some(List), _) => Self::list(field),
             (Some(Map | MapKeyValue), _) => Self::map(field),
+            (Some(File), _) => file_field::check(field).map(|()| Self::Plain),
             _ => Ok(Self::Plain),
         }
     }
@@ -100,7 +101,7 @@ fn sole_repeated_field(group: &Field) -> Option<&Field> {
     }
 }
 
-/// Turns every LIST or MAP at or under `field` that no rule covers into a plain group.
+/// Turns every LIST, MAP or FILE at or under `field` that no rule covers into a plain group.
 pub(crate) fn remove_malformed_annotations(field: &mut Field, role: Role) {
     let child_role = match Layout::of(field, role) {
         Ok(layout) => layout.child_role(),

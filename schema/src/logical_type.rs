@@ -90,7 +90,7 @@ pub enum LogicalType {
         /// How edges run between their ends. `None` means spherical.
         algorithm: Option<EdgeInterpolationAlgorithm>,
     },
-    /// A group that refers to a file or to part of one.
+    /// A group that refers to a file or to part of one. It has only [these fields](crate::FileField).
     File,
     /// The outer group of a list.
     List,

@@ -2,12 +2,14 @@
 
 mod decimal;
 mod digits;
+mod file;
 mod float;
 mod logical;
 mod meaning;
 mod temporal;
 
 pub use decimal::Decimal;
+pub use file::{FileLocation, FileReference};
 pub use logical::LogicalValue;
 pub use meaning::Meaning;
 pub use temporal::{Interval, Time, Timestamp};

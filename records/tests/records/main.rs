@@ -1,6 +1,7 @@
 //! Rows and values, through the public API.
 
 mod assembly;
+mod files;
 mod formats;
 mod model;
 mod properties;

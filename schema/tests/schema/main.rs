@@ -4,6 +4,7 @@ mod annotations;
 mod columns;
 mod corpus;
 mod elements;
+mod files;
 mod lookup;
 mod properties;
 mod shapes;

@@ -1,5 +1,5 @@
-//! The fields that LIST, MAP, VARIANT and FILE groups must have. A LIST or MAP that not even the
-//! rules for old files cover has lost its annotation, and does not get here.
+//! The fields that LIST, MAP and VARIANT groups must have. A FILE with wrong fields, or a LIST or
+//! MAP that not even the rules for old files cover, has lost its annotation, and does not get here.
 
 use parqodec::schema::{Field, LogicalType, PhysicalType, Repetition};
 
@@ -85,7 +85,6 @@ pub(super) fn check(field: &Field, role: Role, notes: &mut Notes) -> Role {
             return Role::Elements;
         }
         Some(LogicalType::Variant { .. }) => check_variant(field, notes),
-        Some(LogicalType::File) => check_file(field, notes),
         _ => {}
     }
     Role::Ordinary
@@ -121,26 +120,5 @@ fn check_variant(group: &Field, notes: &mut Notes) {
             GroupLayout,
             "the variant {name} lacks a binary value"
         ),
-    }
-}
-
-fn check_file(group: &Field, notes: &mut Notes) {
-    for field in group.fields() {
-        let fits = match field.name() {
-            "uri" | "content_type" | "checksum" => {
-                field.logical_type() == Some(&LogicalType::String)
-            }
-            "offset" | "size" => field.physical_type() == Some(PhysicalType::Int64),
-            "inline" => field.physical_type() == Some(PhysicalType::ByteArray),
-            _ => false,
-        };
-        if !fits || field.repetition() != Repetition::Optional {
-            let [group, field] = [group, field].map(|field| Quoted(field.name().as_bytes()));
-            note!(
-                notes,
-                GroupLayout,
-                "the FILE group {group} cannot have {field} with its type and repetition"
-            );
-        }
     }
 }

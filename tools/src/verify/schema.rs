@@ -86,7 +86,7 @@ fn check_annotations(
     role: Role,
     notes: &mut Notes,
 ) {
-    use format::LogicalType::{Decimal, List, Map, Unknown, Unrecognized};
+    use format::LogicalType::{Decimal, File, List, Map, Unknown, Unrecognized};
     let (name, shown) = (Quoted(field.name().as_bytes()), Annotations(stored));
     let (logical, converted) = (stored.logical_type.as_ref(), stored.converted_type);
     let is_map_entries = converted == Some(ConvertedType::MAP_KEY_VALUE);
@@ -121,7 +121,7 @@ fn check_annotations(
         }
     };
     if !is_proper {
-        let is_nested = matches!(logical, Some(List | Map))
+        let is_nested = matches!(logical, Some(List | Map | File))
             || is_map_entries
             || matches!(converted, Some(ConvertedType::LIST | ConvertedType::MAP));
         return match field.physical_type() {

@@ -73,7 +73,10 @@ faults! {
     [GroupLayout] "metadata" |d| empty(d, "optional group v (VARIANT(1)) { optional binary metadata; required binary value; }");
     [GroupLayout] "binary value" |d| empty(d, "optional group v (VARIANT(1)) { required binary metadata; }");
     [] "" |d| empty(d, "optional group f (FILE) { optional binary uri (STRING); optional int64 size; }");
-    [GroupLayout] "\"size\"" |d| empty(d, "optional group f (FILE) { optional int32 size; }");
+    [GroupLayout] "not the fields" |d| {
+        empty(d, "optional group f (FILE) { optional int64 size; }");
+        d.element("size").r#type = Some(Type::INT32);
+    };
     [LegacyLayout] "list and element" |d| empty(d, "optional group l (LIST) { repeated int32 array; }");
     [LegacyLayout] "key_value, key and value" |d| empty(d, &MAP.replace("key_value", "map"));
     [LegacyLayout] "where MAP belongs" |d| empty(d, &MAP.replace("(MAP)", "(MAP_KEY_VALUE)"));

@@ -1,0 +1,76 @@
+//! FILE values.
+
+use parqodec::{BatchRef, ByteArrays, WriteOptions};
+use parqodec_records::{Event, FileLocation, FileReference, RowReader, Selection};
+
+use crate::{json, write};
+
+#[test]
+fn a_row_has_a_struct_that_resolves() {
+    let schema = "message m {
+        required group f (FILE) { optional binary uri (STRING); optional int64 size; optional binary inline; }
+    }";
+    let [uris, inline] = ["a.png", "hi"].map(|text| ByteArrays::try_from(&[text][..]).unwrap());
+    let batches = [
+        BatchRef::new(&uris).with_definition(&[1, 0]),
+        BatchRef::new(&[7_i64]).with_definition(&[1, 0]),
+        BatchRef::new(&inline).with_definition(&[0, 1]),
+    ];
+    let file = write(schema, &WriteOptions::new(), &batches);
+    assert_eq!(
+        json(&file, &Selection::default()),
+        [
+            r#"{"f":{"uri":"a.png","size":7,"inline":null}}"#,
+            r#"{"f":{"uri":null,"size":null,"inline":"6869"}}"#
+        ]
+    );
+    let mut rows = RowReader::new(&file, &Selection::default()).unwrap();
+    let external = FileLocation::External {
+        uri: "a.png",
+        range: Some(0..7),
+    };
+    for expected in [external, FileLocation::Inline(b"hi")] {
+        let (mut name, mut reference) = (String::new(), FileReference::default());
+        let mut visit = |event: Event<'_>| {
+            match event {
+                Event::Field(field) => name = field.as_str().into(),
+                Event::Value(value) => reference.set(&name, value),
+                _ => {}
+            }
+            Ok(())
+        };
+        assert!(rows.read(&mut visit).unwrap());
+        assert_eq!(reference.resolve().unwrap(), expected);
+    }
+}
+
+#[test]
+fn each_combination_of_fields_resolves_or_says_why_not() {
+    let external = |range| Ok(FileLocation::External { uri: "u", range });
+    let nothing = "has no inline, uri or offset";
+    for (uri, offset, size, expected) in [
+        ("u", None, None, external(None)),
+        ("u", Some(2), Some(0), external(Some(2..2))),
+        ("u", Some(2), None, Err("has an offset but no size")),
+        ("u", Some(-1), Some(3), Err("has the offset -1")),
+        ("u", None, Some(-3), Err("has the size -3")),
+        ("", Some(4), Some(3), Ok(FileLocation::Internal(4..7))),
+        ("", Some(4), None, Err("has an offset but no size")),
+        ("", None, Some(3), Err(nothing)),
+        ("", None, None, Err(nothing)),
+    ] {
+        let mut file = FileReference {
+            uri: Some(uri.into()),
+            offset,
+            size,
+            ..FileReference::default()
+        };
+        let expected = expected.map_err(|cause| format!("a FILE value {cause}"));
+        assert_eq!(
+            file.resolve().map_err(|error| error.cause().to_owned()),
+            expected
+        );
+        file.inline = Some(Vec::new());
+        assert_eq!(file.resolve().unwrap(), FileLocation::Inline(&[]));
+    }
+}
