@@ -38,6 +38,7 @@
 mod batch;
 mod budget;
 mod error;
+pub mod geospatial;
 mod mapping;
 pub mod nesting;
 mod read;

@@ -37,6 +37,10 @@ const STATISTICS: &[(&str, StatisticsLevel)] = &[
     ("none", StatisticsLevel::None),
 ];
 
+const FLOAT_ORDERS: &[(&str, bool)] = &[("total", true), ("type", false)];
+
+const INT96_ORDERS: &[(&str, bool)] = &[("timestamp", true), ("type", false)];
+
 const PAGE_VERSIONS: &[(&str, PageVersion)] = &[("1", PageVersion::V1), ("2", PageVersion::V2)];
 
 const SIZE_UNITS: &[(&str, usize)] = &[
@@ -77,6 +81,14 @@ pub(crate) fn encoding(text: &str) -> Result<Setting<EncodingChoice>, String> {
 
 pub(crate) fn statistics(text: &str) -> Result<Setting<StatisticsLevel>, String> {
     Setting::parse(text, |value| choose(STATISTICS, value))
+}
+
+pub(crate) fn float_order(text: &str) -> Result<Setting<bool>, String> {
+    Setting::parse(text, |value| choose(FLOAT_ORDERS, value))
+}
+
+pub(crate) fn int96_order(text: &str) -> Result<Setting<bool>, String> {
+    Setting::parse(text, |value| choose(INT96_ORDERS, value))
 }
 
 pub(crate) fn page_version(text: &str) -> Result<PageVersion, String> {

@@ -250,15 +250,7 @@ impl Chunk {
     }
 
     fn trust(&self) -> Trust {
-        let orders = self
-            .reader
-            .footer()
-            .column_orders
-            .as_deref()
-            .unwrap_or_default();
-        // A list of another length cannot be matched to the columns.
-        let complete = orders.len() == self.reader.schema().columns().len();
-        let order = orders.get(self.column.index()).filter(|_| complete);
+        let order = self.reader.column_order(&self.column);
         let has_dictionary =
             || self.lists(Encoding::RLE_DICTIONARY) || self.lists(Encoding::PLAIN_DICTIONARY);
         Trust::new(&self.column, order, self.reader.faults(), has_dictionary)

@@ -9,8 +9,8 @@ use super::overlap::Overlap;
 use super::{Chunk, ColumnReader, ReadOptions};
 use crate::budget::out_of_memory;
 use crate::error::{corrupt, invalid, unsupported};
-use crate::format::{ColumnChunk, FlatChunk, Footer, MAGIC, Trailer};
-use crate::schema::ColumnSelector;
+use crate::format::{ColumnChunk, ColumnOrder, FlatChunk, Footer, MAGIC, Trailer};
+use crate::schema::{Column, ColumnSelector};
 use crate::statistics::KnownFaults;
 use crate::{Budget, Error, Reservation, Result, Schema, Source};
 
@@ -105,6 +105,14 @@ impl Reader {
     /// The metadata as stored.
     pub fn footer(&self) -> &Footer {
         &self.0.footer
+    }
+
+    /// The order that the footer states for the bounds of `column`.
+    pub fn column_order(&self, column: &Column) -> Option<&ColumnOrder> {
+        let orders = self.footer().column_orders.as_deref()?;
+        // A list of another length cannot be matched to the columns.
+        let is_complete = orders.len() == self.schema().columns().len();
+        orders.get(column.index()).filter(|_| is_complete)
     }
 
     /// The size of the file in bytes.

@@ -3,10 +3,16 @@
 use std::mem;
 
 use super::truncation::Truncation;
-use super::{Extremes, Order, Summary};
+use super::{Bounds, Extremes, Order, Summary, TotalExtremes, total_cmp};
 use crate::encodings::levels;
-use crate::format::{BoundaryOrder, ColumnIndex, SizeStatistics, Statistics};
+use crate::format::{
+    BoundaryOrder, ColumnIndex, ColumnOrder, GeospatialStatistics, SizeStatistics, Statistics,
+};
+use crate::geospatial::Extent;
 use crate::schema::{Column, PhysicalType};
+use crate::{Result, ValuesRef};
+
+const NANOS_PER_DAY: u64 = 86_400_000_000_000;
 
 /// What the writer saw of one page.
 #[derive(Debug, Default)]
@@ -18,6 +24,10 @@ pub(crate) struct PageFacts {
     pub(crate) plain_size: usize,
     pub(crate) nans: usize,
     pub(crate) extremes: Extremes,
+    total: TotalExtremes,
+    /// Whether an INT96's nanoseconds are outside its day. Its place in the order is then not its
+    /// place in time, and bounds would mislead whoever compares instants.
+    is_out_of_order: bool,
 }
 
 impl PageFacts {
@@ -34,6 +44,10 @@ impl PageFacts {
 #[derive(Debug)]
 pub(crate) struct Collector {
     pub(crate) order: Option<Order>,
+    /// Whether floats are in IEEE 754 total order.
+    is_total: bool,
+    /// The shapes of a geospatial chunk, and none for the next chunk to start from.
+    extents: Option<Box<[Extent; 2]>>,
     truncation: Truncation,
     is_byte_array: bool,
     /// The greatest repetition and definition level.
@@ -51,14 +65,20 @@ pub(crate) struct Collector {
 pub(crate) struct Collected {
     pub(crate) statistics: Statistics,
     pub(crate) sizes: Option<SizeStatistics>,
+    pub(crate) geospatial: Option<GeospatialStatistics>,
     pub(crate) index: Option<ColumnIndex>,
     pub(crate) page_sizes: Option<Vec<i64>>,
 }
 
 impl Collector {
-    pub(crate) fn new(column: &Column) -> Self {
+    pub(crate) fn new(column: &Column, stated: &ColumnOrder) -> Self {
         Self {
-            order: Order::of(column),
+            order: match stated {
+                ColumnOrder::Int96TimestampOrder => Some(Order::Int96Timestamp),
+                _ => Order::of(column),
+            },
+            is_total: *stated == ColumnOrder::Ieee754TotalOrder,
+            extents: Extent::of(column).map(|empty| Box::new([empty.clone(), empty])),
             truncation: Truncation::of(column),
             is_byte_array: column.physical_type() == PhysicalType::ByteArray,
             max_levels: [column.max_repetition_level(), column.max_definition_level()],
@@ -70,11 +90,39 @@ impl Collector {
         }
     }
 
+    /// Takes from `values`, which join `page`, what their extremes do not tell.
+    pub(crate) fn observe(&mut self, values: ValuesRef<'_>, page: &mut PageFacts) -> Result<()> {
+        match (values, self.extents.as_deref_mut()) {
+            (ValuesRef::ByteArray(shapes), Some([extent, _])) => {
+                return shapes.iter().try_for_each(|shape| extent.add(shape));
+            }
+            (ValuesRef::Int96(times), _) if self.order.is_some() => {
+                page.is_out_of_order |= (times.iter())
+                    .any(|&[nanos @ .., _, _, _, _]| u64::from_le_bytes(nanos) >= NANOS_PER_DAY);
+            }
+            _ if self.is_total => page.total.observe(values),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn bounds(&self, facts: &PageFacts) -> Option<Bounds> {
+        let order = self.order.filter(|_| !facts.is_out_of_order)?;
+        if !self.is_total {
+            return self.truncation.bounds(order, &facts.extremes);
+        }
+        facts.total.get().map(|[min, max]| Bounds {
+            order,
+            min,
+            max,
+            min_is_exact: true,
+            max_is_exact: true,
+        })
+    }
+
     fn summarise(&self, facts: &PageFacts) -> Summary {
         Summary {
-            bounds: self
-                .order
-                .and_then(|order| self.truncation.bounds(order, &facts.extremes)),
+            bounds: self.bounds(facts),
             null_count: Some(facts.nulls() as u64),
             nan_count: self
                 .order
@@ -89,6 +137,8 @@ impl Collector {
         self.chunk.values += page.values;
         self.chunk.plain_size += page.plain_size;
         self.chunk.nans += page.nans;
+        self.chunk.total.include(&page.total);
+        self.chunk.is_out_of_order |= page.is_out_of_order;
         if let Some(order) = self.order {
             self.chunk.extremes.include(order, page.extremes.get());
         }
@@ -153,11 +203,17 @@ impl Collector {
         };
         let (index, has_gap) = (mem::take(&mut self.index), mem::take(&mut self.has_gap));
         let [repetition_level_histograms, definition_level_histograms] = histograms;
+        let is_less = |order: Order, a: &[u8], b: &[u8]| match self.is_total {
+            true => total_cmp(a, b).is_lt(),
+            false => order.is_less(a, b),
+        };
         Collected {
+            geospatial: (self.extents.as_deref_mut())
+                .map(|[extent, empty]| mem::replace(extent, empty.clone()).statistics()),
             statistics: self.summarise(&chunk).into(),
             sizes: Some(sizes).filter(|sizes| *sizes != SizeStatistics::default()),
             index: self.order.filter(|_| !has_gap).map(|order| ColumnIndex {
-                boundary_order: boundary_order(order, &index),
+                boundary_order: boundary_order(|a, b| is_less(order, a, b), &index),
                 repetition_level_histograms,
                 definition_level_histograms,
                 ..index
@@ -168,7 +224,7 @@ impl Collector {
 }
 
 /// Judged on the bounds as written, since truncation can reorder them.
-fn boundary_order(order: Order, index: &ColumnIndex) -> BoundaryOrder {
+fn boundary_order(is_less: impl Fn(&[u8], &[u8]) -> bool, index: &ColumnIndex) -> BoundaryOrder {
     let pages = (0..index.null_pages.len()).filter(|&page| !index.null_pages[page]);
     let holds = |broken: &dyn Fn(&[u8], &[u8]) -> bool| {
         let mut pairs = pages.clone().zip(pages.clone().skip(1));
@@ -178,9 +234,9 @@ fn boundary_order(order: Order, index: &ColumnIndex) -> BoundaryOrder {
                 .all(|bounds| !broken(&bounds[a], &bounds[b]))
         })
     };
-    if holds(&|a, b| order.is_less(b, a)) {
+    if holds(&|a, b| is_less(b, a)) {
         BoundaryOrder::ASCENDING
-    } else if holds(&|a, b| order.is_less(a, b)) {
+    } else if holds(&is_less) {
         BoundaryOrder::DESCENDING
     } else {
         BoundaryOrder::UNORDERED

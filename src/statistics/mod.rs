@@ -13,6 +13,7 @@ mod collector;
 mod faults;
 mod order;
 mod summary;
+mod total_order;
 mod truncation;
 mod trust;
 
@@ -21,4 +22,5 @@ pub(crate) use faults::KnownFaults;
 pub(crate) use order::decimal_extremes;
 pub use order::{Extremes, Order};
 pub use summary::{Bounds, PageSummary, Summary};
+pub use total_order::{TotalExtremes, total_cmp};
 pub(crate) use trust::Trust;

@@ -36,7 +36,7 @@ impl ColumnWriter {
         settings: Settings,
         pool: Pool,
     ) -> Result<Self> {
-        let statistics = Collector::new(column);
+        let statistics = Collector::new(column, &settings.orders.of(column));
         let order = statistics
             .order
             .filter(|_| settings.statistics != StatisticsLevel::None);
@@ -155,6 +155,9 @@ impl ColumnWriter {
         let batch = piece.batch;
         self.values
             .write(batch.values, plain_size, &mut self.page, &self.column)?;
+        if self.settings.statistics != StatisticsLevel::None {
+            self.statistics.observe(batch.values, &mut self.page)?;
+        }
         self.repetition.extend_from_slice(batch.repetition);
         self.definition.extend_from_slice(batch.definition);
         self.structure.observe(batch);
@@ -249,6 +252,7 @@ impl ColumnWriter {
         if self.settings.statistics != StatisticsLevel::None {
             chunk.metadata.statistics = Some(collected.statistics);
             chunk.metadata.size_statistics = collected.sizes;
+            chunk.metadata.geospatial_statistics = collected.geospatial;
         }
         if let (StatisticsLevel::All, Some(offsets)) =
             (self.settings.statistics, &mut chunk.offset_index)

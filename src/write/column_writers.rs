@@ -3,6 +3,7 @@ use std::sync::Arc;
 use super::blocks::Pool;
 use super::options::Settings;
 use super::{ColumnWriter, WriteOptions};
+use crate::format::ColumnOrder;
 use crate::schema::ColumnSelector;
 use crate::{Result, Schema};
 
@@ -46,6 +47,11 @@ impl ColumnWriters {
             settings,
             pool: Pool::default(),
         })
+    }
+
+    pub(super) fn orders(&self) -> Vec<ColumnOrder> {
+        let columns = self.schema.columns().iter().zip(&*self.settings);
+        Vec::from_iter(columns.map(|(column, settings)| settings.orders.of(column)))
     }
 
     /// A new writer of one column, chosen by path or index.

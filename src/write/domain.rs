@@ -4,7 +4,7 @@ use crate::encodings::extremes;
 use crate::error::invalid;
 use crate::schema::{Column, LogicalType};
 use crate::statistics::decimal_extremes;
-use crate::{Result, ValuesRef};
+use crate::{Result, ValuesRef, geospatial};
 
 /// The values that a column's logical type allows.
 #[derive(Clone, Debug)]
@@ -20,6 +20,8 @@ pub enum Domain {
     Range(i64, i64),
     /// Decimals with at most this many digits.
     Digits(u32),
+    /// Shapes in ISO well-known binary.
+    Shapes,
 }
 
 impl Domain {
@@ -36,6 +38,7 @@ impl Domain {
                 false => Self::Range(0, (1 << bits) - 1),
             },
             Some(&LogicalType::Decimal { precision, .. }) => Self::Digits(precision),
+            Some(LogicalType::Geometry { .. } | LogicalType::Geography { .. }) => Self::Shapes,
             _ => Self::Any,
         }
     }
@@ -51,6 +54,9 @@ impl Domain {
                     value[..value.len().min(32)].escape_ascii()
                 )
             }),
+            (Self::Shapes, ValuesRef::ByteArray(values)) => {
+                return values.iter().try_for_each(geospatial::check);
+            }
             (_, ValuesRef::Int32(values)) => {
                 self.integer_outlier(extremes::integers(values).map(|(a, b)| [a.into(), b.into()]))
             }

@@ -197,7 +197,7 @@ impl<W: Write> FileWriter<W> {
         Ok(entry)
     }
 
-    pub(super) fn finish(mut self) -> Result<W> {
+    pub(super) fn finish(mut self, orders: Vec<ColumnOrder>) -> Result<W> {
         self.check_between_row_groups()?;
         let indexes = [
             mem::take(&mut self.column_indexes),
@@ -223,7 +223,7 @@ impl<W: Write> FileWriter<W> {
             key_value_metadata: Some(mem::take(&mut self.metadata))
                 .filter(|pairs| !pairs.is_empty()),
             created_by: Some(CREATED_BY.into()),
-            column_orders: Some(vec![ColumnOrder::TypeOrder; self.schema.columns().len()]),
+            column_orders: Some(orders),
             ..FileMetaData::default()
         };
         let mut bytes = Vec::new();

@@ -9,6 +9,7 @@ mod dictionary;
 mod domain;
 mod file;
 mod options;
+mod orders;
 mod page;
 mod rows;
 mod structure;

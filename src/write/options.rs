@@ -1,3 +1,4 @@
+use super::orders::Orders;
 use crate::error::invalid;
 use crate::schema::Column;
 use crate::{Compression, Encoding, Result, Schema, mapping};
@@ -89,6 +90,7 @@ impl From<usize> for Columns {
 /// Settings for some columns. What is left unset follows the [`WriteOptions`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ColumnOptions {
+    pub(super) orders: Orders,
     compression: Option<Compression>,
     encoding: Option<EncodingChoice>,
     statistics: Option<StatisticsLevel>,
@@ -146,6 +148,7 @@ pub(super) struct Settings {
     pub(super) header_statistics: bool,
     pub(super) checksums: bool,
     pub(super) page_version: PageVersion,
+    pub(super) orders: Orders,
     pub(super) page_rows: usize,
     pub(super) page_size: usize,
     pub(super) dictionary_size: usize,
@@ -166,6 +169,7 @@ impl WriteOptions {
                 header_statistics: false,
                 checksums: true,
                 page_version: PageVersion::V1,
+                orders: Orders::default(),
                 page_rows: 20_000,
                 page_size: 1 << 20,
                 dictionary_size: 16 << 20,
@@ -267,6 +271,7 @@ impl WriteOptions {
         for (columns, options) in &self.columns {
             for index in columns.indices(schema)? {
                 let settings = &mut all[index];
+                settings.orders = options.orders.or(settings.orders);
                 settings.compression = options.compression.unwrap_or(settings.compression);
                 settings.encoding = options.encoding.unwrap_or(settings.encoding);
                 settings.statistics = options.statistics.unwrap_or(settings.statistics);

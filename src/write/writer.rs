@@ -208,6 +208,6 @@ impl<W: Write> Writer<W> {
     /// Writes the last row group, the page index and the footer, flushes the sink and returns it.
     pub fn finish(mut self) -> Result<W> {
         self.finish_row_group()?;
-        self.file.finish()
+        self.file.finish(self.column_writers.orders())
     }
 }

@@ -27,13 +27,13 @@ fn corpus() -> PathBuf {
         .into()
 }
 
-fn load(folder: &str, name: &str) -> Bytes {
+pub(crate) fn load(folder: &str, name: &str) -> Bytes {
     fs::read(corpus().join(folder).join(format!("{name}.parquet")))
         .unwrap()
         .into()
 }
 
-fn files(folders: &[&str], count: usize) -> Vec<(String, Bytes)> {
+pub(crate) fn files(folders: &[&str], count: usize) -> Vec<(String, Bytes)> {
     let mut files = Vec::new();
     for folder in folders {
         for entry in fs::read_dir(corpus().join(folder)).unwrap() {
@@ -54,6 +54,8 @@ fn rewrites() -> [(&'static str, RewriteOptions); 3] {
     recompress.compression.all = Some("zstd:1".parse().unwrap());
     reencode.compression.all = Some("snappy".parse().unwrap());
     reencode.reencode = true;
+    // The audit knows the rules of the type-defined order.
+    reencode.total_order.all = Some(false);
     [
         ("copied", copy),
         ("recompressed", recompress),

@@ -178,9 +178,9 @@ proptest! {
     }
 }
 
-/// The crate's total order allows NaN as a bound. The type-defined order of a copy does not.
+/// The crate's total order allows NaN as a bound. A copy has that order too.
 #[test]
-fn a_copy_has_no_nan_bounds_in_its_page_headers() {
+fn a_copy_keeps_the_nan_bounds_in_its_page_headers() {
     let values = [1.0, f64::NAN].map(|number| number.to_le_bytes().into());
     let properties = WriterProperties::builder()
         .set_write_batch_size(1)
@@ -201,5 +201,5 @@ fn a_copy_has_no_nan_bounds_in_its_page_headers() {
             .filter_map(|page| header_statistics(&page)?.max_value);
         bounds.any(|bound| is_nan(chunk.column(), &bound))
     };
-    assert_eq!([original, copy.into()].map(has_nan_bound), [true, false]);
+    assert_eq!([original, copy.into()].map(has_nan_bound), [true, true]);
 }

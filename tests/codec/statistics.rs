@@ -135,11 +135,7 @@ fn decimals_are_signed_numbers_of_any_length() {
 
 #[test]
 fn types_without_an_order_have_counts_only() {
-    for field in [
-        "int96 t",
-        "fixed_len_byte_array(12) i (INTERVAL)",
-        "binary g (GEOMETRY)",
-    ] {
+    for field in ["int96 t", "fixed_len_byte_array(12) i (INTERVAL)"] {
         let expected = Statistics {
             null_count: Some(0),
             ..Statistics::default()

@@ -44,6 +44,12 @@ pub(crate) struct Arguments {
     /// Repeat each page's statistics in its header
     #[arg(long)]
     page_header_statistics: bool,
+    /// The order of floats' bounds: total (IEEE 754) or type (repeatable)
+    #[arg(long, value_name = "[COLUMN=]ORDER", value_parser = settings::float_order)]
+    float_order: Vec<Setting<bool>>,
+    /// The order of INT96 bounds: timestamp, or type for no bounds (repeatable)
+    #[arg(long, value_name = "[COLUMN=]ORDER", value_parser = settings::int96_order)]
+    int96_order: Vec<Setting<bool>>,
     /// The layout of data pages
     #[arg(long, value_name = "1|2", value_parser = settings::page_version)]
     page_version: Option<PageVersion>,
@@ -81,6 +87,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     options.encoding = per_column(schema, &arguments.encoding)?;
     options.statistics = per_column(schema, &statistics)?;
     options.page_header_statistics = arguments.page_header_statistics;
+    options.total_order = per_column(schema, &arguments.float_order)?;
+    options.int96_order = per_column(schema, &arguments.int96_order)?;
     options.page_version = arguments.page_version;
     options.page_rows = arguments.page_rows.map(NonZeroUsize::get);
     options.page_size = arguments.page_size;

@@ -8,6 +8,7 @@ mod output;
 mod printing;
 mod rewrite;
 mod salvage;
+mod statistics;
 mod verify;
 
 use std::fs;

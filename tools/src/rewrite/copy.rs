@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use parqodec::format::{ColumnIndex, Encoding, OffsetIndex, PageHeader, PageType, Statistics};
 use parqodec::schema::{Column, PhysicalType};
+use parqodec::statistics::Summary;
 use parqodec::{Chunk, ChunkBuilder, Codec, EncodedChunk, Error, ErrorKind, Result};
 
 use super::plan::{ColumnPlan, successor};
@@ -21,15 +22,15 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<Option<EncodedChu
     };
     let statistics = plan
         .keep_statistics
-        .then(|| statistics(chunk))
+        .then(|| statistics(chunk, plan))
         .transpose()?
         .flatten();
-    // Under the total order, a page of NaNs has NaN bounds, which the copy's order forbids.
+    // Under the total order, a page of NaNs has NaN bounds, which the type-defined order forbids.
     let stored = chunk.metadata()?;
     let stored_nulls = stored.statistics.and_then(|stored| stored.null_count);
     let keeps_bounds = statistics.as_ref().is_some_and(|kept| {
         kept.min_value.is_some()
-            && kept.nan_count.unwrap_or(0) == 0
+            && (plan.has_other_order || kept.nan_count.unwrap_or(0) == 0)
             && kept.null_count == stored_nulls
     });
     // An index is only a hint, so a damaged one is left behind.
@@ -79,7 +80,7 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<Option<EncodedChu
             && first_rows(&old).eq(first_rows(new))
         {
             new.unencoded_byte_array_data_bytes = old.unencoded_byte_array_data_bytes;
-            copy.column_index = column_index(chunk);
+            copy.column_index = column_index(chunk, plan);
         }
     }
     Ok(Some(copy))
@@ -121,13 +122,21 @@ fn check_known(encoding: Encoding, what: &str) -> Result<()> {
 }
 
 /// The copy no longer says who wrote it, so what only that name reveals as unsafe must go.
-fn statistics(chunk: &Chunk) -> Result<Option<Statistics>> {
+fn statistics(chunk: &Chunk, plan: &ColumnPlan) -> Result<Option<Statistics>> {
     let Some(stored) = chunk.metadata()?.statistics else {
         return Ok(None);
     };
     let mut summary = chunk.summary()?;
-    summary.bounds = summary.bounds.filter(|_| has_type_order(chunk));
+    summary.bounds = summary.bounds.filter(|_| keeps_order(chunk, plan));
+    let is_sound = summary.bounds.is_some() || has_nan_bounds(&summary, plan);
     let mut kept = Statistics::from(summary);
+    // A summary hides what only the total order tells: the signs of zeros, and which NaNs occur.
+    if plan.has_other_order && is_sound && stored.min_value.is_some() && stored.max_value.is_some()
+    {
+        (kept.min_value, kept.max_value) = (stored.min_value, stored.max_value);
+        kept.is_min_value_exact = stored.is_min_value_exact;
+        kept.is_max_value_exact = stored.is_max_value_exact;
+    }
     kept.distinct_count = stored.distinct_count;
     if chunk.column().is_nested() {
         kept.null_count = stored.null_count;
@@ -135,21 +144,26 @@ fn statistics(chunk: &Chunk) -> Result<Option<Statistics>> {
     Ok(Some(kept))
 }
 
-fn column_index(chunk: &Chunk) -> Option<ColumnIndex> {
+fn column_index(chunk: &Chunk, plan: &ColumnPlan) -> Option<ColumnIndex> {
     let pages = chunk.page_summaries().ok()??;
-    let is_safe = pages
-        .iter()
-        .all(|page| page.all_null || page.summary.bounds.is_some());
+    let is_safe = pages.iter().all(|page| {
+        page.all_null || page.summary.bounds.is_some() || has_nan_bounds(&page.summary, plan)
+    });
     let index = chunk.column_index().ok()??;
     let counts_are_safe = index.null_counts.is_none()
         || chunk.column().is_nested()
         || pages.iter().all(|page| page.summary.null_count.is_some());
-    (is_safe && counts_are_safe && has_type_order(chunk)).then_some(index)
+    (is_safe && counts_are_safe && keeps_order(chunk, plan)).then_some(index)
 }
 
-/// Whether safe bounds also hold under the type-defined order, which the new file declares.
-fn has_type_order(chunk: &Chunk) -> bool {
-    chunk.column().physical_type() != PhysicalType::Int96
+/// Whether safe bounds also hold under the order that the new file declares.
+fn keeps_order(chunk: &Chunk, plan: &ColumnPlan) -> bool {
+    plan.has_other_order || chunk.column().physical_type() != PhysicalType::Int96
+}
+
+/// Whether bounds that `summary` lacks may be those of NaNs, which the copy's order allows.
+fn has_nan_bounds(summary: &Summary, plan: &ColumnPlan) -> bool {
+    plan.has_other_order && summary.nan_count.is_some_and(|nans| nans > 0)
 }
 
 fn first_rows(index: &OffsetIndex) -> impl Iterator<Item = i64> + Clone {

@@ -2,7 +2,9 @@ mod categories;
 mod copy;
 mod encodings;
 mod options;
+mod orders;
 mod plan;
+mod references;
 
 use std::io::Write;
 
@@ -19,8 +21,9 @@ use crate::parallel::for_each_chunk;
 
 /// Writes the rows of `reader` to `sink` with the changes that `options` ask for, and returns it.
 ///
-/// The schema, the row groups, their sorting columns, Bloom filters and the key-value metadata
-/// stay. Pages are copied if they can be, recompressed if only the codec changes, and otherwise
+/// The schema, the row groups, their sorting columns, column orders, Bloom filters and the
+/// key-value metadata stay.
+/// Pages are copied if they can be, recompressed if only the codec changes, and otherwise
 /// decoded and encoded. Copied statistics that are not safe to prune with are dropped.
 ///
 /// The dictionary of an Arrow or pandas categorical keeps its order and its unused entries. An
@@ -29,6 +32,7 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
     let (write_options, plans) = plan::plan(reader, options)?;
     let footer = reader.footer();
     check_empty_row_groups(reader)?;
+    references::check(reader)?;
     let has_categories = categories::may_be_in(reader);
     let mut writer = Writer::new(sink, reader.schema().clone(), &write_options)?;
     for pair in footer.key_value_metadata.iter().flatten() {
@@ -61,9 +65,10 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
         let stored = chunk.metadata()?;
         encoded.bloom_filter = chunk.bloom_filter().ok().flatten();
         encoded.metadata.key_value_metadata = stored.key_value_metadata;
-        encoded.metadata.geospatial_statistics = stored
-            .geospatial_statistics
-            .filter(|_| plan.keep_statistics);
+        let shapes = &mut encoded.metadata.geospatial_statistics;
+        if plan.keep_statistics && shapes.as_ref().is_none_or(|new| new.bbox.is_none()) {
+            *shapes = stored.geospatial_statistics.or(shapes.take());
+        }
         Ok(encoded)
     };
     for_each_chunk(
@@ -95,6 +100,7 @@ pub(crate) fn copy_as_is(chunk: &Chunk) -> Result<Option<EncodedChunk>> {
         encoding: Default::default(),
         compression: None,
         keep_statistics: true,
+        has_other_order: false,
         ignores_checksums: false,
     };
     copy::copy(chunk, &plan)

@@ -46,6 +46,10 @@ pub struct RewriteOptions {
     pub statistics: PerColumn<StatisticsLevel>,
     /// Whether to repeat each page's statistics in its header.
     pub page_header_statistics: bool,
+    /// Whether floats are in IEEE 754 total order. Other columns keep their order.
+    pub total_order: PerColumn<bool>,
+    /// Whether INT96 is ordered as timestamps. Other columns keep their order.
+    pub int96_order: PerColumn<bool>,
     /// The layout of data pages.
     pub page_version: Option<PageVersion>,
     /// The most rows in a page.

@@ -14,6 +14,8 @@ pub(super) struct ColumnPlan {
     /// The compression that was asked for.
     pub(super) compression: Option<Compression>,
     pub(super) keep_statistics: bool,
+    /// Whether the copy states an order other than the type-defined one.
+    pub(super) has_other_order: bool,
     /// Whether pages with a wrong checksum get this far.
     pub(super) ignores_checksums: bool,
 }
@@ -46,16 +48,22 @@ pub(super) fn plan(
         .row_groups
         .iter()
         .position(|group| group.num_rows > 0);
+    let orders = super::orders::plan(reader, options)?;
     let mut plans = Vec::new();
     for (index, column) in schema.columns().iter().enumerate() {
         let compression = compressions[index].or(options.compression.all);
-        let statistics = statistics[index].or(options.statistics.all);
+        let order = orders[index];
+        // An order is asked for to get bounds in it.
+        let for_order = (order.changes() && order.in_copy).then_some(StatisticsLevel::All);
+        let statistics = statistics[index].or(options.statistics.all).or(for_order);
         let first = first_group
             .map(|group| reader.chunk(group, index))
             .transpose()?;
         let (kept_compression, kept_statistics) = match &first {
             Some(chunk) => {
-                let has_statistics = chunk.metadata()?.statistics.is_some();
+                let stored = chunk.metadata()?;
+                let has_statistics =
+                    stored.statistics.is_some() || stored.geospatial_statistics.is_some();
                 (
                     successor(chunk.codec()?).map_err(|error| chunk.locate(error))?,
                     if has_statistics {
@@ -73,6 +81,8 @@ pub(super) fn plan(
             .or_else(|| encodings::to_keep(reader, index))
             .unwrap_or_default();
         let settings = ColumnOptions::new()
+            .total_order(order.in_copy)
+            .int96_order(order.in_copy)
             .compression(compression.unwrap_or(kept_compression))
             .statistics(statistics.unwrap_or(kept_statistics))
             .encoding(encoding);
@@ -80,11 +90,13 @@ pub(super) fn plan(
         plans.push(ColumnPlan {
             encoding,
             reencode: new_pages
+                || order.changes()
                 || asked.is_some()
                 || statistics.is_some_and(|level| level != StatisticsLevel::None),
             compression,
             ignores_checksums: !reader.options().verify_checksums,
             keep_statistics: statistics != Some(StatisticsLevel::None),
+            has_other_order: order.in_copy,
         });
     }
     Ok((write, plans))

@@ -5,13 +5,12 @@ use std::fmt::{self, Display};
 
 use parqodec::format::{ColumnOrder, Statistics};
 use parqodec::schema::{Column, LogicalType, PhysicalType};
-use parqodec::statistics::Order;
+use parqodec::statistics::{Order, total_cmp};
 use parqodec::{Reader, Value};
 
 use super::Rule;
 use super::report::{Notes, Quoted, note};
 use super::statistics::Claims;
-use super::total_order::rank;
 
 /// How a column's values compare.
 pub(super) struct Scale<'a> {
@@ -73,7 +72,7 @@ impl<'a> Scale<'a> {
             .order
             .filter(|_| !self.is_unknown && self.is_comparable(a) && self.is_comparable(b))?
         {
-            _ if self.is_total => Some(rank(a).cmp(&rank(b))),
+            _ if self.is_total => Some(total_cmp(a, b)),
             order => order.compare(a, b),
         }
     }
@@ -184,7 +183,7 @@ impl Claims<'_> {
                 .tally
                 .total
                 .get()
-                .map(|ranks| rank(value).cmp(&bound.pick(ranks))),
+                .map(|ends| total_cmp(value, &bound.pick(ends))),
             false => actual.and_then(|actual| order.compare(value, actual)),
         };
         let truth = || match actual {

@@ -196,6 +196,11 @@ impl Stored<'_> {
         if let Some(statistics) = &metadata.statistics {
             claims.check_statistics("the chunk's", statistics, notes);
         }
+        if let (Some(stated), Some(extent)) = (&metadata.geospatial_statistics, &contents.extent)
+            && let Err(error) = extent.check(stated)
+        {
+            notes.add(Rule::GeospatialStatistics, error.cause());
+        }
         if let Some(sizes) = &metadata.size_statistics {
             claims.check_sizes(sizes, notes);
         }

@@ -3,9 +3,10 @@
 use parqodec::checks::{Structure, find_broken_list};
 use parqodec::encodings;
 use parqodec::format::{Encoding, PageType, Statistics};
+use parqodec::geospatial::Extent;
 use parqodec::{
     Batch, BatchRef, Check, Page, PageBody, PageContents, PageDecoder, PageStreams, Reservation,
-    Result, Values,
+    Result, Values, ValuesRef,
 };
 
 use super::Rule;
@@ -30,6 +31,8 @@ pub(super) struct Contents<'a> {
     pub(super) page: Tally,
     pub(super) chunk: Tally,
     pub(super) structure: Structure,
+    /// The chunk's shapes, if it has statistics of them and all so far are WKB.
+    pub(super) extent: Option<Box<Extent>>,
     /// Whether every data page so far could be decoded.
     pub(super) is_whole: bool,
     /// Whether a page was lost that may have been the dictionary.
@@ -64,6 +67,8 @@ impl<'a> Contents<'a> {
             allowed: Allowed::new(column),
             page: Tally::new(column),
             structure: Structure::new(stored.file.reader.schema(), column),
+            extent: (stored.metadata.geospatial_statistics.as_ref())
+                .and_then(|_| Extent::of(column).map(Box::new)),
             is_whole: true,
             lacks_page: false,
             batch: Batch::for_column(column),
@@ -241,6 +246,9 @@ impl<'a> Contents<'a> {
     /// Takes in the batch's values. For all of this it is enough to see a repeated value once.
     fn observe_batch(&mut self, notes: &mut Notes) {
         let values = self.batch.values.as_ref();
+        if let ValuesRef::ByteArray(shapes) = values {
+            (self.extent).take_if(|extent| shapes.iter().any(|shape| extent.add(shape).is_err()));
+        }
         self.page.observe(values, self.scale);
         self.allowed.check_values(values, notes);
         for distinct in [&mut self.page.distinct, &mut self.chunk.distinct]

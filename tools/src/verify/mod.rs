@@ -31,7 +31,6 @@ mod siblings;
 mod sorting;
 mod statistics;
 mod tally;
-mod total_order;
 mod totals;
 
 use std::sync::Mutex;

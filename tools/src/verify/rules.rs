@@ -116,6 +116,7 @@ rules! {
     NanCount "nan-count" Error,
     DistinctCount "distinct-count" Error,
     SizeStatistics "size-statistics" Error,
+    GeospatialStatistics "geospatial-statistics" Error,
 
     PageIndex "page-index" Error,
     PageLocation "page-location" Error,

@@ -4,11 +4,10 @@ use parqodec::ValuesRef;
 use parqodec::encodings::levels;
 use parqodec::format::Statistics;
 use parqodec::schema::Column;
-use parqodec::statistics::Extremes;
+use parqodec::statistics::{Extremes, TotalExtremes};
 
 use super::bounds::Scale;
 use super::distinct::Distinct;
-use super::total_order::TotalExtremes;
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -110,7 +109,7 @@ impl Tally {
         if let Some(order) = scale.order {
             add(&mut self.nans, self.extremes.observe(order, values) as u64);
             if scale.is_total {
-                self.total.observe(order, values);
+                self.total.observe(values);
             }
         }
     }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use parqodec::format::{ColumnMetaData, FlatRowGroup, KeyValue, Statistics};
+use parqodec::format::{ColumnMetaData, ColumnOrder, FlatRowGroup, KeyValue, Statistics};
+use parqodec::geospatial::{BoundingBox, ShapeType};
+use parqodec::schema::Column;
 use parqodec::statistics::Summary;
 use parqodec::{Chunk, Error, Reader};
 use parqodec_records::{LogicalValue, Meaning};
@@ -47,6 +49,18 @@ pub(super) fn sorting_path(reader: &Reader, index: i32) -> String {
     column.map_or_else(|| index.to_string(), |column| column.path().to_string())
 }
 
+pub(super) const OTHER_ORDERS: [&str; 2] = ["IEEE_754_TOTAL_ORDER", "INT96_TIMESTAMP_ORDER"];
+
+/// The name of the order of a column's bounds.
+pub(super) fn order(reader: &Reader, column: &Column) -> Option<&'static str> {
+    Some(match reader.column_order(column)? {
+        ColumnOrder::TypeOrder => "TYPE_ORDER",
+        ColumnOrder::Ieee754TotalOrder => OTHER_ORDERS[0],
+        ColumnOrder::Int96TimestampOrder => OTHER_ORDERS[1],
+        ColumnOrder::Unrecognized(_) => "unknown",
+    })
+}
+
 /// The chunks of a row group. Fails only if the group as a whole does not match the schema.
 pub(super) fn chunks(
     reader: &Reader,
@@ -63,6 +77,7 @@ pub(super) struct ChunkFacts {
     pub(super) fault: Option<Error>,
     meaning: Meaning,
     safe: Summary,
+    safe_box: Option<BoundingBox>,
 }
 
 /// A statistic as it is stored.
@@ -81,7 +96,32 @@ impl ChunkFacts {
             fault: fault.filter(|_| chunk.rows() > 0),
             meaning: Meaning::of(chunk.column()),
             safe: chunk.summary().unwrap_or_default(),
+            safe_box: chunk.geospatial_summary().unwrap_or_default().bounding_box,
         }
+    }
+
+    pub(super) fn shape_types(&self) -> impl Iterator<Item = String> {
+        let stored = (self.metadata.iter()).flat_map(|metadata| &metadata.geospatial_statistics);
+        let codes = stored.flat_map(|stored| &stored.geospatial_types).flatten();
+        codes.map(|&code| ShapeType(code).to_string())
+    }
+
+    fn stored_box(&self) -> Option<BoundingBox> {
+        let stored = self.metadata.as_ref()?.geospatial_statistics.as_ref()?;
+        stored.bbox.as_ref().map(Into::into)
+    }
+
+    /// Each axis of the bounding box, with its range as stored.
+    pub(super) fn axes(&self) -> impl Iterator<Item = (&'static str, [f64; 2])> {
+        let ranges = (self.stored_box()).map(|all| [Some(all.x), Some(all.y), all.z, all.m]);
+        let axes = ["x", "y", "z", "m"]
+            .into_iter()
+            .zip(ranges.unwrap_or_default());
+        axes.filter_map(|(name, range)| Some((name, range?)))
+    }
+
+    pub(super) fn has_unsafe_box(&self) -> bool {
+        self.stored_box() != self.safe_box
     }
 
     pub(super) fn statistics(&self) -> Option<&Statistics> {

@@ -35,7 +35,7 @@ pub(super) fn print(
             .print(out)?;
         for chunk in chunks.iter().flatten() {
             object.field("kind", "chunk").field("row_group", index);
-            add_chunk(&mut object, chunk).print(out)?;
+            add_chunk(&mut object, reader, chunk).print(out)?;
         }
     }
     Ok(())
@@ -60,7 +60,7 @@ fn add_file<'a>(object: &'a mut Object, reader: &Reader) -> &'a mut Object {
     add_key_values(object, &footer.key_value_metadata)
 }
 
-fn add_chunk<'a>(object: &'a mut Object, chunk: &Chunk) -> &'a mut Object {
+fn add_chunk<'a>(object: &'a mut Object, reader: &Reader, chunk: &Chunk) -> &'a mut Object {
     let (column, facts) = (chunk.column(), ChunkFacts::of(chunk));
     let (metadata, statistics) = (facts.metadata.as_ref(), facts.statistics());
     let encodings = metadata.into_iter().flat_map(|m| &m.encodings);
@@ -85,8 +85,21 @@ fn add_chunk<'a>(object: &'a mut Object, chunk: &Chunk) -> &'a mut Object {
         object.field(key, stored.map(|stored| stored.value));
     }
     let not_safe = stored.iter().filter(|(_, s)| s.is_some_and(|s| !s.is_safe));
+    let unsafe_box = facts.has_unsafe_box().then_some("bounding_box");
     object
-        .texts("unsafe", not_safe.map(|(key, _)| key))
+        .field("order", facts::order(reader, column))
+        .texts("geospatial_types", facts.shape_types())
+        .objects(
+            "bounding_box",
+            facts.axes(),
+            |(axis, [min, max]), object| {
+                object
+                    .field("axis", axis)
+                    .field("min", min)
+                    .field("max", max)
+            },
+        )
+        .texts("unsafe", not_safe.map(|&(key, _)| key).chain(unsafe_box))
         .field("min_exact", statistics.and_then(|s| s.is_min_value_exact))
         .field("max_exact", statistics.and_then(|s| s.is_max_value_exact))
         .field("distinct_count", statistics.and_then(|s| s.distinct_count));

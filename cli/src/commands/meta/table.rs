@@ -38,7 +38,7 @@ pub(super) fn print(
     let mut has_unsafe = false;
     for &index in row_groups {
         writeln!(out, "\n{}", heading(reader, index))?;
-        let mut faults = Vec::new();
+        let (mut shapes, mut faults) = (Vec::new(), Vec::new());
         match facts::chunks(reader, index, columns) {
             Ok(chunks) => {
                 let mut table = Table::new(&mut *out, &CHUNK_HEADER);
@@ -47,11 +47,16 @@ pub(super) fn print(
                     add_chunk(&mut table, chunk, &facts)?;
                     let shown = [facts.null_count(), facts.min(), facts.max()];
                     has_unsafe |= shown.iter().flatten().any(|stored| !stored.is_safe);
+                    has_unsafe |= facts.has_unsafe_box();
+                    shapes.extend(shapes_note(chunk, &facts));
                     faults.extend(facts.fault);
                 }
                 table.flush()?;
             }
             Err(fault) => faults.push(fault),
+        }
+        for note in shapes {
+            writeln!(out, "{}", escape_hidden(&note))?;
         }
         for fault in faults {
             writeln!(out, "unreadable: {}", escape_hidden(&fault.to_string()))?;
@@ -81,6 +86,18 @@ fn print_summary(reader: &Reader, out: &mut Stdout) -> io::Result<()> {
     if let Some(writer) = footer.created_by.as_deref() {
         let writer = shortened(writer.into(), 2 * LONGEST_METADATA);
         table.text("created by").text(writer).end_row()?;
+    }
+    for order in facts::OTHER_ORDERS {
+        let columns = reader.schema().columns().iter();
+        let ordered = columns.filter(|column| facts::order(reader, column) == Some(order));
+        let paths = Vec::from_iter(ordered.map(|column| column.path().to_string())).join(", ");
+        if !paths.is_empty() {
+            let paths = shortened(paths.as_str().into(), LONGEST_METADATA);
+            table
+                .text("order")
+                .text(format!("{order}: {paths}"))
+                .end_row()?;
+        }
     }
     if footer.encryption_algorithm.is_some() {
         table.text("encrypted").text("yes").end_row()?;
@@ -137,6 +154,26 @@ fn add_chunk(table: &mut Table<impl Write>, chunk: &Chunk, facts: &ChunkFacts) -
             .text(statistic(facts.max()));
     }
     table.end_row()
+}
+
+/// The geospatial statistics, which are too long for a cell.
+fn shapes_note(chunk: &Chunk, facts: &ChunkFacts) -> Option<String> {
+    let axes = facts.axes().map(|(axis, [min, max])| {
+        let wraps = if axis == "x" && min > max {
+            " (wraps)"
+        } else {
+            ""
+        };
+        format!("{axis} {min:?} to {max:?}{wraps}")
+    });
+    let mut ranges = Vec::from_iter(axes).join(", ");
+    if facts.has_unsafe_box() {
+        ranges += " (unsafe)";
+    }
+    let mut parts = vec![ranges, Vec::from_iter(facts.shape_types()).join(", ")];
+    parts.retain(|part| !part.is_empty());
+    (!parts.is_empty())
+        .then(|| format!("shapes of {}: {}", chunk.column().path(), parts.join("; ")))
 }
 
 fn statistic(stored: Option<Stored<'_>>) -> String {

@@ -1,4 +1,7 @@
-use parqodec::format::{BoundaryOrder, ColumnOrder, SizeStatistics, Statistics};
+use parqodec::format::{
+    BoundaryOrder, ColumnOrder, GeospatialStatistics, SizeStatistics, Statistics,
+};
+use parqodec::geospatial::BoundingBox;
 use parqodec::{BatchRef, ByteArrays};
 
 use crate::draft::*;
@@ -39,6 +42,34 @@ fn int96(max_day: u8) -> Draft {
     set_order(&mut draft, 0, ColumnOrder::Int96TimestampOrder);
     draft.statistics(0).max_value = Some(time(max_day, 0).into());
     draft
+}
+
+/// Makes the file a ring of this type, and returns its statistics. The ring is clockwise, and on
+/// the sphere its first edge rises to 54.7 degrees.
+fn ring<'a>(draft: &'a mut Draft, annotation: &str) -> &'a mut GeospatialStatistics {
+    let numbers = [0.0, 45.0, 90.0, 45.0, 45.0, 0.0, 0.0, 45.0].map(f64::to_le_bytes);
+    let mut shapes = ByteArrays::new();
+    let head = [1, 3, 0, 0, 0, 1, 0, 0, 0, 4, 0, 0, 0];
+    shapes
+        .push([&head[..], numbers.as_flattened()].concat())
+        .unwrap();
+    *draft = Draft::single(
+        &format!("required binary g ({annotation});"),
+        BatchRef::new(&shapes),
+    );
+    draft.metadata(0).geospatial_statistics.as_mut().unwrap()
+}
+
+fn set_box(stated: &mut GeospatialStatistics, x: [f64; 2], y: [f64; 2]) {
+    stated.bbox = Some(
+        BoundingBox {
+            x,
+            y,
+            z: None,
+            m: None,
+        }
+        .into(),
+    );
 }
 
 faults! {
@@ -105,6 +136,20 @@ faults! {
     [SizeStatistics] "should be [1, 1, 1, 5]" |d| sizes(d, SECOND).definition_level_histogram = Some(vec![1, 1, 1]);
     [SizeStatistics] "the offset index's" |d| d.offsets(TEXT).unencoded_byte_array_data_bytes = Some(vec![2, 4]);
     [SizeStatistics] "the column index's definition" |d| d.columns(TEXT).definition_level_histograms = Some(vec![1, 2, 1, 2]);
+
+    [] "" |d| _ = ring(d, "GEOMETRY");
+    [] "" |d| _ = ring(d, "GEOGRAPHY");
+    [] "" |d| ring(d, "GEOMETRY").geospatial_types = Some(vec![]);
+    [] "" |d| set_box(ring(d, "GEOGRAPHY"), [0.0, 90.0], [0.0, 55.0]);
+    [GeospatialStatistics] "leave out Polygon" |d| ring(d, "GEOMETRY").geospatial_types = Some(vec![1]);
+    [GeospatialStatistics] "Polygon twice" |d| ring(d, "GEOMETRY").geospatial_types = Some(vec![3, 1, 3]);
+    [GeospatialStatistics] "X from 0.0 to 89.0, but a shape reaches 90.0" |d| set_box(ring(d, "GEOMETRY"), [0.0, 89.0], [0.0, 45.0]);
+    [GeospatialStatistics] "reaches 54.7" |d| set_box(ring(d, "GEOGRAPHY"), [0.0, 90.0], [0.0, 45.0]);
+    [GeospatialStatistics] "X from 45.0 to 0.0" |d| set_box(ring(d, "GEOGRAPHY"), [45.0, 0.0], [0.0, 55.0]);
+    [Domain] "9 is not a byte order" |d| {
+        ring(d, "GEOMETRY");
+        d.edit_page(0, 0, |_, body| body[4] = 9);
+    };
 
     [PageIndex] "no offset index" |d| d.chunks[NUMBER].offsets = None;
     [PageIndex] "min_values has 1 elements" |d| _ = d.columns(NUMBER).min_values.pop();
