@@ -76,6 +76,8 @@ impl Chunk {
 
     /// The pages that start in `range`, whatever the metadata says of their place and their
     /// values. Their indices count from the first of them.
+    ///
+    /// The last may pass the end of `range` by up to 64 times the size of an average chunk.
     pub fn pages_in(&self, range: Range<u64>) -> PageReader {
         let end = range.end.min(self.reader.data_end());
         PageReader::new(self.clone(), range.start..end).uncounted()

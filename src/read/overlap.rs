@@ -14,7 +14,7 @@ const MOST_COVERS: u64 = 64;
 pub(super) struct Overlap {
     data_size: u64,
     /// Parts up to this size stay within the bound, even if every chunk has one.
-    harmless: u64,
+    pub(super) harmless: u64,
     /// Worked out only when a larger part is asked for.
     total: OnceLock<u64>,
 }

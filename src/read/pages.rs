@@ -62,7 +62,10 @@ impl PageReader {
 
     /// The bytes that the next page may take.
     fn room(&self) -> u64 {
-        let overrun = if self.is_uncounted { u64::MAX } else { OVERRUN };
+        let overrun = match self.is_uncounted {
+            true => self.chunk.reader.harmless_size().max(OVERRUN),
+            false => OVERRUN,
+        };
         let end = self.range.end.saturating_add(overrun);
         end.min(self.chunk.reader.data_end())
             .saturating_sub(self.range.start)

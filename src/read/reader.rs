@@ -181,6 +181,11 @@ impl Reader {
         &self.0.options.memory
     }
 
+    /// The bytes that every chunk could claim without making a great overlap.
+    pub(super) fn harmless_size(&self) -> u64 {
+        self.0.pages_overlap.harmless
+    }
+
     /// Fails if `size` bytes of pages are part of a great overlap.
     pub(super) fn check_pages_overlap(&self, size: u64) -> Result<()> {
         let sizes = self.flat_chunks().map(|chunk| chunk.total_compressed_size);

@@ -55,6 +55,14 @@ impl<'a> Scale<'a> {
         }
     }
 
+    /// The rule against bounds without a NaN count. Total order demands one.
+    pub(super) fn missing_nan_count(&self) -> Rule {
+        match self.is_total {
+            true => Rule::NanCount,
+            false => Rule::FloatStatistics,
+        }
+    }
+
     /// Whether `bound` can be compared. One in bytes can, even if it was cut short.
     pub(super) fn is_comparable(&self, bound: &[u8]) -> bool {
         match self.order {

@@ -75,7 +75,10 @@ pub(super) fn check_column_index(index: &ColumnIndex, scale: &Scale<'_>, notes: 
     if index.null_pages.contains(&false) {
         scale.check_usable("the column index's", notes);
         if index.nan_counts.is_none() && scale.order.is_some_and(Order::is_float) {
-            note!(notes, FloatStatistics, "the column index has no nan_counts");
+            notes.add(
+                scale.missing_nan_count(),
+                "the column index has no nan_counts",
+            );
         }
     }
     let (stated, wrong) = match index.boundary_order {
@@ -129,6 +132,18 @@ pub(super) fn check_entry(
             "the column index says that the page has only nulls, but it has {values} values"
         ),
         (true, 0) if min.is_empty() && max.is_empty() => {}
+        (false, 0)
+            if claims.scale.order.is_some()
+                && ![min, max]
+                    .iter()
+                    .all(|bound| claims.scale.is_comparable(bound)) =>
+        {
+            note!(
+                notes,
+                NullPage,
+                "the page has only nulls, but the column index neither says so nor has valid bounds for it"
+            )
+        }
         (_, 0) => note!(
             notes,
             BoundForm,

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 
 use parqodec::format::SortingColumn;
 use parqodec::statistics::Order;
-use parqodec::{Batch, Chunk, ColumnReader, Result, Value};
+use parqodec::{Batch, Chunk, ColumnReader, ErrorKind, Result, Value};
 
-use super::File;
 use super::bounds::Scale;
 use super::report::{Notes, note};
+use super::{File, Rule};
 
 /// Hands `value` to `work` in the form that statistics store.
 pub(super) fn with_stored<T>(value: Value<'_>, work: impl FnOnce(&[u8]) -> T) -> T {
@@ -81,6 +81,10 @@ fn check_rows(
                     first = Some((row, &*key))
                 }
                 Err(error) if error.io_error().is_some() => return Err(error),
+                // Only this check holds several columns at once.
+                Err(error) if error.kind() == ErrorKind::LimitExceeded => {
+                    return notes.failure(Rule::Limit, error);
+                }
                 // The checks of that chunk tell why.
                 Err(_) => return Ok(()),
                 Ok(_) => {}

@@ -67,13 +67,8 @@ impl Claims<'_> {
         if stated.min_value.is_some() || stated.max_value.is_some() {
             self.scale.check_usable(whose, notes);
             if stated.nan_count.is_none() && self.scale.order.is_some_and(Order::is_float) {
-                let rule = if self.scale.is_total {
-                    Rule::NanCount
-                } else {
-                    Rule::FloatStatistics
-                };
                 notes.add(
-                    rule,
+                    self.scale.missing_nan_count(),
                     format_args!("{whose} bounds come without a nan_count"),
                 );
             }
@@ -89,7 +84,9 @@ impl Claims<'_> {
         let (Some(stated), actual) = (stated, self.tally.nulls()) else {
             return;
         };
-        // Some writers leave out the entries of empty lists and of null ancestors.
+        // Some writers leave out the entries of empty lists and of null ancestors. Outside lists
+        // that is no harmless habit, since readers prune `IS NULL` by the count.
+        let is_repeated = self.scale.column.max_repetition_level() > 0;
         let [_, definition] = self.tally.histograms();
         let max = self.scale.column.max_definition_level();
         let is_optional = self.scale.column.field().repetition() == Repetition::Optional;
@@ -98,7 +95,7 @@ impl Claims<'_> {
             *left = left.saturating_sub(count);
             Some(*left)
         });
-        let rule = match others.any(|other| u64::try_from(stated) == Ok(other)) {
+        let rule = match is_repeated && others.any(|other| u64::try_from(stated) == Ok(other)) {
             true => Rule::NestedNullCount,
             false => Rule::NullCount,
         };

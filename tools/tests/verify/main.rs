@@ -4,6 +4,7 @@ mod corpus;
 mod damage;
 mod draft;
 mod faults;
+mod limits;
 mod sound;
 
 use std::collections::BTreeSet;

@@ -125,6 +125,20 @@ faults! {
     [NullCount] "null_count is 0, but should be 3" |d| d.statistics(SECOND).null_count = Some(0);
     [NestedNullCount] "null_count is 1, but should be 3" |d| d.statistics(SECOND).null_count = Some(1);
     [NestedNullCount] "null_count is 0, but should be 2" |d| d.statistics(FIRST).null_count = Some(0);
+    [NullCount] "null_count is 0, but should be 1" |d| {
+        let batch = BatchRef::new(&[1, 3]).with_definition(&[2, 0, 2]);
+        *d = Draft::single("optional group s { optional int32 x; }", batch);
+        d.statistics(0).null_count = Some(0);
+    };
+    [NullPage] "neither says so" |d| {
+        *d = Draft::single("optional int32 n;", BatchRef::new(&[0_i32; 0]).with_definition(&[0]));
+        d.columns(0).null_pages[0] = false;
+    };
+    [NanCount] "no nan_counts" |d| {
+        *d = Draft::single("required double x;", BatchRef::new(&[1.0]));
+        set_order(d, 0, ColumnOrder::Ieee754TotalOrder);
+        d.columns(0).nan_counts = None;
+    };
     [NanCount] "nan_count is 0, but should be 1" |d| d.statistics(FLOAT).nan_count = Some(0);
     [NanCount] "NaN count is 1, but should be 0" |d| d.columns(FLOAT).nan_counts = Some(vec![1, 1]);
     [] "" |d| d.statistics(TEXT).distinct_count = Some(3);
