@@ -57,6 +57,19 @@ fn a_right_reader_passes_and_nothing_is_left_behind() {
 }
 
 #[test]
+fn a_silent_reader_supports_only_files_without_rows() {
+    let arguments = "--count 40 --shrink 0 --only list,optional,empty-file";
+    let objects = failing(&Place::new(), "true", arguments);
+    let passing = objects
+        .iter()
+        .filter(|o| o["kind"] == "feature" && o["right"] != 0);
+    assert_eq!(
+        Vec::from_iter(passing.map(|o| &o["feature"])),
+        ["empty-file"]
+    );
+}
+
+#[test]
 fn each_failure_is_shrunk_kept_and_blamed() {
     let script = r#"
         if has "$1" UUID; then echo "no UUIDs in $1" >&2; exit 1; fi

@@ -11,7 +11,7 @@ use parqodec::Result;
 
 use super::worker::Worker;
 use super::{Cause, Failure, ReaderCommand, Report};
-use crate::generate::{Features, Generator};
+use crate::generate::{Feature, Features, Generator};
 
 /// Causes beyond these are reported as they were generated.
 const MOST_SHRUNK: usize = 60;
@@ -75,7 +75,14 @@ pub fn conform(reader: &ReaderCommand, options: &ConformOptions) -> Result<Repor
     outcomes.sort_by_key(|outcome| (outcome.features.len(), outcome.rows));
     let mut causes = find_causes(&outcomes, &mut workers, options)?;
     causes.sort_by_key(|cause| (cause.features.len(), cause.features));
-    let passed = |outcome: &Outcome| (outcome.features, outcome.failure.is_none());
+    let passed = |outcome: &Outcome| match outcome.failure {
+        // Printing nothing proves nothing about the types and encodings of a file without rows.
+        None if outcome.rows == 0 => {
+            let proven = Features::of(&[Feature::EmptyFile, Feature::EmptyRowGroups]);
+            (outcome.features & proven, true)
+        }
+        ref failure => (outcome.features, failure.is_none()),
+    };
     Ok(Report::new(
         &Vec::from_iter(outcomes.iter().map(passed)),
         causes,
