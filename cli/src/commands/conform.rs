@@ -72,7 +72,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let reader = reader.map_err(Failure::usage)?;
     check_directory(&arguments.output, arguments.force)?;
     let mut options = ConformOptions::default();
-    options.generator = arguments.cases.generator();
+    options.generator = arguments.cases.generator()?;
     options.seeds = arguments.cases.seeds(arguments.count)?;
     options.threads = arguments.threads.count();
     (options.timeout, options.shrink_tries) = (arguments.timeout, arguments.shrink);

@@ -59,12 +59,23 @@ fn features(text: &str) -> Result<Features, String> {
 }
 
 impl Cases {
-    pub(super) fn generator(&self) -> Generator {
+    pub(super) fn generator(&self) -> Result<Generator> {
         let generator = (self.without.iter().copied()).fold(Generator::new(), Generator::without);
-        match self.only.is_empty() {
-            true => generator,
-            false => generator.only(self.only.iter().copied().collect()),
+        if self.only.is_empty() {
+            return Ok(generator);
         }
+        let only: Features = self.only.iter().copied().collect();
+        let generator = generator.only(only);
+        // A run without the feature that was asked for would pass, and prove nothing.
+        for feature in only.iter() {
+            if let Some(needed) = generator.lacks_for(feature) {
+                let needed = Vec::from_iter(needed.iter().map(Feature::name)).join(" or ");
+                return Err(Failure::Refusal(format!(
+                    "no file can have {feature} while --only or --without leaves out {needed}"
+                )));
+            }
+        }
+        Ok(generator)
     }
 
     pub(super) fn seeds(&self, count: NonZeroU64) -> Result<RangeInclusive<u64>> {
@@ -79,8 +90,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     if arguments.list_features {
         return to_stdout(|out| list_features(format, out));
     }
-    let (generator, mut files) = (arguments.cases.generator(), Vec::new());
-    for seed in arguments.cases.seeds(arguments.count)? {
+    let (generator, mut files) = (arguments.cases.generator()?, Vec::new());
+    let seeds = arguments.cases.seeds(arguments.count)?;
+    if directory.is_dir() {
+        for seed in seeds.clone() {
+            check_outputs(directory, &seed.to_string(), arguments.force)?;
+        }
+    }
+    for seed in seeds {
         let case = generator.case(seed);
         let (path, size) = save(&case, directory, &seed.to_string(), arguments.force)?;
         files.push((seed, path, case.rows.len(), size, case.features()));
@@ -132,16 +149,21 @@ pub(super) fn save(
     force: bool,
 ) -> Result<(PathBuf, usize)> {
     fs::create_dir_all(directory).map_err(|cause| OutputError::wrap(directory.display(), cause))?;
+    let (path, [rows, file]) = check_outputs(directory, name, force)?;
+    let (expected, bytes) = (case.expected_rows()?, case.file()?);
+    // The rows go first, so that an interrupted run leaves no file without them.
+    rows.write(directory, |out| Ok(out.write_all(expected.as_bytes())?))?;
+    file.write(directory, |out| Ok(out.write_all(&bytes)?))?;
+    Ok((path, bytes.len()))
+}
+
+/// The file's path, and the outputs for its rows and for itself, if both may be written.
+fn check_outputs(directory: &Path, name: &str, force: bool) -> Result<(PathBuf, [Output; 2])> {
     let path = directory.join(format!("{name}.parquet"));
-    let paths = [path.clone(), path.with_extension("expected.jsonl")];
+    let paths = [path.with_extension("expected.jsonl"), path.clone()];
     let outputs = paths.map(|path| Output::new(path, force));
-    // Half a pair would mislead.
-    for output in &outputs {
+    for output in outputs.iter().rev() {
         output.replaced_file(directory)?;
     }
-    let contents = [case.file()?, case.expected_rows()?.into()];
-    for (output, bytes) in outputs.iter().zip(&contents) {
-        output.write(directory, |file| Ok(file.write_all(bytes)?))?;
-    }
-    Ok((path, contents[0].len()))
+    Ok((path, outputs))
 }

@@ -74,3 +74,19 @@ fn wrong_usage_is_explained() {
     assert!(place.ok("generate --list-features").contains("lz4-hadoop"));
     assert_eq!(place.files(), ["in.parquet"]);
 }
+
+#[test]
+fn a_refused_run_writes_nothing() {
+    let place = Place::new();
+    let refusal = |arguments: &str| {
+        let output = place.command(arguments).output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        crate::text(output.stderr)
+    };
+    std::fs::write(place.path("7.parquet"), "").unwrap();
+    let before = place.files();
+    assert!(refusal("generate --seed 5 --count 4").contains("7.parquet"));
+    assert!(refusal("generate --only list-tuple").ends_with("leaves out list\n"));
+    assert!(refusal("generate --only list --without list").ends_with("leaves out list\n"));
+    assert_eq!(place.files(), before);
+}

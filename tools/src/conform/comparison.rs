@@ -3,9 +3,11 @@
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use parqodec::Result;
 use parqodec::schema::LogicalType;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::report::shortened;
@@ -36,6 +38,8 @@ enum Form {
 /// let spaced = case.expected_rows()?.replace('}', ".0 }");
 /// assert_eq!(compare_rows(&case, spaced.as_bytes())?, None);
 /// assert!(compare_rows(&case, b"")?.is_some());
+/// let repeated = case.expected_rows()?.replace('{', r#"{"f0":null,"#);
+/// assert!(compare_rows(&case, repeated.as_bytes())?.is_some());
 /// # Ok::<(), parqodec::Error>(())
 /// ```
 pub fn compare_rows(case: &Case, printed: &[u8]) -> Result<Option<String>> {
@@ -61,6 +65,9 @@ fn compare_row(fields: &[Node], expected: &str, printed: &str) -> Option<String>
         let [expected, printed] = [expected, printed].map(|text| shortened(text, LONGEST_VALUE));
         Some(format!("{place}expected {expected}, got {printed}"))
     };
+    if serde_json::from_str::<&RawValue>(printed).is_err() {
+        return differ("not JSON: ", expected, printed);
+    }
     let (Some(ours), Some(theirs)) = (object(expected), object(printed)) else {
         return differ("", expected, printed);
     };
@@ -74,8 +81,27 @@ fn compare_row(fields: &[Node], expected: &str, printed: &str) -> Option<String>
     })
 }
 
+/// `None` if a key comes twice, which a map alone would hide.
 fn object(text: &str) -> Option<Object<'_>> {
-    serde_json::from_str(text).ok()
+    struct Unique;
+    impl<'a> Visitor<'a> for Unique {
+        type Value = Option<Object<'a>>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'a>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+            let (mut object, mut repeats) = (Object::new(), false);
+            while let Some((key, value)) = entries.next_entry()? {
+                repeats |= object.insert(key, value).is_some();
+            }
+            Ok((!repeats).then_some(object))
+        }
+    }
+    let mut json = serde_json::Deserializer::from_str(text);
+    let object = json.deserialize_map(Unique).ok()?;
+    json.end().ok().and(object)
 }
 
 /// `None` if `json` is no value of the node's type.

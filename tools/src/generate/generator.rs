@@ -58,6 +58,19 @@ impl Generator {
         self
     }
 
+    /// Features that are left out, of which `feature` needs one. `None` if it can come up.
+    ///
+    /// ```
+    /// # use parqodec_tools::generate::{Feature, Generator};
+    /// let generator = Generator::new().without(Feature::List);
+    /// assert_eq!(generator.lacks_for(Feature::ListTuple), Some(Feature::List.into()));
+    /// assert_eq!(generator.lacks_for(Feature::Map), None);
+    /// ```
+    pub fn lacks_for(&self, feature: Feature) -> Option<Features> {
+        let mut needed = [feature.into()].into_iter().chain(needs(feature));
+        needed.find(|&options| (options & self.allowed).is_empty())
+    }
+
     fn allows(&self, features: Features) -> bool {
         self.allowed.contains(features) && !self.combinations.iter().any(|&c| features.contains(c))
     }
