@@ -43,6 +43,13 @@ impl Trailer {
         })
     }
 
+    /// Where the footer starts in a file of `file_size` bytes, if it fits after the first magic.
+    pub fn footer_start(self, file_size: u64) -> Option<u64> {
+        let end = file_size.checked_sub(Self::SIZE as u64)?;
+        let start = end.checked_sub(self.footer_length.into())?;
+        (start >= MAGIC.len() as u64).then_some(start)
+    }
+
     /// The bytes to end a file with.
     pub fn encode(self) -> [u8; Self::SIZE] {
         let [a, b, c, d] = self.footer_length.to_le_bytes();

@@ -306,10 +306,7 @@ fn locate_footer(source: &dyn Source, size: u64) -> Result<Range<u64>> {
         ));
     }
     let length = trailer.footer_length;
-    match end
-        .checked_sub(length.into())
-        .filter(|&start| start >= MAGIC.len() as u64)
-    {
+    match trailer.footer_start(size) {
         Some(start) => Ok(start..end),
         None => Err(corrupt!("a footer of {length} bytes does not fit a file of {size}").at(end)),
     }
