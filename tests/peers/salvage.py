@@ -20,6 +20,7 @@ from values import Mismatch, expect
 
 GROUP = 2048  # DuckDB's smallest row group
 PAGE = 256
+SECTOR = 512
 ROWS = range(5 * GROUP)
 WORDS = ["ash", "birch", None, "cedar", "elm", "fir", "oak"]
 
@@ -126,8 +127,11 @@ class Check:
 
     def damaged_page(self, column: int) -> None:
         chunk = self.groups[2].column(column)
-        # A header is easy to spoil, but a body only if a checksum covers it.
-        for offset in [chunk.data_page_offset, end_of(chunk) - 1][: 1 + self.sample.has_checksums]:
+        # Without checksums, a body hides damage, and a first byte puts the page before in doubt.
+        offsets = [chunk.data_page_offset + 2]
+        if self.sample.has_checksums:
+            offsets += [chunk.data_page_offset, end_of(chunk) - 1]
+        for offset in offsets:
             damaged = bytearray(self.file)
             damaged[offset] ^= 0xFF
             report = self.salvage(bytes(damaged))
@@ -135,6 +139,12 @@ class Check:
             # The row before a version 1 page of lists might go on in it.
             most += "list" in chunk.path_in_schema
             expect(0 < report[-1]["rows_lost"] <= most, f"damage at {offset}: {report}")
+
+    def zeroed_sector(self, column: int) -> None:
+        chunk = self.groups[2].column(column)
+        for header in (chunk.data_page_offset, end_of(chunk)):
+            start = header // SECTOR * SECTOR
+            self.salvage(self.file[:start] + bytes(SECTOR) + self.file[start + SECTOR :])
 
 
 def end_of(chunk: Any) -> int:
@@ -156,6 +166,7 @@ def main() -> int:
             try:
                 check.missing_last_byte()
                 check.damaged_page(files % 4)
+                check.zeroed_sector(files % 4)
                 for share in [0.7, *shares]:
                     check.cut(share)
             except Mismatch as error:

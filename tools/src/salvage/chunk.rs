@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use parqodec::checks::Domain;
 use parqodec::encodings::levels;
 use parqodec::format::BoundaryOrder;
 use parqodec::schema::PhysicalType;
@@ -9,12 +10,20 @@ use parqodec::{Batch, Chunk, ColumnWriter, EncodedChunk, Reservation, Result, ne
 
 use super::placement::Placement;
 use super::window::Window;
-use super::{DamagedFile, corrupt};
+use super::{DamagedFile, corrupt, unless_damaged};
 use crate::rewrite;
 
-/// A copy with only those statistics that were compared with the values.
-pub(super) fn copy(chunk: &Chunk) -> Result<Option<EncodedChunk>> {
-    let Some(mut copy) = rewrite::copy_as_is(chunk)? else {
+/// A copy with only those statistics that were compared with the values, if one is sound and
+/// has just `rows` rows.
+pub(super) fn copy(
+    chunk: &Chunk,
+    placement: &Placement,
+    rows: u64,
+) -> Result<Option<EncodedChunk>> {
+    if !placement.can_be_copied || chunk.rows() != rows {
+        return Ok(None);
+    }
+    let Ok(Some(mut copy)) = unless_damaged(rewrite::copy_as_is(chunk))? else {
         return Ok(None);
     };
     copy.metadata.size_statistics = None;
@@ -69,6 +78,9 @@ pub(super) fn encode(
             && keeps_dictionary
             && head.is_dictionary()
             && !entries.is_empty()
+            && Domain::of(column)
+                .check((&**entries).into(), column)
+                .is_ok()
         {
             sieve.writer.start_dictionary(&**entries)?;
         }

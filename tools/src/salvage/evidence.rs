@@ -26,6 +26,8 @@ pub(super) struct Verdict {
     /// Whether the page has a null count of its own.
     pub(super) has_null_count: bool,
     pub(super) contradiction: Option<String>,
+    /// A value that the column's type forbids.
+    pub(super) outlier: Option<String>,
 }
 
 impl Evidence<'_> {
@@ -53,23 +55,22 @@ impl Evidence<'_> {
             ),
         ];
         let order = order.filter(|_| limits.iter().any(|limit| limit.0.is_some()));
-        // Within its bounds, even a value that the type forbids is what the writer meant.
-        let domain =
-            (!column.is_text() && bounds(self.chunk).is_none()).then(|| Domain::of(column));
+        let domain = (!column.is_text()).then(|| Domain::of(column));
 
-        let (mut extremes, mut nans, mut contradiction) =
-            (Extremes::keeping(usize::MAX), 0_u64, None);
+        let (mut extremes, mut nans, mut outlier) = (Extremes::keeping(usize::MAX), 0_u64, None);
         let count = decoder.decode(head, body, codec, |batch| {
             let values = batch.values.as_ref();
             nans = nans
                 .saturating_add(order.map_or(0, |order| extremes.observe(order, values) as u64));
             if let Some(Err(error)) = domain.as_ref().map(|domain| domain.check(values, column)) {
-                contradiction = Some(error.to_string());
+                outlier = Some(error.to_string());
             }
             each(batch);
             Ok(())
         })?;
 
+        // Within its bounds, even a value that the type forbids is what the writer meant.
+        let mut contradiction = outlier.clone().filter(|_| bounds(self.chunk).is_none());
         for (limit, what) in limits {
             let Some(((min, max), (order, (low, high)))) = limit.zip(order.zip(extremes.get()))
             else {
@@ -110,6 +111,7 @@ impl Evidence<'_> {
             nans,
             has_null_count,
             contradiction,
+            outlier,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Where the footer puts each chunk, checked against its neighbours.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use parqodec::format::{FlatChunk, Trailer};
@@ -14,6 +14,10 @@ pub(super) struct Extent {
     pub(super) bytes: Range<u64>,
     /// Where the next chunk or the footer starts.
     pub(super) limit: u64,
+    /// Where the next chunk ends, or 0 if none follows.
+    pub(super) next_end: u64,
+    /// Whether the footer puts an index or a Bloom filter right after it.
+    pub(super) precedes_index: bool,
     /// Whether a page that no chunk claims lies next to it.
     pub(super) is_doubtful: bool,
     overlaps: bool,
@@ -32,10 +36,16 @@ impl Extents {
         let data_end = reader
             .size()
             .saturating_sub(footer.bytes().len().saturating_add(Trailer::SIZE) as u64);
-        let mut chunks = Vec::new();
+        let (mut chunks, mut indexes) = (Vec::new(), HashSet::new());
         for (group, stored) in footer.row_groups.iter().enumerate() {
             let has_pages = |(_, flat): &(usize, &FlatChunk)| flat.num_values > 0;
-            for (column, _) in stored.columns.iter().enumerate().filter(has_pages) {
+            for (column, flat) in stored.columns.iter().enumerate().filter(has_pages) {
+                if !flat.is_encrypted {
+                    let entry = footer.column_chunk(flat).unwrap_or_default();
+                    let filter = entry.meta_data.and_then(|it| it.bloom_filter_offset);
+                    let starts = [entry.column_index_offset, entry.offset_index_offset, filter];
+                    indexes.extend(starts.into_iter().flatten().map(i64::cast_unsigned));
+                }
                 if let Ok(bytes) = reader
                     .chunk(group, column)
                     .and_then(|chunk| chunk.byte_range())
@@ -62,7 +72,9 @@ impl Extents {
             let end = before.as_ref().map_or(4, |before| before.bytes.end);
             extent.overlaps = end > extent.bytes.start;
             extent.is_doubtful = has_page(end..extent.bytes.start)?;
+            extent.precedes_index = indexes.contains(&extent.bytes.end);
             if let Some(before) = before {
+                before.next_end = extent.bytes.end;
                 before.limit = extent.bytes.start;
                 before.overlaps |= extent.overlaps;
                 before.is_doubtful |= extent.is_doubtful;

@@ -67,7 +67,8 @@ impl DamagedFile {
     /// Reads the footer, even if the eight bytes after it are missing or damaged. Failing that,
     /// rebuilds it from the page headers and `template`, which reads the whole file.
     ///
-    /// The footer counts against `memory`. A page that is larger than all of it is lost.
+    /// The footer and dictionaries count against `memory`. A page that needs more than all of it
+    /// is lost.
     ///
     /// # Errors
     ///
@@ -80,7 +81,7 @@ impl DamagedFile {
     ) -> Result<Self> {
         let source: Arc<dyn Source> = Arc::new(source);
         let size = source.size()?;
-        let (limit, mut options) = (memory.limit(), ReadOptions::default());
+        let mut options = ReadOptions::default();
         options.memory = memory;
         let stored = Reader::new(source.clone(), options.clone());
         let error = match unless_damaged(
@@ -100,7 +101,7 @@ impl DamagedFile {
         let is_parquet = source.read(0..size.min(4), Vec::new())? == MAGIC.as_slice();
         match template {
             Some(template) if is_parquet => {
-                let (bytes, tail) = rebuild(&*source, size, template, limit)?;
+                let (bytes, tail) = rebuild(&*source, size, template, &options.memory)?;
                 let reader = footer::reopen(&source, size, size, bytes, options)?;
                 Ok(Self {
                     tail,
@@ -134,9 +135,9 @@ impl DamagedFile {
         self.reader.schema()
     }
 
-    pub(super) fn decoder<'a>(&self, column: &'a Column) -> PageDecoder<'a> {
+    pub(super) fn decoder<'a>(&'a self, column: &'a Column) -> PageDecoder<'a> {
         let created_by = self.reader.footer().created_by.as_deref();
-        PageDecoder::new(column, created_by, self.reader.options().memory.limit())
+        PageDecoder::new(column, created_by, &self.reader.options().memory)
     }
 }
 

@@ -102,6 +102,11 @@ impl Head {
         self.header.compressed_page_size == self.header.uncompressed_page_size
     }
 
+    /// Whether the part of the body that a codec covers expands to nothing.
+    pub(super) fn is_hollow(&self) -> bool {
+        self.header.uncompressed_page_size as usize == self.levels_size
+    }
+
     /// Whether the body is the same under every codec.
     pub(super) fn ignores_codec(&self) -> bool {
         let is_raw = self.v2().is_some_and(|v2| v2.is_compressed == Some(false));

@@ -22,6 +22,7 @@ mod placement;
 mod rebuild;
 mod report;
 mod row_group;
+mod seam;
 mod survey;
 mod window;
 
@@ -108,7 +109,7 @@ pub fn salvage(
             break;
         }
         // If the file ends after the columns that are kept, their rows are all there.
-        let open = open.filter(|open| columns.last() == Some(&open.column) || open.column < 2);
+        let open = open.filter(|open| columns.last() == Some(&open.column));
         let chunks = pool.install(|| job.run(group, open, &mut report))?;
         if !chunks.is_empty() {
             writer = start()?.or(writer);

@@ -3,10 +3,14 @@
 use std::mem;
 use std::sync::Arc;
 
+use parqodec::checks::find_broken_list;
 use parqodec::encodings::{Decoder, ValueType, hybrid};
 use parqodec::format;
 use parqodec::schema::Column;
-use parqodec::{Batch, Bytes, Codec, Encoding, Error, ErrorKind, PageStreams, Result, Values};
+use parqodec::{
+    Batch, Budget, Bytes, Codec, Encoding, Error, ErrorKind, PageStreams, Reservation, Result,
+    Values, nesting,
+};
 
 use super::corrupt;
 use super::framing::{self, Slack};
@@ -25,6 +29,8 @@ pub(super) struct Count {
     pub(super) rows: u64,
     /// Whether its first entry belongs to a row of an earlier page.
     pub(super) continues: bool,
+    /// Whether some entries only stand for the slots of a null array.
+    pub(super) has_placeholders: bool,
     pub(super) slack: Slack,
 }
 
@@ -35,6 +41,9 @@ pub(super) struct PageDecoder<'a> {
     /// Whether the writer is one that puts zeros after the values.
     is_padded: bool,
     pub(super) dictionary: Option<Arc<Values>>,
+    memory: &'a Budget,
+    /// What the dictionary takes of it.
+    _held: Option<Reservation>,
     /// The last DELTA_BYTE_ARRAY value of the page before, which old writers borrow from.
     previous: Vec<u8>,
     batch: Batch,
@@ -42,7 +51,7 @@ pub(super) struct PageDecoder<'a> {
 }
 
 impl<'a> PageDecoder<'a> {
-    pub(super) fn new(column: &'a Column, created_by: Option<&str>, limit: usize) -> Self {
+    pub(super) fn new(column: &'a Column, created_by: Option<&str>, memory: &'a Budget) -> Self {
         let batch = Batch::for_column(column);
         Self {
             column,
@@ -53,9 +62,11 @@ impl<'a> PageDecoder<'a> {
             },
             is_padded: created_by.is_some_and(|writer| writer.starts_with("fastparquet")),
             dictionary: None,
+            memory,
+            _held: None,
             previous: Vec::new(),
             batch,
-            unpacker: Unpacker::new(limit),
+            unpacker: Unpacker::new(memory.limit()),
         }
     }
 
@@ -95,8 +106,23 @@ impl<'a> PageDecoder<'a> {
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
         let mut entries = Values::new(self.value_type);
-        Decoder::new(Encoding::Plain, self.value_type, data.clone())?
-            .read(head.count as usize, &mut entries)?;
+        // Entries point into their page, which therefore counts too.
+        let (mut size, limit) = (data.len(), self.memory.limit());
+        let (mut held, mut refusal) = (self.memory.reserve("a dictionary", size)?, None);
+        let mut allow = |more| {
+            size = size.saturating_add(more);
+            refusal = match size > limit {
+                true => Some(corrupt(format!(
+                    "a dictionary of {} entries is past the memory budget of {limit}",
+                    head.count
+                ))),
+                false => held.resize(size).err(),
+            };
+            refusal.is_none()
+        };
+        let mut decoder = Decoder::new(Encoding::Plain, self.value_type, data.clone())?;
+        let read = decoder.read_within(head.count as usize, false, &mut entries, &mut allow);
+        read.map_err(|error| refusal.unwrap_or_else(|| error.into()))?;
         let sizes = (head.count, entries.as_ref().plain_size() as u64);
         framing::values(
             data,
@@ -104,7 +130,7 @@ impl<'a> PageDecoder<'a> {
             sizes,
             self.is_padded,
         )?;
-        self.dictionary = Some(entries.into());
+        (self.dictionary, self._held) = (Some(entries.into()), Some(held));
         Ok(())
     }
 
@@ -129,7 +155,7 @@ impl<'a> PageDecoder<'a> {
         values.set_limit(self.unpacker.limit);
         values.swap_previous_value(&mut previous);
 
-        let (mut count, mut plain_size, mut last_level) = (Count::default(), 0_u64, None);
+        let (mut count, mut plain_size, mut levels) = (Count::default(), 0_u64, Default::default());
         while let size @ 1.. = head.count.saturating_sub(count.entries).min(BLOCK) as usize {
             let batch = &mut self.batch;
             batch.values.clear();
@@ -143,7 +169,7 @@ impl<'a> PageDecoder<'a> {
                 None => size,
             };
             values.read(present, &mut batch.values)?;
-            check_lists(self.column, batch, &mut last_level)?;
+            count.has_placeholders |= check_lists(self.column, batch, &mut levels)?;
             count.continues |=
                 count.entries == 0 && batch.repetition.first().is_some_and(|&level| level > 0);
             count.entries = count.entries.saturating_add(size as u64);
@@ -200,18 +226,29 @@ impl<'a> PageDecoder<'a> {
     }
 }
 
-/// An entry that continues a list must be an element of it, and so must the entry before.
-fn check_lists(column: &Column, batch: &Batch, last: &mut Option<u8>) -> Result<()> {
-    let lists = column.repeated_definition_levels();
-    for (&repeats, &defined) in batch.repetition.iter().zip(&batch.definition) {
-        let before = last.replace(defined).unwrap_or(defined);
-        let needed = lists.get(usize::from(repeats).wrapping_sub(1));
-        // Equal levels are DuckDB's placeholders for the slots of a null array.
-        if before != defined && needed.is_some_and(|&needed| before.min(defined) < needed) {
-            return Err(corrupt(
-                "a repetition level continues a list that is null or empty",
-            ));
-        }
+/// Fails if `batch` continues a list that is null or empty, other than with DuckDB's placeholders
+/// for the slots of a null array. Returns whether it has those. `levels` holds the block before.
+fn check_lists(column: &Column, batch: &Batch, levels: &mut [Vec<u8>; 2]) -> Result<bool> {
+    if batch.repetition.is_empty() {
+        return Ok(false);
     }
-    Ok(())
+    let [repetition, definition] = levels;
+    // The entry before a page's first is unknown, so that one stands in for it.
+    let before = definition.last().or(batch.definition.first()).copied();
+    repetition.clear();
+    repetition.push(0);
+    repetition.extend_from_slice(&batch.repetition);
+    definition.clear();
+    definition.extend(before);
+    definition.extend_from_slice(&batch.definition);
+    if find_broken_list(column, repetition, definition).is_none() {
+        return Ok(false);
+    }
+    nesting::drop_placeholders(column, repetition, definition);
+    match find_broken_list(column, repetition, definition) {
+        None => Ok(true),
+        Some(_) => Err(corrupt(
+            "a repetition level continues a list that is null or empty",
+        )),
+    }
 }

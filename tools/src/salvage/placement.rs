@@ -11,6 +11,8 @@ pub(super) struct Placement {
     /// The offset of each sound page, and the number of rows that start before it.
     pub(super) pages: Vec<(u64, u64)>,
     pub(super) losses: Vec<(Range<u64>, Fault)>,
+    /// The further losses unless the chunk is copied: pages with values that a writer refuses.
+    pub(super) outliers: Vec<(Range<u64>, Fault)>,
     /// The sound pages that have no checksum.
     pub(super) unchecked: u64,
     pub(super) can_be_copied: bool,
@@ -215,6 +217,11 @@ fn assign(pieces: &[Piece], counts: &[u64], may_span: bool) -> Option<Placement>
             Ok(count) if count.continues && row == 0 => return None,
             Ok(count) => {
                 placement.pages.push((piece.bytes.start, row));
+                if let Some(cause) = &piece.outlier {
+                    let fault = piece.fault(format!("{cause}, so it cannot be encoded anew"));
+                    let start = row.saturating_sub(count.continues.into());
+                    placement.outliers.push((start..end, fault));
+                }
                 placement.unchecked = placement
                     .unchecked
                     .saturating_add(piece.is_unchecked().into());

@@ -95,6 +95,19 @@ impl Job<'_> {
             }
             placements.push(placement);
         }
+        let mut keeps_outliers = rows == stored_rows && lost.iter().all(Range::is_empty);
+        for (chunk, placement) in chunks.iter().flatten().zip(&placements) {
+            if keeps_outliers && !placement.outliers.is_empty() {
+                keeps_outliers = chunk::copy(chunk, placement, rows)?.is_some();
+            }
+        }
+        if !keeps_outliers {
+            for (chunk, placement) in chunks.iter().flatten().zip(&mut placements) {
+                for (range, fault) in placement.outliers.drain(..) {
+                    lost.push(lose(range, fault, Some(chunk.column().path().clone())));
+                }
+            }
+        }
         let mut lost = merge(lost);
         let lost_rows: u64 = lost
             .iter()
@@ -172,10 +185,8 @@ impl Job<'_> {
         let mut held = held.collect::<Result<Vec<_>>>()?;
         let jobs = chunks.par_iter().zip(placements).zip(&mut held).enumerate();
         let results = jobs.map(|(position, ((source, placement), held))| {
-            if placement.can_be_copied
-                && lost.is_empty()
-                && source.rows() == kept
-                && let Ok(Some(copy)) = unless_damaged(chunk::copy(source))?
+            if lost.is_empty()
+                && let Some(copy) = chunk::copy(source, placement, kept)?
             {
                 return Ok((copy, true));
             }

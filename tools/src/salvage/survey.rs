@@ -13,7 +13,7 @@ use super::head::{Head, is_keys};
 use super::page::{Count, PageDecoder};
 use super::report::Fault;
 use super::window::Window;
-use super::{DamagedFile, unless_damaged};
+use super::{DamagedFile, seam, unless_damaged};
 
 /// A page, or the bytes between two pages.
 pub(super) struct Piece {
@@ -24,6 +24,8 @@ pub(super) struct Piece {
     pub(super) claim: Option<Claim>,
     /// Its first row according to the offset index.
     pub(super) indexed: Option<u64>,
+    /// Why a writer would refuse its values, although they are what was stored.
+    pub(super) outlier: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,13 +62,14 @@ pub(super) struct Survey {
     /// The entries according to the footer.
     pub(super) entries: u64,
     pub(super) is_repeated: bool,
-    /// Whether a copy would keep statistics or counts that are wrong.
+    /// Whether a copy would keep statistics, counts or levels that are wrong.
     pub(super) misleads: bool,
     /// Fingerprints of the groups shared with the columns before and after.
     pub(super) structure: [u64; 2],
 }
 
 struct Surveyor<'a> {
+    file: &'a DamagedFile,
     chunk: &'a Chunk,
     codec: Codec,
     encodings: Vec<Encoding>,
@@ -90,6 +93,7 @@ pub(super) fn survey(file: &DamagedFile, chunk: &Chunk, extent: Extent) -> Resul
         .filter(|pages| covers(pages, &extent.bytes));
     let page_summaries = unless_damaged(chunk.page_summaries())?.ok().flatten();
     let mut surveyor = Surveyor {
+        file,
         chunk,
         codec: chunk.codec()?,
         encodings: data_encodings(&metadata),
@@ -208,10 +212,22 @@ impl Surveyor<'_> {
             content: Ok(Count::default()),
             claim: None,
             indexed: None,
+            outlier: None,
         };
         match head {
             Some(head) => self.read_page(&mut piece, head, in_index)?,
             None => piece.reject("the page header is damaged"),
+        }
+        let end = piece.bytes.end;
+        if piece.is_unchecked()
+            && seam::is_torn(self.file, &self.survey.extent, &mut self.window, end)?
+        {
+            piece.reject(&format!(
+                "the page has no checksum, and the damage at offset {end} may have begun in it"
+            ));
+            if head.is_some_and(Head::is_dictionary) {
+                self.decoder.dictionary = None;
+            }
         }
         if piece.content.is_err() {
             self.decoder.skip();
@@ -240,7 +256,8 @@ impl Surveyor<'_> {
             header_bounds: self.statistics.min_value.is_some(),
         };
         let observe = |batch: &Batch| self.structure.observe(batch.as_ref());
-        piece.content = match evidence.judge(&mut self.decoder, (head, body), self.codec, observe) {
+        let verdict = evidence.judge(&mut self.decoder, (head, body), self.codec, observe);
+        piece.content = match unless_damaged(verdict)? {
             Ok(verdict) => {
                 let count = verdict.count;
                 let nulls = count.entries.saturating_sub(count.values);
@@ -248,7 +265,9 @@ impl Surveyor<'_> {
                     [v2.num_rows, v2.num_nulls].map(i64::from)
                         != [count.rows, nulls].map(u64::cast_signed)
                 });
-                self.survey.misleads |= miscounts || verdict.contradiction.is_some();
+                self.survey.misleads |=
+                    miscounts || count.has_placeholders || verdict.contradiction.is_some();
+                piece.outlier = verdict.outlier;
                 self.nans = self.nans.saturating_add(verdict.nans);
                 self.has_null_counts &= verdict.has_null_count || count.entries == 0;
                 // A checksum settles that the statistics are what is wrong.

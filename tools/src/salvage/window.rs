@@ -71,6 +71,15 @@ impl<'a> Window<'a> {
         Ok(self.bytes.slice(within(at)..within(end)))
     }
 
+    /// As [`read`](Self::read), for a few bytes that are no reason to read ahead.
+    pub(super) fn peek(&mut self, at: u64, size: u64) -> Result<Bytes> {
+        let end = at.saturating_add(size).min(self.end);
+        match self.bytes.is_empty() && at < end {
+            true => Ok(self.source.read(at..end, Vec::new())?),
+            false => self.read(at, size),
+        }
+    }
+
     pub(super) fn decode<T: Thrift>(&mut self, at: u64) -> Result<Found<T>> {
         let mut size = GUESSES.start;
         while size <= GUESSES.end && self.allowance > 0 {

@@ -97,6 +97,19 @@ fn a_cut_row_group_keeps_the_rows_that_the_chosen_columns_have() {
 }
 
 #[test]
+fn a_cut_in_the_second_column_costs_the_first_nothing() {
+    let file = mixed(&options("snappy", V1));
+    let (template, ids) = (
+        Template::like(&open(&file)),
+        rows_of(&open(&file), [0]).unwrap(),
+    );
+    for page in pages(&file, 2, 1) {
+        let outcome = try_salvage(&file[..body_byte(&page)], Some(&template), &[0]).unwrap();
+        assert_eq!(outcome.check(&ids).report.rows_kept, ROWS);
+    }
+}
+
+#[test]
 fn a_row_that_may_go_on_past_the_cut_is_dropped() {
     let file = spanning(16);
     let kept = |page: &Page| salvaged(&file, &file[..header_byte(page)]).report.rows_kept;

@@ -6,6 +6,8 @@ mod hostile;
 mod pages;
 mod properties;
 mod samples;
+mod seams;
+mod values;
 
 use std::ops::Range;
 

@@ -11,13 +11,13 @@ use std::rc::Rc;
 
 use parqodec::format::Statistics;
 use parqodec::schema::{Column, PhysicalType};
-use parqodec::{Codec, Result, Source};
+use parqodec::{Budget, Codec, Result, Source};
 
 use super::inventory::Page;
-use crate::salvage::Template;
 use crate::salvage::evidence::Evidence;
 use crate::salvage::page::{Count, PageDecoder};
 use crate::salvage::window::Window;
+use crate::salvage::{Template, unless_damaged};
 
 /// A page taken as part of a column.
 pub(super) enum Fit {
@@ -72,8 +72,7 @@ pub(super) struct Fits<'a> {
     source: &'a dyn Source,
     template: &'a Template,
     pages: &'a [Page],
-    /// The most bytes of one page.
-    limit: usize,
+    memory: &'a Budget,
     /// The pages that must start a chunk, then the number of pages.
     starts: Vec<usize>,
     /// For each column, the first one that admits just the same pages.
@@ -86,7 +85,7 @@ impl<'a> Fits<'a> {
         source: &'a dyn Source,
         template: &'a Template,
         pages: &'a [Page],
-        limit: usize,
+        memory: &'a Budget,
     ) -> Self {
         let mut firsts = HashMap::new();
         let kind = |column: &Column| {
@@ -104,7 +103,7 @@ impl<'a> Fits<'a> {
         Self {
             source,
             template,
-            limit,
+            memory,
             pages,
             starts: starts.chain([pages.len()]).collect(),
             kinds: template.schema.columns().iter().map(kind).collect(),
@@ -156,7 +155,8 @@ impl<'a> Fits<'a> {
             self.source,
             pages[0].bytes.start..pages[pages.len() - 1].bytes.end,
         );
-        let mut decoder = PageDecoder::new(column, self.template.created_by.as_deref(), self.limit);
+        let mut decoder =
+            PageDecoder::new(column, self.template.created_by.as_deref(), self.memory);
         let is_bytes = matches!(
             column.physical_type(),
             PhysicalType::ByteArray | PhysicalType::FixedLenByteArray(_)
@@ -185,7 +185,7 @@ impl<'a> Fits<'a> {
             }
             let codec = page.codec.unwrap_or(Codec::Uncompressed);
             let verdict = evidence.judge(&mut decoder, (&head, window.body(&head)?), codec, |_| ());
-            let count = verdict
+            let count = unless_damaged(verdict)?
                 .map_err(|error| error.to_string())
                 .and_then(|it| it.contradiction.map_or(Ok(it.count), Err));
             let is_first = !matches!(fits.last(), Some(Fit::Misfit(_)));

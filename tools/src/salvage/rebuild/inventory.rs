@@ -28,13 +28,21 @@ pub(super) struct Page {
     has_keys: bool,
     has_checksum: bool,
     pub(super) encoding: Encoding,
-    /// `None` if any codec would do, or none does.
+    /// A codec that unpacks it. `None` if any would do, or none does.
     pub(super) codec: Option<Codec>,
+    is_hollow: bool,
     /// Whether it fails its checksum, or no codec unpacks it.
     pub(super) is_damaged: bool,
     /// Whether a chunk must start here, and whether one may.
     pub(super) must_start: bool,
     pub(super) may_start: bool,
+}
+
+impl Page {
+    /// Codecs can agree on how to store nothing: a zero byte is both Snappy and LZ4.
+    pub(super) fn certain_codec(&self) -> Option<Codec> {
+        self.codec.filter(|_| !self.is_hollow)
+    }
 }
 
 #[derive(Default)]
@@ -54,6 +62,16 @@ impl Inventory {
         let mut at = MAGIC.len() as u64;
         let cut_short = || format!("the file ends at {size} bytes, without a footer");
         let cause = loop {
+            if Some(at) == footer_start
+                && !matches!(window.read(at, 2)?[..], [0x15, 2 | 4])
+                && let Some(start) = inventory.drop_torn(at)
+            {
+                let cause = format!(
+                    "the page has no checksum, and the damage at offset {at} may have begun in it"
+                );
+                at = start;
+                break Some(cause);
+            }
             if Some(at) == footer_start || window.starts_footer(at)? {
                 inventory.seal();
                 break None;
@@ -80,14 +98,10 @@ impl Inventory {
                     at = end;
                 }
                 Found::Nothing if !is_cut => {
-                    // What overwrote these bytes may have begun in the page before.
-                    let touches = |page: &mut Page| page.bytes.end == at && !page.has_checksum;
-                    let page = inventory.pages.pop_if(touches);
-                    inventory.is_sealed |= page.as_ref().is_some_and(|page| page.must_start);
                     let cause = format!(
                         "there is no page header at offset {at}, and no footer to say what follows"
                     );
-                    at = page.map_or(at, |page| page.bytes.start);
+                    at = inventory.drop_torn(at).unwrap_or(at);
                     break Some(cause);
                 }
                 _ => break Some(cut_short()),
@@ -100,6 +114,14 @@ impl Inventory {
         });
         inventory.bind_keys();
         Ok(inventory)
+    }
+
+    /// What overwrote the bytes at `at` may have begun in the page before. Drops that page unless
+    /// it has a checksum, and returns its start.
+    fn drop_torn(&mut self, at: u64) -> Option<u64> {
+        let page = (self.pages).pop_if(|page| page.bytes.end == at && !page.has_checksum)?;
+        self.is_sealed |= page.must_start;
+        Some(page.bytes.start)
     }
 
     /// Ends the current chunk. One with only a dictionary belongs to an empty row group.
@@ -130,7 +152,11 @@ impl Inventory {
         // A chunk has one codec, and after its keys one encoding.
         let differs = |before: &Page| {
             let has_values = !(before.is_dictionary || before.has_keys || head.has_keys());
-            before.codec.zip(codec).is_some_and(|(a, b)| a != b)
+            !head.is_hollow()
+                && before
+                    .certain_codec()
+                    .zip(codec)
+                    .is_some_and(|(a, b)| a != b)
                 || has_values && before.encoding != head.encoding
         };
         let must_start = self.is_sealed || before.is_none_or(differs);
@@ -144,6 +170,7 @@ impl Inventory {
             has_checksum: head.header.crc.is_some(),
             encoding: head.encoding,
             codec,
+            is_hollow: head.is_hollow(),
             is_damaged,
             must_start,
             may_start: true,
@@ -198,5 +225,5 @@ fn stated_footer_start(window: &mut Window<'_>) -> Result<Option<u64>> {
     let trailer = tail
         .first_chunk()
         .and_then(|&tail| Trailer::decode(tail).ok());
-    Ok(trailer.and_then(|trailer| end.checked_sub(trailer.footer_length.into())))
+    Ok(trailer.and_then(|trailer| trailer.footer_start(window.end())))
 }

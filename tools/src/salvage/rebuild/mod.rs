@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use parqodec::format::{ColumnChunk, FileMetaData, RowGroup, Thrift};
 use parqodec::schema::Column;
-use parqodec::{ChunkBuilder, Codec, Error, ErrorKind, Result, Source};
+use parqodec::{Budget, ChunkBuilder, Codec, Error, ErrorKind, Result, Source};
 
 use super::Template;
 use super::report::Fault;
@@ -38,7 +38,7 @@ pub(super) fn rebuild(
     source: &dyn Source,
     size: u64,
     template: &Template,
-    limit: usize,
+    memory: &Budget,
 ) -> Result<(Vec<u8>, Option<Tail>)> {
     let columns = template.schema.columns();
     if columns.is_empty() {
@@ -47,12 +47,12 @@ pub(super) fn rebuild(
             "the schema has no columns",
         ));
     }
-    let inventory = Inventory::take(source, size, limit)?;
+    let inventory = Inventory::take(source, size, memory.limit())?;
     let pages = &inventory.pages[..];
     let mut readings = Readings::new(
         &inventory,
         template,
-        Fits::new(source, template, pages, limit),
+        Fits::new(source, template, pages, memory),
     );
     let (mut groups, parting) = readings.agree()?;
 
@@ -178,9 +178,8 @@ fn certain_start(
 }
 
 fn entry(column: &Column, pages: &[Page]) -> Result<ColumnChunk> {
-    let codec = pages
-        .iter()
-        .find_map(|page| page.codec)
+    let codec = (pages.iter().find_map(Page::certain_codec))
+        .or_else(|| pages.iter().find_map(|page| page.codec))
         .unwrap_or(Codec::Uncompressed);
     let mut metadata = ChunkBuilder::new(column, codec)?.finish(0).metadata;
     if let Some((first, last)) = pages.first().zip(pages.last()) {

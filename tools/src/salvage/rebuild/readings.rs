@@ -176,6 +176,11 @@ impl<'a> Readings<'a> {
                 break;
             }
         }
+        if steps.is_empty() {
+            self.fail(start, 0, || {
+                "no row starts in the pages that could be its chunk".into()
+            });
+        }
         Ok(steps)
     }
 
