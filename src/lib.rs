@@ -26,6 +26,7 @@
 //! |---|---|
 //! | Read values and levels | [`Reader`], [`ColumnReader`] |
 //! | See metadata, statistics and raw pages | [`Chunk`] |
+//! | Read only the rows that match | [`select`] |
 //! | Write | [`Writer`], [`WriteOptions`] |
 //! | Write columns in parallel, or raw pages | [`ColumnWriters`], [`ChunkBuilder`] |
 //! | Turn levels into offsets and null masks, and back | [`nesting`] |
@@ -36,6 +37,7 @@
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod batch;
+mod bloom_filter;
 mod budget;
 mod error;
 pub mod geospatial;
@@ -54,6 +56,7 @@ pub use parqodec_format as format;
 pub use parqodec_schema as schema;
 
 pub use batch::{Batch, BatchRef};
+pub use bloom_filter::BloomFilter;
 pub use budget::{Budget, Reservation};
 pub use compression::{Codec, Compression};
 pub use encodings::{ByteArrays, Encoding, FixedArrays, Value, Values, ValuesRef};
@@ -78,5 +81,6 @@ pub mod checks {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/reading.md")]
 #[doc = include_str!("../docs/limits.md")]
+#[doc = include_str!("../docs/selecting.md")]
 #[doc = include_str!("../docs/writing.md")]
 struct Manual;

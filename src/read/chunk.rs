@@ -181,6 +181,15 @@ impl Chunk {
     /// For each data page, the statistics that are safe to prune with. `None` if the chunk has no
     /// page index, or one that contradicts itself.
     pub fn page_summaries(&self) -> Result<Option<Vec<PageSummary>>> {
+        let index = self.page_index(&mut self.reader.budget().nothing("the summary"))?;
+        Ok(index.map(|(summaries, _)| summaries))
+    }
+
+    /// The same with the offset index that they come from. `reservation` grows to cover them.
+    pub(crate) fn page_index(
+        &self,
+        reservation: &mut Reservation,
+    ) -> Result<Option<(Vec<PageSummary>, OffsetIndex)>> {
         let trust = self.trust();
         let indexes = self.read_column_index()?.zip(self.read_offset_index()?);
         let Some(((bounds, for_bounds), (pages, _for_pages))) = indexes else {
@@ -189,8 +198,8 @@ impl Chunk {
         // The bounds are copied, and the list doubles as it grows.
         let list =
             (pages.page_locations.len()).saturating_mul(const { 3 * size_of::<PageSummary>() });
-        let _reservation = self.reserve("the summary", list.saturating_add(for_bounds.size()))?;
-        Ok(trust.pages(&bounds, &pages, self.rows))
+        self.locating(|| reservation.resize(list.saturating_add(for_bounds.size())))?;
+        Ok(trust.pages(&bounds, &pages, self.rows).zip(Some(pages)))
     }
 
     /// Reads the column index as stored.
@@ -223,6 +232,11 @@ impl Chunk {
 
     /// Reads the Bloom filter as stored: its header, then its bit set.
     pub fn bloom_filter(&self) -> Result<Option<Bytes>> {
+        self.bloom_filter_below(u64::MAX)
+    }
+
+    /// The same, unless its header shows it to have `limit` bytes or more.
+    pub(crate) fn bloom_filter_below(&self, limit: u64) -> Result<Option<Bytes>> {
         const WHAT: &str = "the Bloom filter";
         const HEADER_GUESS: i64 = 256;
         let Some(offset) = self
@@ -239,7 +253,8 @@ impl Chunk {
             let (header, size) = BloomFilterHeader::decode(&head)
                 .map_err(|error| Error::thrift(&error, offset.cast_unsigned()))?;
             let size = i64::from(header.num_bytes.cast_unsigned()).saturating_add(size as i64);
-            self.read_metadata(WHAT, offset, size).map(Some)
+            let filter = || self.read_metadata(WHAT, offset, size);
+            (size.cast_unsigned() < limit).then(filter).transpose()
         })
     }
 
@@ -247,7 +262,7 @@ impl Chunk {
         self.locating(|| self.reader.budget().reserve(what, size))
     }
 
-    fn entry(&self) -> Result<ColumnChunk> {
+    pub(crate) fn entry(&self) -> Result<ColumnChunk> {
         self.locating(|| self.reader.entry(&self.flat))
     }
 

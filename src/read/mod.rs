@@ -18,11 +18,13 @@ mod streams;
 mod target;
 
 pub use chunk::Chunk;
+pub(crate) use chunk_decoder::read_dictionary;
 pub use column::ColumnReader;
 pub use options::ReadOptions;
 pub use page::Page;
 pub(crate) use page::data_page_facts;
 pub use page_decoder::{PageBody, PageContents, PageDecoder};
+pub(crate) use page_map::{PageMap, hint};
 pub use pages::PageReader;
 pub use reader::Reader;
 pub use streams::PageStreams;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Chunk, Page};
 use crate::error::corrupt;
-use crate::format::PageLocation;
+use crate::format::{OffsetIndex, PageLocation};
 use crate::select::length;
 use crate::{ErrorKind, Reservation, Result, RowSelection};
 
@@ -26,14 +26,15 @@ pub(super) struct Extent {
 
 impl PageMap {
     /// `None` if the chunk has no offset index, or one that does not fit it.
-    pub(crate) fn of(chunk: &Chunk) -> Result<Option<Self>> {
-        let Some(index) = hint(chunk.offset_index())? else {
-            return Ok(None);
-        };
-        let (locations, bytes) = (index.page_locations, chunk.byte_range()?);
+    pub(super) fn of(chunk: &Chunk) -> Result<Option<Self>> {
+        hint(chunk.offset_index())?.map_or(Ok(None), |index| Self::new(chunk, &index))
+    }
+
+    pub(crate) fn new(chunk: &Chunk, index: &OffsetIndex) -> Result<Option<Self>> {
+        let (locations, bytes) = (&index.page_locations, chunk.byte_range()?);
         let size = locations.len().saturating_mul(size_of::<Extent>());
         let _reservation = chunk.reader.budget().reserve("the offset index", size)?;
-        let Some(pages) = tile(&locations, chunk.rows, &bytes) else {
+        let Some(pages) = tile(locations, chunk.rows, &bytes) else {
             return Ok(None);
         };
         let first = pages.first().map_or(0, |page| page.bytes.start);
@@ -48,7 +49,7 @@ impl PageMap {
     }
 
     /// The bytes of the dictionary and of the pages that hold any of `rows`.
-    pub(crate) fn ranges(&self, rows: &RowSelection) -> Vec<Range<u64>> {
+    fn ranges(&self, rows: &RowSelection) -> Vec<Range<u64>> {
         let pages = (self.pages.iter()).filter(|page| rows.overlaps(page.rows.clone()));
         let pages = pages.map(|page| page.bytes.clone());
         // Bytes merge as rows do.

@@ -135,6 +135,9 @@ fn compare_decimals(a: &[u8], b: &[u8]) -> Ordering {
     let is_negative = |number: &[u8]| number.first().is_some_and(|&byte| byte >= 0x80);
     // Numbers of one sign, extended to one length, order as their bytes do.
     is_negative(b).cmp(&is_negative(a)).then_with(|| {
+        if a.len() == b.len() {
+            return a.cmp(b);
+        }
         let fill = if is_negative(a) { &0xff } else { &0 };
         let padding =
             |to: &[u8], of: &[u8]| std::iter::repeat_n(fill, to.len().saturating_sub(of.len()));

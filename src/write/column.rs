@@ -248,6 +248,8 @@ impl ColumnWriter {
         self.values.start_chunk();
         let mut chunk = self.chunk.finish(mem::take(&mut self.rows));
         chunk.fingerprints = Some(self.structure.finish());
+        chunk.bloom_filter =
+            (self.values.bloom_filter.as_mut()).map(|filter| filter.finish().encode().into());
         let collected = self.statistics.finish();
         if self.settings.statistics != StatisticsLevel::None {
             chunk.metadata.statistics = Some(collected.statistics);

@@ -2,6 +2,7 @@
 
 mod auto;
 mod blocks;
+mod bloom;
 mod chunk;
 mod column;
 mod column_writers;

@@ -1,6 +1,7 @@
 use super::orders::Orders;
+use crate::bloom_filter::check_rate;
 use crate::error::invalid;
-use crate::schema::Column;
+use crate::schema::{Column, PhysicalType};
 use crate::{Compression, Encoding, Result, Schema, mapping};
 
 /// How to encode a column's values.
@@ -94,6 +95,8 @@ pub struct ColumnOptions {
     compression: Option<Compression>,
     encoding: Option<EncodingChoice>,
     statistics: Option<StatisticsLevel>,
+    /// The bits of the rate, so that options can be `Eq`.
+    bloom_filter: Option<u64>,
 }
 
 impl ColumnOptions {
@@ -117,6 +120,13 @@ impl ColumnOptions {
     /// Which statistics to write.
     pub fn statistics(mut self, statistics: StatisticsLevel) -> Self {
         self.statistics = Some(statistics);
+        self
+    }
+
+    /// A Bloom filter for each chunk, sized so that its distinct values give at most this
+    /// false-positive `rate`, which must be at least 1e-9 and below 1. Booleans get none.
+    pub fn bloom_filter(mut self, rate: f64) -> Self {
+        self.bloom_filter = Some(rate.to_bits());
         self
     }
 }
@@ -145,6 +155,8 @@ pub(super) struct Settings {
     pub(super) compression: Compression,
     pub(super) encoding: EncodingChoice,
     pub(super) statistics: StatisticsLevel,
+    pub(super) bloom_filter: Option<u64>,
+    pub(super) exact_bloom_filters: bool,
     pub(super) header_statistics: bool,
     pub(super) checksums: bool,
     pub(super) page_version: PageVersion,
@@ -166,6 +178,8 @@ impl WriteOptions {
                 compression: Compression::default(),
                 encoding: EncodingChoice::Default,
                 statistics: StatisticsLevel::All,
+                bloom_filter: None,
+                exact_bloom_filters: false,
                 header_statistics: false,
                 checksums: true,
                 page_version: PageVersion::V1,
@@ -202,6 +216,13 @@ impl WriteOptions {
     /// for readers that do not know the page index. Off by default.
     pub fn page_header_statistics(mut self, enabled: bool) -> Self {
         self.all.header_statistics = enabled;
+        self
+    }
+
+    /// Whether Bloom filters take only the bytes that their rate needs. By default their size is
+    /// rounded up to a power of two, because Arrow C++ refuses any other.
+    pub fn exact_bloom_filters(mut self, enabled: bool) -> Self {
+        self.all.exact_bloom_filters = enabled;
         self
     }
 
@@ -269,12 +290,17 @@ impl WriteOptions {
         };
         let mut all: Vec<_> = schema.columns().iter().map(fit).collect();
         for (columns, options) in &self.columns {
+            (options.bloom_filter.map(f64::from_bits)).map_or(Ok(()), check_rate)?;
             for index in columns.indices(schema)? {
                 let settings = &mut all[index];
                 settings.orders = options.orders.or(settings.orders);
                 settings.compression = options.compression.unwrap_or(settings.compression);
                 settings.encoding = options.encoding.unwrap_or(settings.encoding);
                 settings.statistics = options.statistics.unwrap_or(settings.statistics);
+                // PLAIN gives a boolean no bytes of its own to hash.
+                if schema.columns()[index].physical_type() != PhysicalType::Boolean {
+                    settings.bloom_filter = options.bloom_filter.or(settings.bloom_filter);
+                }
                 check_encoding(settings.encoding, &schema.columns()[index])?;
             }
         }

@@ -1,5 +1,6 @@
 //! The values of a chunk: through a dictionary while that lasts, then through an encoder.
 
+use super::bloom::FilterBuilder;
 use super::dictionary::Dictionary;
 use super::domain::Domain;
 use super::options::Settings;
@@ -22,6 +23,8 @@ pub(super) struct ValueWriter {
     /// The size of the entries that the caller started the dictionary with.
     given_size: Option<usize>,
     domain: Domain,
+    /// It takes each of the dictionary's entries once, and each value that goes past it.
+    pub(super) bloom_filter: Option<Box<FilterBuilder>>,
     /// The order of the statistics, if any are wanted.
     order: Option<Order>,
 }
@@ -42,6 +45,8 @@ impl ValueWriter {
             has_key_pages: false,
             given_size: None,
             domain: Domain::of(column),
+            bloom_filter: (settings.bloom_filter.map(f64::from_bits))
+                .map(|rate| FilterBuilder::new(rate, !settings.exact_bloom_filters).into()),
             order,
         };
         writer.start_chunk();
@@ -64,8 +69,11 @@ impl ValueWriter {
         entries: ValuesRef<'_>,
         column: &Column,
     ) -> Result<()> {
-        self.domain
-            .check(self.dictionary.insert(entries, 0)?, column)?;
+        let new_entries = self.dictionary.insert(entries, 0)?;
+        self.domain.check(new_entries, column)?;
+        if let Some(filter) = &mut self.bloom_filter {
+            filter.insert(new_entries);
+        }
         self.dictionary.keys.clear();
         (self.uses_keys, self.has_key_pages) = (true, true);
         self.given_size = Some(self.dictionary.size);
@@ -82,11 +90,15 @@ impl ValueWriter {
     ) -> Result<()> {
         page.values += values.len();
         page.plain_size += plain_size;
-        if self.uses_keys {
-            let new_entries = self.dictionary.insert(values, plain_size)?;
-            self.domain.check(new_entries, column)?;
-        } else {
-            self.domain.check(values, column)?;
+        let unseen = match self.uses_keys {
+            true => self.dictionary.insert(values, plain_size)?,
+            false => values,
+        };
+        self.domain.check(unseen, column)?;
+        if let Some(filter) = &mut self.bloom_filter {
+            filter.insert(unseen);
+        }
+        if !self.uses_keys {
             self.encoder.write(values)?;
         }
         if let Some(order) = self.order.filter(|&order| !self.observes_entries(order)) {

@@ -84,7 +84,7 @@ fn is_float(column: &Column) -> bool {
     ) || column.logical_type() == Some(&LogicalType::Float16)
 }
 
-fn has_order(column: &Column) -> bool {
+pub(crate) fn has_order(column: &Column) -> bool {
     use LogicalType::{Geography, Geometry, Interval, Null, Unrecognized};
     let unordered = matches!(
         column.logical_type(),

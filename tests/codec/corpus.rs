@@ -114,6 +114,35 @@ fn plain_files_match_the_parquet_crate() {
     }
 }
 
+/// The files of both folders that are readable and quick to read.
+pub(crate) fn small_sound_files() -> Vec<(String, Bytes)> {
+    let mut all = files(&["parquet-testing/data"], 65);
+    all.extend(files(&["quirks"], 34));
+    all.retain(|(name, bytes)| {
+        name != HUGE && !CORRUPT.contains(&name.as_str()) && bytes.len() < 1 << 20
+    });
+    all
+}
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
+fn bloom_filters_of_other_writers_hold_their_values() {
+    for name in ["stats", "with_length"] {
+        let file = load(
+            "parquet-testing/data",
+            &format!("data_index_bloom_encoding_{name}"),
+        );
+        assert_eq!(crate::bloom_filters::find_all_values(&file), 14);
+    }
+    let stored = |name| fs::read(corpus().join("parquet-testing/data").join(name)).unwrap();
+    let filter = parqodec::BloomFilter::decode(&stored("bloom_filter.xxhash.bin")).unwrap();
+    let words = ["hello", "parquet", "bloom", "filter", "other"];
+    let found = words.map(|word| filter.may_contain(Value::Bytes(word.as_bytes())));
+    assert_eq!(found, [true, true, true, true, false]);
+    // A draft of the format, with another header and hash.
+    assert!(parqodec::BloomFilter::decode(&stored("bloom_filter.bin")).is_err());
+}
+
 /// The rows of an optional INT32 column without nulls.
 fn numbers(values: impl IntoIterator<Item = i32>) -> Vec<Row> {
     let values = Vec::from_iter(values.into_iter().map(|value| value.to_le_bytes().into()));

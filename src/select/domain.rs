@@ -1,0 +1,275 @@
+//! The values of any column as keys that are in a total order.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use super::Literal;
+use crate::error::invalid;
+use crate::schema::{Column, LogicalType, PhysicalType};
+use crate::statistics::{Bounds, Order};
+use crate::{BloomFilter, Result, Value};
+
+const NANOS_PER_DAY: i64 = 86_400_000_000_000;
+
+/// All keys of one column are of one kind.
+#[derive(Clone, Debug)]
+pub(super) enum Key<'a> {
+    Number(i128),
+    Bytes(Cow<'a, [u8]>),
+}
+
+/// The key of every NaN.
+pub(super) const NAN: i128 = i64::MAX as i128;
+
+/// How a column's values become keys.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Domain {
+    order: Order,
+    physical: PhysicalType,
+    /// For an unsigned integer of 8 or 16 bits, how many values there are. Writers without unsigned
+    /// types may store the upper half as negative numbers.
+    modulus: Option<i32>,
+}
+
+impl Domain {
+    pub(super) fn of(column: &Column) -> Self {
+        let physical = column.physical_type();
+        let order = Order::of(column).unwrap_or(match physical {
+            PhysicalType::Boolean => Order::Boolean,
+            PhysicalType::Int32 => Order::Int32,
+            PhysicalType::Int64 => Order::Int64,
+            PhysicalType::Int96 => Order::Int96Timestamp,
+            PhysicalType::Float => Order::Float,
+            PhysicalType::Double => Order::Double,
+            PhysicalType::ByteArray | PhysicalType::FixedLenByteArray(_) => Order::Bytes,
+        });
+        let modulus = match column.logical_type() {
+            Some(LogicalType::Integer {
+                bits: 8,
+                signed: false,
+            }) => Some(1 << 8),
+            Some(LogicalType::Integer {
+                bits: 16,
+                signed: false,
+            }) => Some(1 << 16),
+            _ => None,
+        };
+        Self {
+            order,
+            physical,
+            modulus,
+        }
+    }
+
+    pub(super) fn is_float(self) -> bool {
+        self.order.is_float()
+    }
+
+    #[inline(always)]
+    pub(super) fn key(self, value: Value<'_>) -> Key<'_> {
+        Key::Number(match (value, self.order) {
+            (Value::Boolean(value), _) => value.into(),
+            (Value::Int32(value), Order::UInt32) => match self.modulus {
+                Some(modulus) if value < 0 && value.saturating_add(modulus / 2) >= 0 => {
+                    value.saturating_add(modulus).into()
+                }
+                _ => value.cast_unsigned().into(),
+            },
+            (Value::Int32(value), _) => value.into(),
+            (Value::Int64(value), Order::UInt64) => value.cast_unsigned().into(),
+            (Value::Int64(value), _) => value.into(),
+            (Value::Int96(value), _) => int96_nanos(value),
+            (Value::Float(value), _) => rank(value.into()),
+            (Value::Double(value), _) => rank(value),
+            (Value::Bytes(&[low, high]), Order::Float16) => {
+                rank(widen(u16::from_le_bytes([low, high])))
+            }
+            (Value::Bytes(bytes), _) => return Key::Bytes(bytes.into()),
+        })
+    }
+
+    /// `None` for a null.
+    pub(super) fn literal(self, literal: &Literal) -> Result<Option<Key<'static>>> {
+        use Order::*;
+        Ok(Some(match (literal, self.order) {
+            (Literal::Null, _) => return Ok(None),
+            (&Literal::Boolean(value), Boolean) => Key::Number(value.into()),
+            (&Literal::Integer(value), Int32 | UInt32 | Int64 | UInt64 | Int96Timestamp) => {
+                Key::Number(value)
+            }
+            (&Literal::Integer(value), Float16 | Float | Double)
+                if value as f64 as i128 == value && value != i128::MAX =>
+            {
+                Key::Number(rank(value as f64))
+            }
+            (&Literal::Float(value), Float16 | Float | Double) => Key::Number(rank(value)),
+            (Literal::Integer(value), Decimal) => self.decimal(&value.to_be_bytes()),
+            (Literal::Bytes(bytes), Decimal) if !bytes.is_empty() => self.decimal(bytes),
+            (Literal::Bytes(bytes), Bytes) => Key::Bytes(bytes.clone().into()),
+            (literal, _) => {
+                let kind = match literal {
+                    Literal::Bytes(bytes) => format!("{} bytes", bytes.len()),
+                    other => format!("{other:?}"),
+                };
+                return Err(invalid!(
+                    "{} values cannot be compared with {kind}",
+                    self.physical
+                ));
+            }
+        }))
+    }
+
+    /// The number in as many bytes as a column of fixed length gives it, if it fits.
+    fn decimal(self, mut bytes: &[u8]) -> Key<'static> {
+        /// No real decimal is wider, and the schema alone must not size an allocation.
+        const WIDEST: usize = 1024;
+        while let [first, rest @ ..] = bytes
+            && rest
+                .first()
+                .is_some_and(|next| next.cast_signed() >> 7 == first.cast_signed())
+        {
+            bytes = rest;
+        }
+        let width = match self.physical {
+            PhysicalType::FixedLenByteArray(width @ ..=WIDEST) => width,
+            _ => 0,
+        };
+        let fill = bytes.first().map_or(0, |first| first.cast_signed() >> 7);
+        let mut padded = vec![fill.cast_unsigned(); width.saturating_sub(bytes.len())];
+        padded.extend_from_slice(bytes);
+        Key::Bytes(padded.into())
+    }
+
+    #[inline(always)]
+    pub(super) fn compare(self, a: &Key<'_>, b: &Key<'_>) -> Ordering {
+        match (a, b) {
+            (Key::Number(a), Key::Number(b)) => a.cmp(b),
+            (Key::Bytes(a), Key::Bytes(b)) => self.order.compare(a, b).unwrap_or(Ordering::Equal),
+            (Key::Number(_), Key::Bytes(_)) => Ordering::Less,
+            (Key::Bytes(_), Key::Number(_)) => Ordering::Greater,
+        }
+    }
+
+    /// The keys of `bounds`, unless the keys between them may be in another order than the values.
+    pub(super) fn span(self, bounds: &Bounds) -> Option<[Key<'_>; 2]> {
+        let is_regular = |bound: &Value<'_>| match (*bound, self.modulus) {
+            (Value::Int32(value), Some(modulus)) => (0..modulus).contains(&value),
+            (Value::Int96(value), _) => matches!(int96_parts(value), (0.., 0..NANOS_PER_DAY)),
+            _ => true,
+        };
+        let ends = [bounds.min(), bounds.max()];
+        ends.iter()
+            .all(is_regular)
+            .then(|| ends.map(|end| self.key(end)))
+    }
+
+    /// Those of `bounds` that the data should hold. Only byte arrays are ever shortened.
+    pub(super) fn attained(self, bounds: &Bounds) -> impl Iterator<Item = Key<'_>> {
+        let ends = self.span(bounds).into_iter().flatten();
+        let ends = ends.zip([bounds.min_is_exact(), bounds.max_is_exact()]);
+        ends.filter_map(move |(key, is_exact)| {
+            (is_exact || self.order != Order::Bytes).then_some(key)
+        })
+    }
+
+    /// Whether [`may_be_in`](Self::may_be_in) can tell anything of `key`. It cannot if the value
+    /// has countless stored forms, or one that writers do not agree on.
+    pub(super) fn can_look_up(self, key: &Key<'_>) -> bool {
+        match (key, self.order, self.physical) {
+            (_, Order::Boolean | Order::Int96Timestamp, _) => false,
+            (Key::Bytes(bytes), Order::Decimal, physical) => {
+                matches!(physical, PhysicalType::FixedLenByteArray(width) if width <= bytes.len())
+            }
+            (Key::Number(NAN), ..) => !self.is_float(),
+            _ => true,
+        }
+    }
+
+    /// Whether any stored form of `key` may be in `filter`.
+    pub(super) fn may_be_in(self, key: &Key<'_>, filter: &BloomFilter) -> bool {
+        let number = match key {
+            _ if !self.can_look_up(key) => return true,
+            Key::Bytes(bytes) => return filter.may_contain(Value::Bytes(bytes)),
+            &Key::Number(number) => number,
+        };
+        // A cast may change the number, and then the column cannot hold it.
+        let holds =
+            |value| self.compare(&self.key(value), key).is_eq() && filter.may_contain(value);
+        // Of the two signs, both give the key of zero.
+        let magnitude = f64::from_bits(number.unsigned_abs() as u64);
+        let mut floats = [magnitude, -magnitude].into_iter();
+        match self.order {
+            Order::Int32 | Order::UInt32 => [0, self.modulus.unwrap_or(0)]
+                .into_iter()
+                .any(|offset| holds(Value::Int32((number as i32).wrapping_sub(offset)))),
+            Order::Float => floats.any(|float| holds(Value::Float(float as f32))),
+            Order::Double => floats.any(|float| holds(Value::Double(float))),
+            Order::Float16 => {
+                let forms = [0, 0x8000].map(|sign| (narrow(magnitude) | sign).to_le_bytes());
+                forms.iter().any(|form| {
+                    let value = Value::Bytes(form);
+                    self.compare(&self.key(value), key).is_eq() && filter.may_contain(value)
+                })
+            }
+            _ => holds(Value::Int64(number as i64)),
+        }
+    }
+}
+
+/// A number that orders as `float` does, with one zero and one NaN.
+#[inline(always)]
+fn rank(float: f64) -> i128 {
+    let magnitude = float.abs().to_bits().cast_signed();
+    match float {
+        _ if float.is_nan() => NAN,
+        ..0.0 => magnitude.wrapping_neg().into(),
+        _ => magnitude.into(),
+    }
+}
+
+/// The value of a FLOAT16.
+fn widen(bits: u16) -> f64 {
+    let fraction = f64::from(bits & 0x3ff);
+    let magnitude = match bits >> 10 & 31 {
+        31 if fraction == 0.0 => f64::INFINITY,
+        31 => f64::NAN,
+        0 => fraction / f64::from(1 << 24),
+        exponent => (1024.0 + fraction) * f64::from(1_u32 << exponent) / f64::from(1 << 25),
+    };
+    if bits >> 15 == 1 {
+        -magnitude
+    } else {
+        magnitude
+    }
+}
+
+/// The greatest FLOAT16 that is at most `magnitude`. Their bits order as they do.
+fn narrow(magnitude: f64) -> u16 {
+    (0..15).rev().fold(0, |bits, bit| match bits | 1 << bit {
+        more if widen(more) <= magnitude => more,
+        _ => bits,
+    })
+}
+
+/// The Julian day, and the nanoseconds within it.
+fn int96_parts([nanos @ .., a, b, c, d]: [u8; 12]) -> (i32, i64) {
+    (i32::from_le_bytes([a, b, c, d]), i64::from_le_bytes(nanos))
+}
+
+/// The nanoseconds from 1970 of an INT96 timestamp, as a [`Literal::Integer`] counts them.
+#[allow(
+    clippy::arithmetic_side_effects,
+    reason = "the numbers stay within 80 bits"
+)]
+pub fn int96_nanos(stored: [u8; 12]) -> i128 {
+    const EPOCH: i128 = 2_440_588 * NANOS_PER_DAY as i128;
+    const LOWEST_MICROS: i128 = i64::MIN as i128 * 1000;
+    let (day, nanos) = int96_parts(stored);
+    let julian = i128::from(day) * i128::from(NANOS_PER_DAY) + i128::from(nanos);
+    // Spark adds the epoch in 64-bit microseconds, so its last 6,700 years wrap around to just
+    // before its first.
+    match (LOWEST_MICROS..LOWEST_MICROS + EPOCH).contains(&julian) {
+        true => julian - 2 * LOWEST_MICROS - EPOCH,
+        false => julian - EPOCH,
+    }
+}
