@@ -12,7 +12,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{cat, conform, generate, levels, meta, rewrite, salvage, scan, schema, verify};
+use commands::{
+    cat, conform, explain, generate, levels, meta, rewrite, salvage, scan, schema, verify,
+};
 
 /// Inspect and rewrite Parquet files.
 #[derive(Parser)]
@@ -35,6 +37,7 @@ enum Command {
     Meta(meta::Arguments),
     Levels(levels::Arguments),
     Cat(cat::Arguments),
+    Explain(explain::Arguments),
     Scan(scan::Arguments),
     Verify(verify::Arguments),
     Rewrite(rewrite::Arguments),
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Command::Meta(arguments) => (meta::run(arguments), &arguments.input.file),
         Command::Levels(arguments) => (levels::run(arguments), &arguments.input.input.file),
         Command::Cat(arguments) => (cat::run(arguments), &arguments.input.input.file),
+        Command::Explain(arguments) => (explain::run(arguments), &arguments.input.input.file),
         Command::Scan(arguments) => (scan::run(arguments), &arguments.input.input.file),
         Command::Verify(arguments) => (verify::run(arguments), &arguments.input.file),
         Command::Rewrite(arguments) => (rewrite::run(arguments), &arguments.input.file),

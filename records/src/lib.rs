@@ -21,6 +21,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | Turn rows into anything | [`RowReader`], [`Visitor`] |
+//! | Keep only the rows that match | [`parse_predicate`], [`Selection::predicate`] |
 //! | Print rows | [`write_json_lines`], [`write_csv`], [`Cells`] |
 //! | See one column's levels beside its values | [`for_each_entry`] |
 //! | Give a stored value its meaning | [`Meaning`], [`LogicalValue`] |
@@ -28,6 +29,7 @@
 #![forbid(unsafe_code)]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod predicate;
 mod rows;
 mod text;
 mod value;
@@ -35,6 +37,7 @@ pub mod variant;
 
 pub use half::f16;
 
+pub use predicate::{PredicateError, parse_predicate};
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
 pub use text::{Cell, Cells, CsvOptions, escape_hidden, write_csv, write_json_lines};
 pub use value::{

@@ -18,6 +18,7 @@
 #![forbid(unsafe_code)]
 
 pub mod conform;
+mod explain;
 pub mod generate;
 mod parallel;
 mod rewrite;
@@ -25,6 +26,7 @@ mod salvage;
 mod scan;
 mod verify;
 
+pub use explain::{Explanation, explain};
 pub use rewrite::{PerColumn, RewriteOptions, rewrite};
 pub use salvage::{
     DamagedFile, FooterState, Loss, SalvageOptions, SalvageReport, Template, salvage,

@@ -1,12 +1,14 @@
 use std::io::{self, IsTerminal, Write};
 
 use clap::{Args, ValueEnum};
+use parqodec::Reader;
+use parqodec::select::Predicate;
 use parqodec_records::{
-    Cell, Cells, CsvOptions, LogicalValue, RowReader, write_csv, write_json_lines,
+    Cell, Cells, CsvOptions, LogicalValue, RowReader, parse_predicate, write_csv, write_json_lines,
 };
 
 use super::LONGEST_VALUE;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::{CheckedInput, Columns, Rows};
 use crate::output::to_stdout;
 use crate::print::Table;
@@ -14,6 +16,7 @@ use crate::print::Table;
 const EXAMPLES: &str = "\
 Examples:
   parqodec cat trips.parquet --limit 10
+  parqodec cat trips.parquet --where \"fare >= 5 AND day = '2024-02-29' AND zone IN ('a', 'b')\"
   parqodec cat trips.parquet --column id --column pickup --format csv > trips.csv";
 
 /// Print rows
@@ -22,6 +25,10 @@ Examples:
 pub(crate) struct Arguments {
     #[command(flatten)]
     columns: Columns,
+    /// Only the rows for which this is true: comparisons, IN, BETWEEN and IS NULL, joined by AND,
+    /// OR and NOT as in SQL. --skip and --limit count those rows
+    #[arg(long = "where", value_name = "CONDITION")]
+    condition: Option<String>,
     #[command(flatten)]
     rows: Rows,
     /// How to print: a table shortens long values, and spreadsheet is CSV whose text cannot run
@@ -45,6 +52,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let reader = arguments.input.open()?;
     let mut selection = arguments.rows.resolve(&reader)?;
     selection.columns = Some(arguments.columns.resolve(&reader)?);
+    if let Some(condition) = &arguments.condition {
+        selection.predicate = Some(read_predicate(condition, &reader)?);
+    }
     let rows = RowReader::new(&reader, &selection)?;
     to_stdout(|out| {
         Ok(match arguments.format {
@@ -58,6 +68,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             }
         }?)
     })
+}
+
+pub(super) fn read_predicate(condition: &str, reader: &Reader) -> Result<Predicate> {
+    parse_predicate(condition, reader.schema())
+        .map_err(|error| Failure::usage(format_args!("--where, {error}")))
 }
 
 fn write_table(rows: RowReader, out: impl Write) -> parqodec::Result<()> {

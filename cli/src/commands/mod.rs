@@ -2,6 +2,7 @@
 
 pub(crate) mod cat;
 pub(crate) mod conform;
+pub(crate) mod explain;
 pub(crate) mod generate;
 pub(crate) mod levels;
 pub(crate) mod meta;

@@ -41,6 +41,17 @@ pub(crate) struct Arguments {
     /// Write no statistics for this column, whatever --statistics says (repeatable)
     #[arg(long, value_name = "COLUMN")]
     omit_stats: Vec<String>,
+    /// Give this column new Bloom filters, sized for its distinct values (repeatable)
+    #[arg(long, value_name = "COLUMN")]
+    bloom_filter: Vec<String>,
+    /// Their false-positive rate, at most
+    #[arg(
+        long,
+        value_name = "RATE",
+        default_value_t = 0.01,
+        requires = "bloom_filter"
+    )]
+    bloom_filter_rate: f64,
     /// Repeat each page's statistics in its header
     #[arg(long)]
     page_header_statistics: bool,
@@ -81,8 +92,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         value: StatisticsLevel::None,
     });
     let statistics: Vec<_> = (arguments.statistics.iter().cloned().chain(omitted)).collect();
+    let filtered = arguments.bloom_filter.iter().map(|column| Setting {
+        column: Some(column.clone()),
+        value: arguments.bloom_filter_rate,
+    });
 
     let mut options = RewriteOptions::default();
+    options.bloom_filter = per_column(schema, &Vec::from_iter(filtered))?;
     options.compression = per_column(schema, &arguments.compression)?;
     options.encoding = per_column(schema, &arguments.encoding)?;
     options.statistics = per_column(schema, &statistics)?;

@@ -8,6 +8,7 @@ mod output;
 mod printing;
 mod rewrite;
 mod salvage;
+mod selecting;
 mod statistics;
 mod verify;
 

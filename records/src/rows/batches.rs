@@ -1,5 +1,8 @@
+use std::iter::Flatten;
+use std::ops::Range;
 use std::vec;
 
+use parqodec::select::Filter;
 use parqodec::{ColumnReader, Error, ErrorKind, Reader, Reservation, Result};
 
 use super::Selection;
@@ -18,7 +21,10 @@ pub(super) struct Batches {
     pub(super) cursors: Vec<Cursor>,
     /// The row group that the cursors are in.
     pub(super) row_group: usize,
+    /// The index in that row group of each row from the batch's first on.
+    pub(super) row_indices: Flatten<vec::IntoIter<Range<u64>>>,
     reader: Reader,
+    filter: Option<Filter>,
     readers: Vec<ColumnReader>,
     row_groups: vec::IntoIter<usize>,
     batch_rows: usize,
@@ -26,6 +32,8 @@ pub(super) struct Batches {
     skip: u64,
     limit: u64,
     _reservation: Reservation,
+    /// For the matches in the row group.
+    for_matches: Reservation,
 }
 
 impl Batches {
@@ -42,6 +50,11 @@ impl Batches {
         Ok(Self {
             _reservation: reader.options().memory.reserve("the row reader", size)?,
             cursors: columns.iter().map(cursor).collect::<Result<_>>()?,
+            for_matches: reader.options().memory.reserve("the row selection", 0)?,
+            filter: (selection.predicate.as_ref())
+                .map(|predicate| Filter::new(reader, predicate))
+                .transpose()?,
+            row_indices: Vec::new().into_iter().flatten(),
             row_group: 0,
             reader: reader.clone(),
             readers: Vec::with_capacity(columns.len()),
@@ -76,12 +89,27 @@ impl Batches {
     fn enter(&mut self, row_group: usize) -> Result<()> {
         let group = self.reader.footer().row_groups.get(row_group);
         let rows = group.map_or(0, |group| group.num_rows.cast_unsigned());
-        let skip = self.skip.min(rows);
-        self.skip = self.skip.saturating_sub(skip);
-        self.rows_in_group = rows.saturating_sub(skip);
         self.row_group = row_group;
         self.cursors.iter_mut().for_each(Cursor::release);
         self.readers.clear();
+        let matches = match &self.filter {
+            Some(filter) => filter.refine(row_group, &filter.prune(row_group)?.rows)?,
+            None => (0..rows).into(),
+        };
+        // They are held twice.
+        (self.for_matches).resize(size_of_val(matches.ranges()).saturating_mul(2))?;
+        let skip = self.skip.min(matches.len());
+        self.skip = self.skip.saturating_sub(skip);
+        self.rows_in_group = matches.len().saturating_sub(skip);
+        let (mut indices, mut left) = (matches.ranges().to_vec(), skip);
+        for range in &mut indices {
+            let passed = left.min(range.end.saturating_sub(range.start));
+            (range.start, left) = (
+                range.start.saturating_add(passed),
+                left.saturating_sub(passed),
+            );
+        }
+        self.row_indices = indices.into_iter().flatten();
         if rows == 0 && group.is_some_and(|group| !group.columns.is_empty()) {
             // This fails if a chunk has values all the same. An empty group may lack its chunks.
             for cursor in &self.cursors {
@@ -96,6 +124,9 @@ impl Batches {
         let (mut fewest_rows, mut batches_per_row) = (usize::MAX, 0.0);
         for cursor in &self.cursors {
             let mut reader = (self.reader.chunk(row_group, cursor.column.index())?).reader();
+            if self.filter.is_some() {
+                reader = reader.select(&matches);
+            }
             let suggested = reader.suggested_rows();
             fewest_rows = fewest_rows.min(suggested);
             batches_per_row += 1.0 / suggested as f64;
@@ -107,13 +138,6 @@ impl Batches {
         }
         self.batch_rows = ((FULL_BATCHES / batches_per_row) as usize).clamp(1, fewest_rows);
         Ok(())
-    }
-
-    /// The index in its row group of the row after the batch.
-    pub(super) fn end_row(&self) -> u64 {
-        let group = self.reader.footer().row_groups.get(self.row_group);
-        let rows = group.map_or(0, |group| group.num_rows.cast_unsigned());
-        rows.saturating_sub(self.rows_in_group)
     }
 }
 

@@ -45,15 +45,14 @@ pub struct RowReader {
     repeated: Vec<usize>,
     /// The rows left in the batches.
     rows: usize,
-    /// The next row's index in its row group.
-    row: u64,
     failure: Option<Error>,
     _reservation: Reservation,
 }
 
 impl RowReader {
-    /// Fails if `selection` has a column or row group that the file lacks, or all columns of a
-    /// VARIANT group that is laid out against the specification. Reads nothing yet.
+    /// Fails if `selection` has a column or row group that the file lacks, a predicate that does
+    /// not suit it, or all columns of a VARIANT group that is laid out against the specification.
+    /// Reads nothing yet.
     pub fn new(reader: &Reader, selection: &Selection) -> Result<Self> {
         let columns = selection.columns_of(reader)?;
         let batches = Batches::new(reader, &columns, selection)?;
@@ -71,7 +70,6 @@ impl RowReader {
             batches,
             repeated,
             rows: 0,
-            row: 0,
             failure: None,
         })
     }
@@ -102,7 +100,6 @@ impl RowReader {
                 .cursors
                 .iter_mut()
                 .for_each(Cursor::drop_placeholders);
-            self.row = self.batches.end_row().saturating_sub(self.rows as u64);
         }
         let Some(rows) = self.rows.checked_sub(1) else {
             return Ok(false);
@@ -110,11 +107,11 @@ impl RowReader {
         let mut assembly = Assembly {
             cursors: &mut self.batches.cursors,
             rebuilders: &mut self.rebuilders,
-            row: self.row,
+            row: self.batches.row_indices.next().unwrap_or(0),
         };
         (assembly.visit_row(&self.root, &self.repeated, visitor))
             .map_err(|error| error.in_row_group(self.batches.row_group))?;
-        (self.rows, self.row) = (rows, self.row.saturating_add(1));
+        self.rows = rows;
         Ok(true)
     }
 }

@@ -1,16 +1,19 @@
+use parqodec::select::Predicate;
 use parqodec::{Error, ErrorKind, Reader, Result};
 
 /// The part of a file to read. By default, all of it.
 ///
 /// Columns and row groups are sets: they are read once each, in the file's order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Selection {
     /// The indices of the leaf columns. Fields without any of them are left out of the rows.
     pub columns: Option<Vec<usize>>,
     /// The indices of the row groups.
     pub row_groups: Option<Vec<usize>>,
-    /// The rows of those row groups to pass over first.
+    /// What rows must match. Its columns need not be among those above.
+    pub predicate: Option<Predicate>,
+    /// The matching rows of those row groups to pass over first.
     pub skip: u64,
     /// The most rows to read.
     pub limit: Option<u64>,

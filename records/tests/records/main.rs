@@ -4,6 +4,7 @@ mod assembly;
 mod files;
 mod formats;
 mod model;
+mod predicates;
 mod properties;
 mod values;
 

@@ -63,7 +63,8 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
         };
         // These describe the values, which have not changed.
         let stored = chunk.metadata()?;
-        encoded.bloom_filter = chunk.bloom_filter().ok().flatten();
+        encoded.bloom_filter =
+            (encoded.bloom_filter.take()).or_else(|| chunk.bloom_filter().ok().flatten());
         encoded.metadata.key_value_metadata = stored.key_value_metadata;
         let shapes = &mut encoded.metadata.geospatial_statistics;
         if plan.keep_statistics && shapes.as_ref().is_none_or(|new| new.bbox.is_none()) {

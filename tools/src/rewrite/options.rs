@@ -34,7 +34,7 @@ impl<T: Copy> PerColumn<T> {
 }
 
 /// What [`rewrite`](crate::rewrite) changes. By default, nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct RewriteOptions {
     /// The codec and level. Other columns keep their codec, but legacy LZ4 becomes LZ4_RAW.
@@ -44,6 +44,8 @@ pub struct RewriteOptions {
     pub encoding: PerColumn<EncodingChoice>,
     /// Which statistics to write. Other columns stay without if they have none.
     pub statistics: PerColumn<StatisticsLevel>,
+    /// The false-positive rate of new Bloom filters. Other columns keep the filters that they have.
+    pub bloom_filter: PerColumn<f64>,
     /// Whether to repeat each page's statistics in its header.
     pub page_header_statistics: bool,
     /// Whether floats are in IEEE 754 total order. Other columns keep their order.

@@ -43,6 +43,7 @@ pub(super) fn plan(
     let compressions = options.compression.named(schema)?;
     let named_encodings = options.encoding.named(schema)?;
     let statistics = options.statistics.named(schema)?;
+    let rates = options.bloom_filter.named(schema)?;
     let first_group = reader
         .footer()
         .row_groups
@@ -86,12 +87,17 @@ pub(super) fn plan(
             .compression(compression.unwrap_or(kept_compression))
             .statistics(statistics.unwrap_or(kept_statistics))
             .encoding(encoding);
-        write = write.column(index, settings);
+        let rate = rates[index].or(options.bloom_filter.all);
+        write = write.column(
+            index,
+            rate.map_or(settings, |rate| settings.bloom_filter(rate)),
+        );
         plans.push(ColumnPlan {
             encoding,
             reencode: new_pages
                 || order.changes()
                 || asked.is_some()
+                || rate.is_some()
                 || statistics.is_some_and(|level| level != StatisticsLevel::None),
             compression,
             ignores_checksums: !reader.options().verify_checksums,

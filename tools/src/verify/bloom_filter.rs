@@ -1,35 +1,73 @@
-//! A chunk's Bloom filter: its place and its size. Its bits are not compared with the values.
+//! A chunk's Bloom filter: its place, its form, and that it holds every value.
 
-use parqodec::format::ColumnMetaData;
-use parqodec::{Chunk, Result};
+use parqodec::schema::PhysicalType;
+use parqodec::{BloomFilter, Reservation, Result, ValuesRef};
 
 use super::Rule;
+use super::chunk::Stored;
 use super::layout::Layout;
-use super::report::Notes;
+use super::report::{Notes, Quoted, note};
+use super::sorting::with_stored;
 
-pub(super) fn check(
-    chunk: &Chunk,
-    metadata: &ColumnMetaData,
-    layout: &mut Layout,
-    notes: &mut Notes,
-) -> Result<()> {
-    let Some(offset) = metadata.bloom_filter_offset else {
-        return Ok(());
-    };
-    match chunk.bloom_filter() {
-        Ok(None) => {}
-        Ok(Some(filter)) => {
-            let (stated, size) = (
-                metadata.bloom_filter_length.map(i64::from),
-                filter.len() as u64,
-            );
-            notes.compare(Rule::BloomFilter, "bloom_filter_length", stated, size);
-            layout.claim(chunk, "the Bloom filter", offset.cast_unsigned(), size);
-        }
-        Err(error) => {
-            layout.is_whole = false;
-            notes.failure(Rule::BloomFilter, error)?;
+/// A filter that values can be looked up in.
+pub(super) struct Filter {
+    filter: BloomFilter,
+    _memory: Reservation,
+}
+
+impl Filter {
+    pub(super) fn read(
+        stored: &Stored<'_>,
+        layout: &mut Layout,
+        notes: &mut Notes,
+    ) -> Result<Option<Self>> {
+        let Stored {
+            chunk, metadata, ..
+        } = stored;
+        let Some(offset) = metadata.bloom_filter_offset else {
+            return Ok(None);
+        };
+        let bytes = match chunk.bloom_filter() {
+            Ok(None) => return Ok(None),
+            Ok(Some(bytes)) => bytes,
+            Err(error) => {
+                layout.is_whole = false;
+                return notes.failure(Rule::BloomFilter, error).map(|()| None);
+            }
+        };
+        let (stated, size) = (
+            metadata.bloom_filter_length.map(i64::from),
+            bytes.len() as u64,
+        );
+        notes.compare(Rule::BloomFilter, "bloom_filter_length", stated, size);
+        layout.claim(chunk, "the Bloom filter", offset.cast_unsigned(), size);
+        let decode = || {
+            Ok(Self {
+                _memory: (stored.file.options.memory).reserve("the Bloom filter", bytes.len())?,
+                filter: BloomFilter::decode(&bytes)?,
+            })
+        };
+        // The specification does not say how to hash a boolean.
+        let has_hashes = chunk.column().physical_type() != PhysicalType::Boolean;
+        match decode() {
+            Ok(filter) => Ok(has_hashes.then_some(filter)),
+            Err(error) => notes.failure(Rule::BloomFilter, error).map(|()| None),
         }
     }
-    Ok(())
+
+    /// Notes the first of `values` that the filter lacks, and returns whether there is one.
+    pub(super) fn lacks_any(&self, values: ValuesRef<'_>, notes: &mut Notes) -> bool {
+        let lacking = values.iter().find(|&value| !self.filter.may_contain(value));
+        if let Some(value) = lacking {
+            with_stored(value, |bytes| {
+                note!(
+                    notes,
+                    BloomFilterValue,
+                    "the Bloom filter lacks the value stored as {}",
+                    Quoted(bytes)
+                );
+            });
+        }
+        lacking.is_some()
+    }
 }

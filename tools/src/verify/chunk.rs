@@ -5,6 +5,7 @@ use std::cell::Cell;
 use parqodec::format::{ColumnChunk, ColumnMetaData, CompressionCodec, MAGIC};
 use parqodec::{Chunk, Result};
 
+use super::bloom_filter::Filter;
 use super::bounds::Scale;
 use super::contents::Contents;
 use super::layout::Layout;
@@ -14,7 +15,7 @@ use super::report::{Notes, Quoted, Report, note};
 use super::siblings::Outline;
 use super::statistics::Claims;
 use super::totals::Totals;
-use super::{File, Rule, bloom_filter, sorting};
+use super::{File, Rule, sorting};
 
 pub(super) struct Checked {
     pub(super) report: Report,
@@ -86,7 +87,6 @@ fn check_with(file: &File<'_>, chunk: &Chunk, decodes_text: bool) -> Result<Chec
                 start,
             };
             stored.check_entry(&mut notes);
-            bloom_filter::check(chunk, metadata, &mut layout, &mut notes)?;
             fingerprints = stored.check_pages(decodes_text, &mut layout, &mut notes)?;
             layout.allow_copy(entry.file_offset);
             sorting::check(file, chunk, notes.at(start))?;
@@ -144,13 +144,14 @@ impl Stored<'_> {
     ) -> Result<Option<[u64; 2]>> {
         let (chunk, metadata) = (self.chunk, self.metadata);
         let scale = Scale::new(self.file.reader, chunk.column());
+        let filter = Filter::read(self, layout, notes)?;
         let mut index = PageIndex::read(self, &scale, layout, notes)?;
         // Writers leave the offsets of an empty chunk at anything.
         let size = match (MAGIC.len() as u64..self.file.data_end).contains(&self.start) {
             true => metadata.total_compressed_size.max(0).cast_unsigned(),
             false => 0,
         };
-        let mut contents = Contents::new(self, &scale, index.longest_bound(), decodes_text);
+        let mut contents = Contents::new(self, &scale, index.longest_bound(), filter, decodes_text);
         let contents = match &mut contents {
             Ok(contents) => contents,
             Err(error) => {

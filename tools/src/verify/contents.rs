@@ -10,6 +10,7 @@ use parqodec::{
 };
 
 use super::Rule;
+use super::bloom_filter::Filter;
 use super::bounds::{Scale, longest_bound};
 use super::chunk::Stored;
 use super::dictionary::Dictionary;
@@ -41,6 +42,8 @@ pub(super) struct Contents<'a> {
     batch: Batch,
     keys: Values,
     dictionary: Option<Dictionary>,
+    /// Dropped at the first value that it lacks.
+    bloom_filter: Option<Filter>,
     /// The last DELTA_BYTE_ARRAY value of the page before.
     previous_value: Vec<u8>,
     /// The length of the longest bound outside the page headers.
@@ -56,6 +59,7 @@ impl<'a> Contents<'a> {
         stored: &Stored<'_>,
         scale: &'a Scale<'a>,
         longest_in_index: usize,
+        bloom_filter: Option<Filter>,
         decodes_text: bool,
     ) -> Result<Self> {
         let (column, statistics) = (scale.column, stored.metadata.statistics.as_ref());
@@ -74,6 +78,7 @@ impl<'a> Contents<'a> {
             batch: Batch::for_column(column),
             keys: Batch::for_column(column).values,
             dictionary: None,
+            bloom_filter,
             previous_value: Vec::new(),
             memory: stored.file.options.memory.reserve("the batch", 0)?,
             scale,
@@ -251,6 +256,8 @@ impl<'a> Contents<'a> {
         }
         self.page.observe(values, self.scale);
         self.allowed.check_values(values, notes);
+        self.bloom_filter
+            .take_if(|filter| filter.lacks_any(values, notes));
         for distinct in [&mut self.page.distinct, &mut self.chunk.distinct]
             .into_iter()
             .flatten()

@@ -123,6 +123,7 @@ rules! {
     NullPage "null-page" Error,
     BoundaryOrder "boundary-order" Error,
     BloomFilter "bloom-filter" Error,
+    BloomFilterValue "bloom-filter-value" Error,
 
     Encrypted "encrypted" Unchecked,
     Unsupported "unsupported" Unchecked,

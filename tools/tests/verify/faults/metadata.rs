@@ -14,7 +14,7 @@ fn sort_by(draft: &mut Draft, columns: &[(usize, bool, bool)]) {
     draft.group().sorting_columns = Some(columns.iter().map(column).collect());
 }
 
-fn add_bloom_filter(draft: &mut Draft, length_error: i32) {
+fn add_bloom_filter(draft: &mut Draft, length_error: i32, bits: [u8; 32]) {
     let start = draft.data.len();
     let header = BloomFilterHeader {
         num_bytes: 32,
@@ -23,7 +23,7 @@ fn add_bloom_filter(draft: &mut Draft, length_error: i32) {
         compression: BloomFilterCompression::Uncompressed,
     };
     header.encode(&mut draft.data);
-    draft.data.extend([0xff; 32]);
+    draft.data.extend(bits);
     draft.metadata(NUMBER).bloom_filter_offset = Some(start as i64);
     draft.metadata(NUMBER).bloom_filter_length =
         Some((draft.data.len() - start) as i32 + length_error);
@@ -93,8 +93,10 @@ faults! {
     [LooseEncodings] "encoding_stats" |d| {
         d.metadata(NUMBER).encoding_stats.as_mut().unwrap()[0].page_type = PageType::DATA_PAGE_V2;
     };
-    [] "" |d| add_bloom_filter(d, 0);
-    [BloomFilter] "bloom_filter_length" |d| add_bloom_filter(d, 1);
+    [] "" |d| add_bloom_filter(d, 0, [0xff; 32]);
+    [BloomFilter] "bloom_filter_length" |d| add_bloom_filter(d, 1, [0xff; 32]);
+    [BloomFilter] "only some of its words" |d| add_bloom_filter(d, 0, std::array::from_fn(|at| at as u8 / 8));
+    [BloomFilterValue] "lacks the value" |d| add_bloom_filter(d, 0, [0; 32]);
     [BloomFilter] "not within" |d| d.metadata(NUMBER).bloom_filter_offset = Some(1 << 40);
 
     [] "" |d| sort_by(d, &[(NUMBER, false, false), (TEXT, true, true)]);

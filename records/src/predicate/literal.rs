@@ -1,0 +1,99 @@
+//! A literal as its column's type reads it.
+
+use parqodec::schema::{Column, LogicalType, PhysicalType, TimeUnit};
+use parqodec::select::{Comparison, Literal, Predicate};
+
+use super::tokens::{Token, hex};
+use super::{number, temporal};
+
+/// Where a literal lies among the values that a column can store.
+pub(super) enum Place {
+    At(Literal),
+    /// Between this and the next, as 2.5 is after 2 among integers.
+    After(Literal),
+}
+
+impl Place {
+    pub(super) fn new(floor: impl Into<Literal>, is_exact: bool) -> Self {
+        match is_exact {
+            true => Self::At(floor.into()),
+            false => Self::After(floor.into()),
+        }
+    }
+
+    /// The literal, if a value can equal it.
+    pub(super) fn exact(self) -> Option<Literal> {
+        match self {
+            Self::At(literal) => Some(literal),
+            Self::After(_) => None,
+        }
+    }
+
+    pub(super) fn compare(self, column: usize, comparison: Comparison) -> Predicate {
+        use Comparison::*;
+        let never = || Predicate::is_in(column, None::<Literal>);
+        match (self, comparison) {
+            (Self::At(literal), _) => Predicate::compare(column, comparison, literal),
+            (Self::After(_), Equal) => never(),
+            (Self::After(_), NotEqual) => !never(),
+            (Self::After(floor), Less | LessOrEqual) => {
+                Predicate::compare(column, LessOrEqual, floor)
+            }
+            (Self::After(floor), Greater | GreaterOrEqual) => {
+                Predicate::compare(column, Greater, floor)
+            }
+        }
+    }
+}
+
+/// The error says what the column needs.
+pub(super) fn read(token: Token<'_>, column: &Column) -> Result<Place, &'static str> {
+    use {LogicalType as L, PhysicalType as P};
+    let text = match &token {
+        Token::Bare(word) if word.eq_ignore_ascii_case("NULL") => {
+            return Ok(Place::At(Literal::Null));
+        }
+        Token::Bare(word) => *word,
+        Token::Quoted(text) => text.as_str(),
+        Token::Hex(_) => "",
+    };
+    let physical = column.physical_type();
+    let is_bytes = matches!(physical, P::ByteArray | P::FixedLenByteArray(_));
+    let at = |bytes: Vec<u8>| Place::At(bytes.into());
+    const NUMBER: &str = "a number";
+    match (column.logical_type(), physical, &token) {
+        (Some(&L::Decimal { precision, scale }), ..) if is_bytes => {
+            number::wide_decimal(text, precision, scale)
+        }
+        (Some(&L::Decimal { scale, .. }), ..) => number::integer(text, scale).ok_or(NUMBER),
+        (Some(L::Float16), ..) => number::float(text, 16).ok_or(NUMBER),
+        (Some(L::Date), ..) => temporal::timestamp(text, temporal::DAY, false),
+        (Some(&L::Timestamp { unit, utc }), ..) => temporal::timestamp(text, nanos_in(unit), utc),
+        (Some(&L::Time { unit, utc }), ..) => temporal::time(text, nanos_in(unit), utc),
+        (_, P::Int96, _) => temporal::timestamp(text, 1, false),
+        (_, P::Int32 | P::Int64, _) => number::integer(text, 0).ok_or(NUMBER),
+        (_, P::Float, _) => number::float(text, 32).ok_or(NUMBER),
+        (_, P::Double, _) => number::float(text, 64).ok_or(NUMBER),
+        (_, P::Boolean, _) => (text.to_ascii_lowercase().parse::<bool>())
+            .map(|value| Place::At(value.into()))
+            .map_err(|_| "TRUE or FALSE"),
+        (_, _, Token::Hex(bytes)) => Ok(at(bytes.clone())),
+        (Some(L::Uuid), ..) => (hex(&text.replace('-', ""))
+            .filter(|bytes| bytes.len() == 16)
+            .map(at))
+        .ok_or("a UUID, such as '00112233-4455-6677-8899-aabbccddeeff'"),
+        (Some(L::Interval), ..) => temporal::interval(text)
+            .map(at)
+            .ok_or("an interval, such as 'P14M3DT0.500S'"),
+        (_, _, Token::Quoted(_)) => Ok(at(text.into())),
+        (_, _, Token::Bare(_)) => Err("text in single quotes, or bytes such as x'00ff'"),
+    }
+}
+
+fn nanos_in(unit: TimeUnit) -> i128 {
+    match unit {
+        TimeUnit::Millis => 1_000_000,
+        TimeUnit::Micros => 1000,
+        TimeUnit::Nanos => 1,
+    }
+}

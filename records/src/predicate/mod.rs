@@ -1,0 +1,94 @@
+//! The text form of predicates.
+#![deny(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
+
+mod literal;
+mod number;
+mod parser;
+mod temporal;
+mod tokens;
+
+use std::fmt;
+
+use parqodec::select::Predicate;
+use parqodec::{Error, ErrorKind, Schema};
+
+/// Reads a condition as in SQL's `WHERE`. Each literal is read by its column's logical type.
+///
+/// ```
+/// use parqodec::select::{Comparison, Predicate};
+/// use parqodec_records::parse_predicate;
+///
+/// let schema = "message m { required int32 price (DECIMAL(9,2)); }".parse()?;
+/// let predicate = parse_predicate("price >= 1.5", &schema)?;
+/// assert_eq!(predicate, Predicate::compare(0, Comparison::GreaterOrEqual, 150));
+///
+/// let error = parse_predicate("price >= 'cheap'", &schema).unwrap_err();
+/// assert_eq!(error.offset(), 9);
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+pub fn parse_predicate(text: &str, schema: &Schema) -> Result<Predicate, PredicateError> {
+    parser::parse(text, schema).map_err(|Fault { cause, rest }| {
+        let offset = text.len().saturating_sub(rest.len());
+        let before = text.get(..offset).unwrap_or_default();
+        let mut excerpt: String = rest.chars().take(24).collect();
+        if excerpt.len() < rest.len() {
+            excerpt.push('…');
+        }
+        PredicateError {
+            cause,
+            offset,
+            character: before.chars().count().saturating_add(1),
+            excerpt,
+        }
+    })
+}
+
+/// What is wrong with the text of a predicate, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PredicateError {
+    cause: String,
+    offset: usize,
+    character: usize,
+    excerpt: String,
+}
+
+impl PredicateError {
+    /// The bytes of the text before the fault.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+}
+
+impl fmt::Display for PredicateError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match crate::escape_hidden(&self.excerpt) {
+            excerpt if excerpt.is_empty() => write!(f, "at the end: {}", self.cause),
+            excerpt => write!(
+                f,
+                "at character {} (`{excerpt}`): {}",
+                self.character, self.cause
+            ),
+        }
+    }
+}
+
+impl std::error::Error for PredicateError {}
+
+impl From<PredicateError> for Error {
+    fn from(error: PredicateError) -> Self {
+        Self::new(ErrorKind::InvalidInput, error)
+    }
+}
+
+/// An error, and the text from its place on.
+struct Fault<'a> {
+    cause: String,
+    rest: &'a str,
+}
+
+type Parsed<'a, T> = Result<T, Fault<'a>>;
+
+fn fault<'a>(rest: &'a str, cause: impl fmt::Display) -> Fault<'a> {
+    let cause = cause.to_string();
+    Fault { cause, rest }
+}

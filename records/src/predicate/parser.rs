@@ -1,0 +1,168 @@
+//! The grammar. NOT binds tighter than AND, and AND tighter than OR.
+
+use parqodec::Schema;
+use parqodec::schema::{Column, LogicalType, PhysicalType};
+use parqodec::select::{Comparison, Predicate};
+
+use super::literal::{self, Place};
+use super::tokens::Tokens;
+use super::{Parsed, fault};
+
+/// The most parentheses that can be open.
+const DEEPEST: usize = 50;
+
+/// Each comes before those that it starts with.
+const COMPARISONS: [(&str, Comparison); 8] = [
+    ("<=", Comparison::LessOrEqual),
+    (">=", Comparison::GreaterOrEqual),
+    ("<>", Comparison::NotEqual),
+    ("!=", Comparison::NotEqual),
+    ("==", Comparison::Equal),
+    ("=", Comparison::Equal),
+    ("<", Comparison::Less),
+    (">", Comparison::Greater),
+];
+
+struct Parser<'a> {
+    tokens: Tokens<'a>,
+    schema: &'a Schema,
+}
+
+pub(super) fn parse<'a>(text: &'a str, schema: &'a Schema) -> Parsed<'a, Predicate> {
+    let tokens = Tokens::new(text);
+    let mut parser = Parser { tokens, schema };
+    let predicate = parser.alternatives(0)?;
+    parser.expect(parser.tokens.rest.is_empty(), "AND, OR or the end")?;
+    Ok(predicate)
+}
+
+impl<'a> Parser<'a> {
+    fn expect(&self, is_there: bool, what: &str) -> Parsed<'a, ()> {
+        (is_there.then_some(()))
+            .ok_or_else(|| fault(self.tokens.rest, format_args!("expected {what}")))
+    }
+
+    fn symbol(&mut self, symbol: &str, what: &str) -> Parsed<'a, ()> {
+        let is_there = self.tokens.symbol(symbol);
+        self.expect(is_there, what)
+    }
+
+    fn keyword(&mut self, keyword: &str) -> Parsed<'a, ()> {
+        let is_there = self.tokens.keyword(keyword);
+        self.expect(is_there, keyword)
+    }
+
+    fn alternatives(&mut self, depth: usize) -> Parsed<'a, Predicate> {
+        let mut any = self.conjunction(depth)?;
+        while self.tokens.keyword("OR") {
+            any = any.or(self.conjunction(depth)?);
+        }
+        Ok(any)
+    }
+
+    fn conjunction(&mut self, depth: usize) -> Parsed<'a, Predicate> {
+        let mut all = self.negation(depth)?;
+        while self.tokens.keyword("AND") {
+            all = all.and(self.negation(depth)?);
+        }
+        Ok(all)
+    }
+
+    fn negation(&mut self, depth: usize) -> Parsed<'a, Predicate> {
+        let mut is_negated = false;
+        while self.tokens.keyword("NOT") {
+            is_negated = !is_negated;
+        }
+        let start = self.tokens.rest;
+        let predicate = if !self.tokens.symbol("(") {
+            let column = self.column()?;
+            let condition = self.condition(column)?;
+            condition
+                .check(self.schema)
+                .map_err(|error| fault(start, error))?;
+            condition
+        } else if depth < DEEPEST {
+            let inner = self.alternatives(depth.saturating_add(1))?;
+            self.symbol(")", "AND, OR or )")?;
+            inner
+        } else {
+            return Err(fault(
+                start,
+                format_args!("more than {DEEPEST} parentheses are open"),
+            ));
+        };
+        Ok(negate_if(is_negated, predicate))
+    }
+
+    fn column(&mut self) -> Parsed<'a, &'a Column> {
+        let start = self.tokens.rest;
+        let column = match self.tokens.symbol("#") {
+            true => (self.schema).find(
+                self.tokens
+                    .index()
+                    .ok_or_else(|| fault(start, "expected an index after #"))?,
+            ),
+            false => self.schema.find(self.tokens.path()?),
+        };
+        column.map_err(|error| fault(start, error))
+    }
+
+    fn condition(&mut self, column: &Column) -> Parsed<'a, Predicate> {
+        let index = column.index();
+        if let Some((_, comparison)) =
+            (COMPARISONS.into_iter()).find(|(symbol, _)| self.tokens.symbol(symbol))
+        {
+            return Ok(self.value(column)?.compare(index, comparison));
+        }
+        if self.tokens.keyword("IS") {
+            let is_negated = self.tokens.keyword("NOT");
+            self.keyword("NULL")?;
+            return Ok(negate_if(is_negated, Predicate::is_null(index)));
+        }
+        let is_negated = self.tokens.keyword("NOT");
+        let condition = if self.tokens.keyword("IN") {
+            self.symbol("(", "(")?;
+            let mut literals = Vec::from_iter(self.value(column)?.exact());
+            while self.tokens.symbol(",") {
+                literals.extend(self.value(column)?.exact());
+            }
+            self.symbol(")", "a comma or )")?;
+            Predicate::is_in(index, literals)
+        } else if self.tokens.keyword("BETWEEN") {
+            let low = self
+                .value(column)?
+                .compare(index, Comparison::GreaterOrEqual);
+            self.keyword("AND")?;
+            low.and(self.value(column)?.compare(index, Comparison::LessOrEqual))
+        } else {
+            self.expect(!is_negated, "IN or BETWEEN")?;
+            let is_boolean = column.physical_type() == PhysicalType::Boolean;
+            self.expect(is_boolean, "=, <>, <, <=, >, >=, IN, BETWEEN or IS")?;
+            Predicate::compare(index, Comparison::Equal, true)
+        };
+        Ok(negate_if(is_negated, condition))
+    }
+
+    fn value(&mut self, column: &Column) -> Parsed<'a, Place> {
+        // SQL names the type before such text. Here the column has told it already.
+        let names: &[&str] = match (column.logical_type(), column.physical_type()) {
+            (Some(LogicalType::Date | LogicalType::Timestamp { .. }), _)
+            | (_, PhysicalType::Int96) => &["DATE", "TIMESTAMP", "TIMESTAMPTZ"],
+            (Some(LogicalType::Time { .. }), _) => &["TIME"],
+            (Some(LogicalType::Uuid), _) => &["UUID"],
+            _ => &[],
+        };
+        _ = names.iter().any(|name| self.tokens.keyword(name));
+        let start = self.tokens.rest;
+        literal::read(self.tokens.literal()?, column).map_err(|expected| {
+            fault(
+                start,
+                format_args!("column {} needs {expected}", column.path()),
+            )
+        })
+    }
+}
+
+fn negate_if(is_negated: bool, predicate: Predicate) -> Predicate {
+    if is_negated { !predicate } else { predicate }
+}
