@@ -295,7 +295,7 @@ fn locate_footer(source: &dyn Source, size: u64) -> Result<Range<u64>> {
         return Err(match read_exactly(source, 0..size.min(4), Vec::new())? {
             head if head.is_empty() => corrupt!("not a Parquet file: it is empty"),
             head if head == MAGIC.as_slice() => corrupt!(
-                "the footer is missing: the file was cut short at {size} bytes, or is still being written"
+                "the footer is missing: the file was cut short at {size} bytes, is still being written, or has bytes added"
             ),
             _ => corrupt!("not a Parquet file: it neither starts nor ends with PAR1"),
         });

@@ -112,7 +112,15 @@ fn template(arguments: &Arguments) -> Result<Option<Template>> {
     let read = |path: &Path| -> parqodec::Result<_> {
         Ok(match arguments.like {
             Some(_) => Template::like(&Reader::new(File::open(path)?, ReadOptions::default())?),
-            None => Template::new(fs::read_to_string(path)?.parse::<Schema>()?),
+            None => {
+                let cause =
+                    "it is not UTF-8 text; save it as that, or pass a Parquet file to --like";
+                let text = String::from_utf8(fs::read(path)?);
+                Template::new(
+                    text.map_err(|_| Error::new(ErrorKind::InvalidInput, cause))?
+                        .parse::<Schema>()?,
+                )
+            }
         })
     };
     let mut template =
@@ -193,7 +201,11 @@ fn print_table(report: &SalvageReport, out: &mut impl Write) -> io::Result<()> {
     let mut line = |name, text: String| table.text(name).text(text).end_row();
     line("kept", counted(report.rows_kept, "row"))?;
     line("lost", lost(report))?;
-    line("footer", footer(report).into())?;
+    let caveat = match report.footer {
+        FooterState::Rebuilt => ", trusting the schema where the bytes cannot check it",
+        _ => "",
+    };
+    line("footer", [footer(report), caveat].concat())?;
     line(
         "chunks",
         format!(

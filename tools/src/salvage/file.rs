@@ -90,8 +90,9 @@ impl DamagedFile {
             Ok(file) => return Ok(file),
             Err(error) => error,
         };
-        if let Some(start) = footer::find(&*source, size, &options.memory)? {
-            let found = footer::reopen(&source, size, start, Vec::new(), options.clone());
+        let end = footer::unpadded_size(&*source, size)?;
+        if let Some(start) = footer::find(&*source, end, &options.memory)? {
+            let found = footer::reopen(&source, end, start, Vec::new(), options.clone());
             if let Ok(file) = unless_damaged(
                 found.and_then(|reader| Self::new(&source, reader, FooterState::Found)),
             )? {

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use parqodec::format::{Footer, Trailer};
+use parqodec::format::{Footer, MAGIC, Trailer};
 use parqodec::{Budget, Bytes, ReadOptions, Reader, Result, Source};
 
 use super::filler::filler;
@@ -15,6 +15,22 @@ const BLOCK: u64 = 1 << 20;
 const LARGEST: usize = 256 << 20;
 /// Each attempt may read to the end of the file, so their number is fixed.
 const ATTEMPTS: usize = 8;
+
+/// The size of a whole file to which a transfer has added zeros or line ends. Of any other, `size`.
+pub(super) fn unpadded_size(source: &dyn Source, size: u64) -> Result<u64> {
+    let (mut window, mut end) = (Window::new(source, 0..size), size);
+    while end > 0 {
+        let start = end.saturating_sub(BLOCK);
+        let bytes = window.read(start, end.saturating_sub(start))?;
+        if let Some(last) = bytes.iter().rposition(|byte| !b"\0\r\n".contains(byte)) {
+            let end = start.saturating_add(last as u64).saturating_add(1);
+            let is_whole = end > 8 && window.read(end.saturating_sub(4), 4)? == MAGIC.as_slice();
+            return Ok(if is_whole { end } else { size });
+        }
+        end = start;
+    }
+    Ok(size)
+}
 
 /// The start of a footer that ends within the last eight bytes.
 pub(super) fn find(source: &dyn Source, size: u64, memory: &Budget) -> Result<Option<u64>> {

@@ -133,10 +133,15 @@ impl<'a> Window<'a> {
 
     /// Whether a footer starts at `at`, going by its version and the root of its schema.
     pub(super) fn starts_footer(&mut self, at: u64) -> Result<bool> {
+        Ok(self.schema_root(at)?.is_some())
+    }
+
+    /// Where the schema's elements start, if a footer does at `at`.
+    pub(super) fn schema_root(&mut self, at: u64) -> Result<Option<u64>> {
         let bytes = self.read(at, 9)?;
         let Some((list, count)) = bytes.split_first_chunk().filter(|(b, _)| may_be_footer(b))
         else {
-            return Ok(false);
+            return Ok(None);
         };
         let count_size = match list {
             [_, _, _, 0xfc] => count
@@ -147,10 +152,10 @@ impl<'a> Window<'a> {
             _ => 0,
         };
         let root = at.saturating_add(4).saturating_add(count_size as u64);
-        Ok(matches!(
-            self.decode::<SchemaElement>(root)?,
-            Found::Whole(root, _) if root.num_children.is_some()
-        ))
+        Ok(match self.decode::<SchemaElement>(root)? {
+            Found::Whole(element, _) => element.num_children.map(|_| root),
+            _ => None,
+        })
     }
 }
 

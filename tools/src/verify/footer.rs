@@ -47,8 +47,7 @@ pub(super) fn open(
     let trailer = tail
         .first_chunk()
         .and_then(|&tail| Trailer::decode(tail).ok());
-    let start = trailer.and_then(|trailer| end.checked_sub(trailer.footer_length.into()));
-    let start = start.filter(|&start| start >= MAGIC.len() as u64);
+    let start = trailer.and_then(|trailer| trailer.footer_start(size));
     notes.place.row_group = error.place().row_group;
     notes.at(start.unwrap_or(end));
     match start {

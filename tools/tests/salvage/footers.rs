@@ -263,3 +263,33 @@ fn wrong_places_and_counts_in_a_footer_move_no_row() {
         "the footer lists only 100 of its 150 rows"
     );
 }
+
+#[test]
+fn a_footer_before_padding_needs_no_template() {
+    let file = mixed(&options("snappy", V1));
+    for padding in [&b"\n"[..], b"\r\n", &[0; 4096]] {
+        let outcome = try_salvage(&[&file, padding].concat(), None, &[]).unwrap();
+        assert_eq!(outcome.check(&rows(&file)).report.losses, []);
+    }
+}
+
+#[test]
+fn what_is_left_of_a_footer_refutes_a_schema_that_the_pages_admit() {
+    let columns = [&[1_i64, 2], &[3, 4]].map(BatchRef::new);
+    let schema = "message m { required int64 a; required int64 b; }";
+    let file = write(schema, &options("none", V1), &columns);
+    let file = without_indexes(&file);
+    for (fields, difference) in [
+        ("required int64 a;", "has 2 columns, not 1"),
+        (
+            "required int64 a; required double b;",
+            "gives column b another type",
+        ),
+    ] {
+        let template = Template::new(format!("message m {{ {fields} }}").parse().unwrap());
+        let error = try_salvage(&file[..file.len() - 20], Some(&template), &[])
+            .err()
+            .unwrap();
+        assert!(error.to_string().contains(difference), "{error}");
+    }
+}

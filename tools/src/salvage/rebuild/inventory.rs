@@ -52,6 +52,8 @@ pub(super) struct Inventory {
     pub(super) cut: Option<Fault>,
     /// Whether the last page is known to end its chunk.
     pub(super) is_sealed: bool,
+    /// Where the pages lead up to a footer.
+    pub(super) footer: Option<u64>,
 }
 
 impl Inventory {
@@ -74,6 +76,7 @@ impl Inventory {
             }
             if Some(at) == footer_start || window.starts_footer(at)? {
                 inventory.seal();
+                inventory.footer = Some(at);
                 break None;
             }
             let header = window.decode(at)?;

@@ -3,6 +3,7 @@
 mod fits;
 mod inventory;
 mod readings;
+mod remnant;
 
 use std::ops::Range;
 
@@ -12,6 +13,7 @@ use parqodec::{Budget, ChunkBuilder, Codec, Error, ErrorKind, Result, Source};
 
 use super::Template;
 use super::report::Fault;
+use super::window::Window;
 use fits::{Fit, Fits};
 use inventory::{Inventory, Page};
 use readings::{Group, Readings};
@@ -48,6 +50,9 @@ pub(super) fn rebuild(
         ));
     }
     let inventory = Inventory::take(source, size, memory.limit())?;
+    if let Some(start) = inventory.footer {
+        remnant::check(&mut Window::new(source, 0..size), start, &template.schema)?;
+    }
     let pages = &inventory.pages[..];
     let mut readings = Readings::new(
         &inventory,
@@ -68,10 +73,14 @@ pub(super) fn rebuild(
         .and_then(|group| group.chunks.last())
         .map_or(0, |chunk| chunk.end);
     let fault = match parting {
-        Some(page) => fault_at(
-            page,
-            "the pages from here on can be divided among the columns in more than one way; the rows of a row group would tell",
-        ),
+        Some(page) => {
+            let cause =
+                "the pages from here on can be divided among the columns in more than one way";
+            match template.row_group_rows {
+                Some(_) => fault_at(page, cause),
+                None => fault_at(page, &format!("{cause}; --row-group-rows may settle it")),
+            }
+        }
         None if inventory.cut.is_some() && groups.last().is_none_or(|group| !group.is_open) => None,
         None => fault_at(
             stop,

@@ -213,6 +213,7 @@ impl<'a> Readings<'a> {
             pages,
             cut,
             is_sealed,
+            ..
         } = self.inventory;
         let Some(first) = pages.get(start) else {
             return Ok(match cut {
@@ -291,8 +292,15 @@ impl<'a> Readings<'a> {
         let offset = pages
             .get(page)
             .map_or_else(|| pages[pages.len() - 1].bytes.end, |page| page.bytes.start);
+        let or_rows = (self.row_group_rows)
+            .map(|rows| format!(" or its row groups do not have {rows} rows,"));
+        let or_rows = or_rows.unwrap_or_default();
+        let way_out = match page {
+            0 => "",
+            _ => "; if it is damage, salvage a copy of the bytes before that offset",
+        };
         corrupt(format!(
-            "the schema is not this file's, or a page is damaged: column {} does not fit at offset {offset}: {cause}",
+            "the schema is not this file's,{or_rows} or a page is damaged: column {} does not fit at offset {offset}: {cause}{way_out}",
             self.columns[column].path()
         ))
     }
