@@ -217,6 +217,8 @@ fn filtered_reads_equal_a_full_read_and_a_plain_filter() {
         let sort = |rows: &Vec<Row>| Vec::from_iter(places.iter().map(|&row| rows[row].clone()));
         let rows = Vec::from_iter(rows.iter().map(sort));
         let mut options = WriteOptions::new()
+            .total_order(seed % 2 == 0)
+            .int96_order(seed % 2 == 0)
             .page_rows(random.pick(&[1, 3, 10]))
             .row_group_rows(random.pick(&[7, 40, 1000]))
             .encoding(random.pick(&[EncodingChoice::Default, EncodingChoice::Dictionary]))
