@@ -8,12 +8,12 @@ from pathlib import Path
 
 import make_datasets
 
-from . import affinity, programs, python_peers
+from . import affinity, lookups, programs, python_peers
 from .cases import CODECS, FLAT, ROOT, Case, Plan, Results, fastest_peer
 from .corners import CORNERS
 
 DATA = ROOT / "target" / "bench-data"
-ROUNDS = {"read": 5, "write": 3, "footer": 10}
+ROUNDS = {"read": 5, "write": 3, "footer": 10, "lookup": 5}
 
 
 def ensure(path: Path, make: Callable[[Path], None]) -> Path:
@@ -128,6 +128,11 @@ class Bench:
         """Ours and the crate, opening a file."""
         rounds = self.rounds("footer")
         return self.once("footer", case, lambda: programs.harness("footer", case, rounds))
+
+    def lookup(self, case: Case) -> Results:
+        """Ours and every peer, finding the rows of one key."""
+        rounds = self.rounds("lookup")
+        return self.once("lookup", case, lambda: lookups.measure(case, rounds, self.scratch))
 
     def threads(self, job: str, case: Case) -> Results:
         """Ours on one thread and on two."""

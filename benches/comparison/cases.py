@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-KINDS = ("read", "write", "footer", "auto", "threads", "memory", "corners")
+KINDS = ("read", "write", "footer", "lookup", "auto", "threads", "memory", "corners")
 CODECS = ("none", "snappy", "zstd")
 
 # The ratio to the fastest peer, for each of CODECS.
@@ -29,6 +29,7 @@ WRITE_TARGETS = {
 AVX2_SHARE = 0.85  # of those targets
 LARGEST_SIZE = 1.01  # times the parquet crate's file
 FOOTER_SPEED, FOOTER_MEMORY = 4, 5  # times faster, times smaller
+LOOKUP_SPEED, LOOKUP_SHARE = 2, 0.02  # times faster, of the file's bytes
 FLAT = ("lineitem", "flights", "uuid21", "logs", "encodings")
 AUTO_SAVINGS = {"snappy": 0.18, "zstd": 0.14}  # geometric mean over FLAT
 AUTO_TIME = 1.5  # times our default write

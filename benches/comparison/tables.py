@@ -117,6 +117,23 @@ def footer(bench: Bench) -> str:
     return table("Footer", note, rows)
 
 
+def lookup(bench: Bench) -> str:
+    """Finding the rows of one key in a sorted column."""
+    rows = []
+    for case in bench.cases(["lineitem"]):
+        results = bench.lookup(case)
+        share = size(results, "ours") / size(results, "file")
+        row = label(case) | {NAMES[key]: number(results[key].ms) for key in NAMES if key in results}
+        row["ratio"] = times(ratio(results), cases.LOOKUP_SPEED)
+        rows.append(row | {"read": marked(f"{share:.2%}", met=share < cases.LOOKUP_SHARE)})
+    note = (
+        "Milliseconds on one thread to open a file with a page index and decode all\n"
+        "columns of one order, as a mean of several. `read` is the most that parqodec\n"
+        f"fetches. Targets: {cases.LOOKUP_SPEED}x, under {cases.LOOKUP_SHARE:.0%} of the file."
+    )
+    return table("Lookup", note, rows)
+
+
 def auto(bench: Bench) -> str:
     """The size and the cost of choosing encodings by sampling."""
     rows = []
@@ -213,5 +230,5 @@ def corners(bench: Bench) -> str:
 
 
 TABLES: dict[str, Callable[[Bench], str]] = {
-    make.__name__: make for make in (read, write, footer, auto, threads, memory, corners)
+    make.__name__: make for make in (read, write, footer, lookup, auto, threads, memory, corners)
 }

@@ -19,6 +19,8 @@ pub enum Job {
     Write(Write),
     /// Open each file. "bytes" is the peak of the heap
     Footer(Common),
+    /// Rewrite each file with a page index, then time finding a key. "bytes" is the most that is read
+    Lookup(Lookup),
     /// Print the instruction set that parqodec uses here
     Simd,
 }
@@ -106,6 +108,24 @@ pub struct Write {
     /// Keep the output of the contender "columns" in this new file
     #[arg(long, value_name = "FILE", conflicts_with = "per_column")]
     pub keep_columns: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Lookup {
+    #[command(flatten)]
+    pub common: Common,
+    /// The column to search, a required INT64
+    #[arg(long, value_name = "COLUMN")]
+    pub by: String,
+    /// The keys to find, one at a time
+    #[arg(long, value_delimiter = ',', required = true)]
+    pub key: Vec<i64>,
+    /// The most rows in a page [default: the writer's]
+    #[arg(long, value_name = "ROWS")]
+    pub page_rows: Option<NonZeroUsize>,
+    /// Keep the rewritten file in this new one
+    #[arg(long, value_name = "FILE")]
+    pub keep: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

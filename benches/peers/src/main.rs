@@ -5,6 +5,7 @@ mod arguments;
 mod floor;
 mod footer;
 mod heap;
+mod lookup;
 mod race;
 mod read;
 mod table;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
             write::measure(file, fields, &job)
         }),
         Job::Footer(common) => run(&common, &|file, _| footer::measure(file, &common)),
+        Job::Lookup(job) => run(&job.common, &|file, _| lookup::measure(file, &job)),
         Job::Simd => {
             println!("{}", parqodec::encodings::simd_level());
             ExitCode::SUCCESS

@@ -27,7 +27,7 @@ pub fn same_columns(
     Ok(())
 }
 
-fn append(batch: &Batch, dump: &mut Dump) {
+pub fn append(batch: &Batch, dump: &mut Dump) {
     let widen = |&level: &u8| i16::from(level);
     dump.repetition.extend(batch.repetition.iter().map(widen));
     dump.definition.extend(batch.definition.iter().map(widen));

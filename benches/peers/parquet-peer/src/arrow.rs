@@ -9,6 +9,7 @@ use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder, RowSelection,
 };
 use parquet::arrow::{ArrowBinaryType, ArrowStringType, ArrowWriter, ProjectionMask};
+use parquet::file::metadata::ParquetMetaData;
 
 use crate::{Layout, Result, Selection, Statistics, open_footer};
 
@@ -20,6 +21,14 @@ pub enum Strings {
 }
 
 fn open(file: &Bytes, strings: Strings) -> Result<ParquetRecordBatchReaderBuilder<Bytes>> {
+    open_with(file, open_footer(file, Statistics::Skip)?, strings)
+}
+
+pub(crate) fn open_with(
+    file: &Bytes,
+    footer: ParquetMetaData,
+    strings: Strings,
+) -> Result<ParquetRecordBatchReaderBuilder<Bytes>> {
     let (text, binary) = match strings {
         Strings::Offsets => (ArrowStringType::Utf8, ArrowBinaryType::Binary),
         Strings::Views => (ArrowStringType::Utf8View, ArrowBinaryType::BinaryView),
@@ -28,8 +37,7 @@ fn open(file: &Bytes, strings: Strings) -> Result<ParquetRecordBatchReaderBuilde
         .with_skip_arrow_metadata(true)
         .with_arrow_string_type(Some(text))
         .with_arrow_binary_type(Some(binary));
-    let footer = Arc::new(open_footer(file, Statistics::Skip)?);
-    let metadata = ArrowReaderMetadata::try_new(footer, options)?;
+    let metadata = ArrowReaderMetadata::try_new(Arc::new(footer), options)?;
     Ok(ParquetRecordBatchReaderBuilder::new_with_metadata(
         file.clone(),
         metadata,

@@ -6,6 +6,7 @@ mod arrow;
 mod columns;
 mod footer;
 mod layout;
+mod lookup;
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ pub use arrow::{ArrowTable, Strings, read_arrow};
 pub use columns::{ColumnFile, ColumnTable, Dump};
 pub use footer::{Statistics, open_footer};
 pub use layout::{Codec, Layout};
+pub use lookup::look_up;
 pub use parquet::errors::Result;
 
 /// The part of a file to read.
