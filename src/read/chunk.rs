@@ -253,6 +253,9 @@ impl Chunk {
             let (header, size) = BloomFilterHeader::decode(&head)
                 .map_err(|error| Error::thrift(&error, offset.cast_unsigned()))?;
             let size = i64::from(header.num_bytes.cast_unsigned()).saturating_add(size as i64);
+            let chunk = [self.row_group, self.column.index()];
+            self.reader
+                .check_filters_overlap(chunk, size.cast_unsigned())?;
             let filter = || self.read_metadata(WHAT, offset, size);
             (size.cast_unsigned() < limit).then(filter).transpose()
         })

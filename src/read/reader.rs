@@ -208,6 +208,11 @@ impl Reader {
             .check("indexes", size, sizes.flatten().map(i64::from))
     }
 
+    /// The same for a Bloom filter, by the `size` in its own header.
+    pub(super) fn check_filters_overlap(&self, chunk: [usize; 2], size: u64) -> Result<()> {
+        self.0.indexes_overlap.count("Bloom filters", chunk, size)
+    }
+
     fn flat_chunks(&self) -> impl Iterator<Item = &FlatChunk> {
         self.footer()
             .row_groups

@@ -28,7 +28,16 @@ impl Filter {
             return Ok(None);
         };
         let bytes = match chunk.bloom_filter() {
-            Ok(None) => return Ok(None),
+            // Some writers store 0 for "none".
+            Ok(None) if offset == 0 => return Ok(None),
+            Ok(None) => {
+                note!(
+                    notes,
+                    BloomFilter,
+                    "the Bloom filter at offset {offset} is not within the data"
+                );
+                return Ok(None);
+            }
             Ok(Some(bytes)) => bytes,
             Err(error) => {
                 layout.is_whole = false;

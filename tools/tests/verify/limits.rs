@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use parqodec::format::SortingColumn;
+use parqodec::format::{BloomFilterHeader, SortingColumn, Thrift};
 use parqodec::{BatchRef, Budget, Bytes, Encoding, Source, WriteOptions};
 use parqodec_tools::{Rule, VerifyOptions, verify};
 
@@ -58,6 +58,19 @@ fn times_read(mut draft: Draft) -> u64 {
 fn tiny_chunks_do_not_each_read_one_large_page() {
     let mut draft = large_pages(1);
     draft.metadata(0).total_compressed_size = 1;
+    assert!(times_read(draft) < 70);
+}
+
+#[test]
+fn chunks_do_not_each_read_one_large_bloom_filter_of_unstated_length() {
+    let mut draft = Draft::single("required int32 n;", BatchRef::new(&[1]));
+    draft.metadata(0).bloom_filter_offset = Some(draft.data.len() as i64);
+    let header = BloomFilterHeader {
+        num_bytes: 1 << 18,
+        ..BloomFilterHeader::default()
+    };
+    header.encode(&mut draft.data);
+    draft.data.extend(vec![0xff; 1 << 18]);
     assert!(times_read(draft) < 70);
 }
 

@@ -97,6 +97,7 @@ faults! {
     [BloomFilter] "bloom_filter_length" |d| add_bloom_filter(d, 1, [0xff; 32]);
     [BloomFilter] "only some of its words" |d| add_bloom_filter(d, 0, std::array::from_fn(|at| at as u8 / 8));
     [BloomFilterValue] "lacks the value" |d| add_bloom_filter(d, 0, [0; 32]);
+    [BloomFilter] "offset -5 is not within" |d| d.metadata(NUMBER).bloom_filter_offset = Some(-5);
     [BloomFilter] "not within" |d| d.metadata(NUMBER).bloom_filter_offset = Some(1 << 40);
 
     [] "" |d| sort_by(d, &[(NUMBER, false, false), (TEXT, true, true)]);
