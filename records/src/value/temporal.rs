@@ -70,18 +70,7 @@ impl Timestamp {
 
     /// An INT96: nanoseconds within a Julian day, then that day. It does not say its zone.
     pub fn from_int96(bytes: [u8; 12]) -> Self {
-        const JULIAN_EPOCH: i128 = 2_440_588 * NANOS_PER_DAY;
-        const NANOS_PER_DAY: i128 = (SECONDS_PER_DAY * NANOS_PER_SECOND) as i128;
-        const LOWEST_MICROS: i128 = i64::MIN as i128 * 1000;
-        let [time @ .., a, b, c, d] = bytes;
-        let day = i32::from_le_bytes([a, b, c, d]);
-        let mut julian = i128::from(day) * NANOS_PER_DAY + i128::from(i64::from_le_bytes(time));
-        // Spark adds the epoch in 64-bit microseconds, so its last 6,700 years wrap around to
-        // just before its first.
-        if (LOWEST_MICROS..LOWEST_MICROS + JULIAN_EPOCH).contains(&julian) {
-            julian -= 2 * LOWEST_MICROS;
-        }
-        let nanos = julian - JULIAN_EPOCH;
+        let nanos = parqodec::select::int96_nanos(bytes);
         Self {
             seconds: nanos.div_euclid(NANOS_PER_SECOND.into()) as i64,
             nanos: nanos.rem_euclid(NANOS_PER_SECOND.into()) as u32,
