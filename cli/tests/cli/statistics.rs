@@ -108,6 +108,11 @@ fn rewrite_refuses_to_move_bytes_from_under_a_file_value() {
         1,
         "points at bytes of this file",
     );
+    place.fails(
+        "salvage in.parquet -o out",
+        1,
+        "points at bytes of this file",
+    );
     write(&["here"], 2);
     place.ok("rewrite in.parquet -o out");
     assert_eq!(place.ok("cat out"), place.ok("cat in.parquet"));

@@ -4,7 +4,7 @@ mod encodings;
 mod options;
 mod orders;
 mod plan;
-mod references;
+pub(crate) mod references;
 
 use std::io::Write;
 
@@ -32,13 +32,13 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
     let (write_options, plans) = plan::plan(reader, options)?;
     let footer = reader.footer();
     check_empty_row_groups(reader)?;
-    references::check(reader)?;
+    let columns: Vec<_> = (0..plans.len()).collect();
+    references::check(reader, &columns)?;
     let has_categories = categories::may_be_in(reader);
     let mut writer = Writer::new(sink, reader.schema().clone(), &write_options)?;
     for pair in footer.key_value_metadata.iter().flatten() {
         writer.add_metadata(pair.clone());
     }
-    let columns: Vec<_> = (0..plans.len()).collect();
     let row_groups: Vec<_> = reader
         .row_groups()
         .filter(|&group| footer.row_groups[group].num_rows > 0)

@@ -4,33 +4,32 @@ use parqodec::schema::{FileField, LogicalType, Shape, ShapeKind};
 use parqodec::{Error, ErrorKind, Reader, Result, format};
 use parqodec_records::{Event, FileLocation, FileReference, RowReader, Selection};
 
-/// Fails if there is one, since a copy would point at other bytes.
-pub(super) fn check(reader: &Reader) -> Result<()> {
+/// Fails if there is one whose offset is among the sorted `kept` columns, since a copy would point
+/// at other bytes.
+pub(crate) fn check(reader: &Reader, kept: &[usize]) -> Result<()> {
     // The shape of a wide schema is not worth building for nothing.
     let mut elements = reader.footer().schema.iter();
-    match elements.any(|element| element.logical_type == Some(format::LogicalType::File)) {
-        true => check_under(reader, reader.schema().shape()),
-        false => Ok(()),
+    if !elements.any(|element| element.logical_type == Some(format::LogicalType::File)) {
+        return Ok(());
     }
-}
-
-fn check_under(reader: &Reader, shape: &Shape) -> Result<()> {
-    match &shape.kind {
-        ShapeKind::Leaf(_) => Ok(()),
-        ShapeKind::Struct(fields) if shape.logical_type == Some(LogicalType::File) => {
-            check_file(reader, fields)
-        }
-        ShapeKind::Struct(fields) => fields
-            .iter()
-            .try_for_each(|field| check_under(reader, field)),
-        ShapeKind::List { element, .. } => check_under(reader, element),
-        ShapeKind::Map { key, value, .. } => {
-            (value.iter().chain([key])).try_for_each(|part| check_under(reader, part))
+    let mut shapes = vec![reader.schema().shape()];
+    while let Some(shape) = shapes.pop() {
+        match &shape.kind {
+            ShapeKind::Leaf(_) => {}
+            ShapeKind::Struct(fields) if shape.logical_type == Some(LogicalType::File) => {
+                check_file(reader, fields, kept)?;
+            }
+            ShapeKind::Struct(fields) => shapes.extend(fields.iter().rev()),
+            ShapeKind::List { element, .. } => shapes.push(element),
+            ShapeKind::Map { key, value, .. } => {
+                shapes.extend(value.iter().chain([key]).map(|part| &**part))
+            }
         }
     }
+    Ok(())
 }
 
-fn check_file(reader: &Reader, fields: &[Shape]) -> Result<()> {
+fn check_file(reader: &Reader, fields: &[Shape], kept: &[usize]) -> Result<()> {
     use FileField::{Inline, Offset, Size, Uri};
     let columns = |wanted: &[FileField]| {
         let is_wanted = |field: &&Shape| wanted.iter().any(|one| one.name() == field.name);
@@ -40,10 +39,11 @@ fn check_file(reader: &Reader, fields: &[Shape]) -> Result<()> {
         return Ok(());
     };
     // Inline bytes overrule an offset, but are worth reading only if there is one to overrule.
-    if has_internal(reader, columns(&[Uri, Offset, Size]))?
+    if kept.binary_search(&offset).is_ok()
+        && has_internal(reader, columns(&[Uri, Offset, Size]))?
         && has_internal(reader, columns(&[Uri, Offset, Size, Inline]))?
     {
-        let cause = "a FILE value points at bytes of this file, which a rewrite cannot keep";
+        let cause = "a FILE value points at bytes of this file, which a copy cannot keep";
         return Err(
             Error::new(ErrorKind::Unsupported, cause).in_column(reader.schema().find(offset)?)
         );

@@ -33,6 +33,7 @@ use parqodec::{
     Check, ColumnOptions, Compression, Error, ErrorKind, Place, Result, WriteOptions, Writer,
 };
 
+use crate::rewrite::references;
 pub use file::{DamagedFile, Template};
 pub use report::{FooterState, Loss, SalvageReport};
 
@@ -77,6 +78,11 @@ pub fn salvage(
     let (reader, footer) = (&file.reader, file.reader.footer());
     let columns = chosen_columns(file, options)?;
     let schema = metadata::project(file.schema(), &columns)?;
+    if let Err(error) = unless_damaged(references::check(reader, &columns))?
+        && error.kind() == ErrorKind::Unsupported
+    {
+        return Err(error);
+    }
     let write_options = write_options(file, &columns);
     let job = row_group::Job {
         file,
