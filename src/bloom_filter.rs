@@ -199,7 +199,7 @@ fn hash(value: Value<'_>) -> u64 {
         Value::Int96(value) => value,
         Value::Float(value) => bytes_of(value),
         Value::Double(value) => bytes_of(value),
-        Value::Bytes(value) => *value,
+        Value::Bytes(value) => value,
     };
     xxh64(bytes, 0)
 }
