@@ -7,6 +7,7 @@ use parqodec::schema::{Column, PhysicalType};
 use parqodec::statistics::Summary;
 use parqodec::{Chunk, ChunkBuilder, Codec, EncodedChunk, Error, ErrorKind, Result};
 
+use super::hint;
 use super::plan::{ColumnPlan, successor};
 
 /// `None` if the pages have a fault that readers forgive only in their own writer, or not at all.
@@ -33,8 +34,7 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<Option<EncodedChu
             && (plan.has_other_order || kept.nan_count.unwrap_or(0) == 0)
             && kept.null_count == stored_nulls
     });
-    // An index is only a hint, so a damaged one is left behind.
-    let offsets = chunk.offset_index().ok().flatten();
+    let offsets = hint(chunk.offset_index())?;
     let page_rows = offsets
         .as_ref()
         .map(|index| rows_by_offset(index, chunk.rows()))
@@ -80,7 +80,7 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<Option<EncodedChu
             && first_rows(&old).eq(first_rows(new))
         {
             new.unencoded_byte_array_data_bytes = old.unencoded_byte_array_data_bytes;
-            copy.column_index = column_index(chunk, plan);
+            copy.column_index = column_index(chunk, plan)?;
         }
     }
     Ok(Some(copy))
@@ -144,16 +144,18 @@ fn statistics(chunk: &Chunk, plan: &ColumnPlan) -> Result<Option<Statistics>> {
     Ok(Some(kept))
 }
 
-fn column_index(chunk: &Chunk, plan: &ColumnPlan) -> Option<ColumnIndex> {
-    let pages = chunk.page_summaries().ok()??;
+fn column_index(chunk: &Chunk, plan: &ColumnPlan) -> Result<Option<ColumnIndex>> {
+    let Some((pages, index)) = hint(chunk.page_summaries())?.zip(hint(chunk.column_index())?)
+    else {
+        return Ok(None);
+    };
     let is_safe = pages.iter().all(|page| {
         page.all_null || page.summary.bounds.is_some() || has_nan_bounds(&page.summary, plan)
     });
-    let index = chunk.column_index().ok()??;
     let counts_are_safe = index.null_counts.is_none()
         || chunk.column().is_nested()
         || pages.iter().all(|page| page.summary.null_count.is_some());
-    (is_safe && counts_are_safe && keeps_order(chunk, plan)).then_some(index)
+    Ok((is_safe && counts_are_safe && keeps_order(chunk, plan)).then_some(index))
 }
 
 /// Whether safe bounds also hold under the order that the new file declares.

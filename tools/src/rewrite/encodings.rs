@@ -18,14 +18,14 @@ pub(super) fn of_data_pages(chunk: &Chunk) -> Result<BTreeSet<format::Encoding>>
 }
 
 /// The encoding of all data pages of `column`, unless that is PLAIN or a dictionary, which the
-/// writer chooses between anyway. A chunk that cannot be read is left for the rewrite to report.
-pub(super) fn to_keep(reader: &Reader, column: usize) -> Option<EncodingChoice> {
+/// writer chooses between anyway.
+pub(super) fn to_keep(reader: &Reader, column: usize) -> Result<Option<EncodingChoice>> {
     let mut kept = None;
     for (index, group) in reader.footer().row_groups.iter().enumerate() {
         if group.num_rows == 0 {
             continue;
         }
-        let chunk = reader.chunk(index, column).ok()?;
+        let chunk = reader.chunk(index, column)?;
         let keepable = |stored: &format::Encoding| {
             let mut known = Encoding::ALL
                 .iter()
@@ -34,13 +34,20 @@ pub(super) fn to_keep(reader: &Reader, column: usize) -> Option<EncodingChoice> 
             Some(EncodingChoice::from(*encoding)).filter(|choice| choice.suits(chunk.column()))
         };
         // The list in the footer spares most columns a look at their pages.
-        chunk.metadata().ok()?.encodings.iter().find_map(keepable)?;
-        for stored in of_data_pages(&chunk).ok()? {
-            let choice = keepable(&stored)?;
-            if *kept.get_or_insert(choice) != choice {
-                return None;
+        if chunk
+            .metadata()?
+            .encodings
+            .iter()
+            .find_map(keepable)
+            .is_none()
+        {
+            return Ok(None);
+        }
+        for stored in of_data_pages(&chunk)? {
+            if keepable(&stored).is_none_or(|choice| *kept.get_or_insert(choice) != choice) {
+                return Ok(None);
             }
         }
     }
-    kept
+    Ok(kept)
 }

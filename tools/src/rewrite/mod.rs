@@ -63,8 +63,9 @@ pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> 
         };
         // These describe the values, which have not changed.
         let stored = chunk.metadata()?;
-        encoded.bloom_filter =
-            (encoded.bloom_filter.take()).or_else(|| chunk.bloom_filter().ok().flatten());
+        if encoded.bloom_filter.is_none() {
+            encoded.bloom_filter = hint(chunk.bloom_filter())?;
+        }
         encoded.metadata.key_value_metadata = stored.key_value_metadata;
         let shapes = &mut encoded.metadata.geospatial_statistics;
         if plan.keep_statistics && shapes.as_ref().is_none_or(|new| new.bbox.is_none()) {
@@ -142,6 +143,15 @@ fn reencode(
         writer.write(&batch)?;
     }
     writer.finish()
+}
+
+/// A rewrite can do without a damaged index, filter or list of encodings. But one that the source
+/// or the memory fails to give may be sound, and its loss must not go unnoticed.
+fn hint<T>(read: Result<Option<T>>) -> Result<Option<T>> {
+    match read {
+        Err(error) if !matches!(error.kind(), ErrorKind::Io | ErrorKind::LimitExceeded) => Ok(None),
+        read => read,
+    }
 }
 
 /// Options were checked before the first chunk, so whatever is refused later came from the file.

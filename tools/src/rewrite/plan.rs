@@ -5,7 +5,7 @@ use parqodec::{
     WriteOptions,
 };
 
-use super::{RewriteOptions, encodings};
+use super::{RewriteOptions, encodings, hint};
 
 pub(super) struct ColumnPlan {
     pub(super) reencode: bool,
@@ -78,9 +78,10 @@ pub(super) fn plan(
         };
         let applies = |encoding: &EncodingChoice| encoding.suits(column);
         let asked = named_encodings[index].or(options.encoding.all.filter(applies));
-        let encoding = asked
-            .or_else(|| encodings::to_keep(reader, index))
-            .unwrap_or_default();
+        let encoding = match asked {
+            Some(asked) => asked,
+            None => hint(encodings::to_keep(reader, index))?.unwrap_or_default(),
+        };
         let settings = ColumnOptions::new()
             .total_order(order.in_copy)
             .int96_order(order.in_copy)
