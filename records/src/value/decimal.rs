@@ -5,11 +5,14 @@ use super::digits::{write_integer, write_zeros};
 /// The most zeros that are spelled out after the point. A scale can be two billion, and then one
 /// stored byte would become gigabytes of text.
 const MOST_ZEROS: usize = 1000;
+/// The longest integer that is turned into decimal digits, which takes far more than linear time.
+const MOST_BYTES: usize = 1024;
 
 /// An integer of any size divided by ten to the power of a scale.
 ///
 /// Its text has all the digits of the scale, such as `1.50`. If over a thousand of them would be
-/// leading zeros, it has an exponent instead: `15e-2000`.
+/// leading zeros, it has an exponent instead: `15e-2000`. An integer of more than 1,024 bytes is in
+/// hexadecimal, followed by its divisor: `0x1f00…/1e2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decimal<'a> {
     unscaled: Unscaled<'a>,
@@ -68,6 +71,10 @@ impl<'a> Decimal<'a> {
                 Ok(narrow) => buffer.format(narrow),
                 Err(_) => buffer.format(unscaled),
             },
+            Unscaled::Large(bytes) if bytes.len() > MOST_BYTES => {
+                let integer = BigInt::from_signed_bytes_be(bytes);
+                return out.extend(format!("{integer:#x}/1e{}", self.scale).bytes());
+            }
             Unscaled::Large(bytes) => &BigInt::from_signed_bytes_be(bytes).to_string(),
         };
         let (sign, digits) = (integer.as_bytes()).split_at(integer.starts_with('-').into());

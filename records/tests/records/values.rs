@@ -111,6 +111,10 @@ fn decimals() {
         Value::Bytes(&[0xf1]),
         r#""-15e-2147483647""#,
     );
+    // Decimal digits would take far more than linear time.
+    let huge = [&[0xff][..], &[0; 1 << 20]].concat();
+    let hex = format!("\"-0x1{}/1e2\"", "0".repeat(2 << 20));
+    check("(DECIMAL(9000000,2))", Value::Bytes(&huge), &hex);
 }
 
 #[test]
