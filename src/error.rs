@@ -147,7 +147,8 @@ impl Error {
         self.at(offset)
     }
 
-    pub(crate) fn at(mut self, offset: u64) -> Self {
+    /// Names the position in the file, unless one is named already.
+    pub fn at(mut self, offset: u64) -> Self {
         self.0.place.offset.get_or_insert(offset);
         self
     }

@@ -31,6 +31,8 @@ pub trait Source: Send + Sync {
     /// Exactly the bytes in `range`. `recycled` is a buffer of any length and content that the
     /// source may fill and return instead of allocating. The memory budget counts the larger of
     /// that buffer and the range, and nothing else that a source allocates.
+    ///
+    /// A read that fails with [`io::ErrorKind::Interrupted`] is tried again.
     fn read(&self, range: Range<u64>, recycled: Vec<u8>) -> io::Result<Bytes>;
 }
 

@@ -111,6 +111,9 @@ impl Output {
 }
 
 fn create_beside(destination: &Path) -> io::Result<NamedTempFile> {
+    // A write past `ulimit -f` then fails, instead of ending the process and leaving the file.
+    #[cfg(unix)]
+    let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block();
     // This declines if the caller chose to ignore a signal, as `nohup` does.
     let _ = ctrlc::try_set_handler(|| {
         let unfinished = UNFINISHED.lock();

@@ -272,14 +272,16 @@ fn read_counted(
 
 fn read_exactly(source: &dyn Source, range: Range<u64>, recycled: Vec<u8>) -> Result<Bytes> {
     let (start, size) = (range.start, range.end.saturating_sub(range.start));
-    let bytes = source
-        .read(range, recycled)
-        .and_then(|bytes| match bytes.len() {
-            actual if actual as u64 == size => Ok(bytes),
-            actual => Err(io::Error::other(format!(
-                "asked the source for {size} bytes, got {actual}"
-            ))),
-        });
+    let mut result = source.read(range.clone(), recycled);
+    while (result.as_ref()).is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {
+        result = source.read(range.clone(), Vec::new());
+    }
+    let bytes = result.and_then(|bytes| match bytes.len() {
+        actual if actual as u64 == size => Ok(bytes),
+        actual => Err(io::Error::other(format!(
+            "asked the source for {size} bytes, got {actual}"
+        ))),
+    });
     bytes.map_err(|error| match error.kind() {
         io::ErrorKind::OutOfMemory => out_of_memory("the read", size as usize).at(start),
         io::ErrorKind::UnexpectedEof => {

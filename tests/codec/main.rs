@@ -12,6 +12,7 @@ mod choosing;
 mod corpus;
 mod damage;
 mod differential;
+mod failures;
 mod filtering;
 mod foreign;
 mod geospatial;

@@ -4,6 +4,7 @@ mod conform;
 mod corpus;
 mod errors;
 mod generate;
+mod limits;
 mod output;
 mod printing;
 mod rewrite;

@@ -2,6 +2,7 @@ use std::iter::Flatten;
 use std::ops::Range;
 use std::vec;
 
+use parqodec::format::Trailer;
 use parqodec::select::Filter;
 use parqodec::{ColumnReader, Error, ErrorKind, Reader, Reservation, Result};
 
@@ -48,7 +49,7 @@ impl Batches {
         let size = (columns.len().saturating_mul(per_column))
             .saturating_add(size_of_val(row_groups.as_slice()));
         Ok(Self {
-            _reservation: reader.options().memory.reserve("the row reader", size)?,
+            _reservation: reserve(reader, size)?,
             cursors: columns.iter().map(cursor).collect::<Result<_>>()?,
             for_matches: reader.options().memory.reserve("the row selection", 0)?,
             filter: (selection.predicate.as_ref())
@@ -139,6 +140,13 @@ impl Batches {
         self.batch_rows = ((FULL_BATCHES / batches_per_row) as usize).clamp(1, fewest_rows);
         Ok(())
     }
+}
+
+/// Memory whose size follows from the footer, which is therefore the place of a refusal.
+pub(super) fn reserve(reader: &Reader, size: usize) -> Result<Reservation> {
+    let tail = reader.footer().bytes().len().saturating_add(Trailer::SIZE);
+    let reservation = reader.options().memory.reserve("the row reader", size);
+    reservation.map_err(|error| error.at(reader.size().saturating_sub(tail as u64)))
 }
 
 fn check_empty_rows(reader: &Reader, row_groups: &[usize]) -> Result<()> {

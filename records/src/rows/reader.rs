@@ -1,7 +1,7 @@
 use parqodec::{Error, Reader, Reservation, Result};
 
 use super::assembly::Assembly;
-use super::batches::Batches;
+use super::batches::{Batches, reserve};
 use super::cursor::Cursor;
 use super::plan::{Kind, Node};
 use super::{Selection, Visitor};
@@ -63,7 +63,7 @@ impl RowReader {
         let size = Node::memory_bound(&reader.footer().schema);
         let mut variants = Vec::new();
         Ok(Self {
-            _reservation: reader.options().memory.reserve("the row reader", size)?,
+            _reservation: reserve(reader, size)?,
             root: Node::new(reader.schema().shape(), &columns, &mut variants),
             rebuilders: (variants.iter().map(|group| Rebuilder::new(group, reader)))
                 .collect::<Result<_>>()?,

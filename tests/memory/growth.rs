@@ -1,9 +1,5 @@
 //! Memory follows the page and the batch, not the file or what its headers claim.
-// An allocator can only be written with `unsafe`, and applies to a whole binary.
-#![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::io::Write;
 
 use parqodec::format::PageHeader;
@@ -11,41 +7,7 @@ use parqodec::{
     Batch, BatchRef, ByteArrays, ChunkBuilder, EncodingChoice, Reader, WriteOptions, Writer,
 };
 
-thread_local! {
-    /// The bytes that this thread holds, and the most that it has held.
-    static HELD: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
-}
-
-fn count(bytes: isize) {
-    let (held, most) = HELD.get();
-    HELD.set((held + bytes, most.max(held + bytes)));
-}
-
-struct Counting;
-
-// SAFETY: both methods pass their arguments on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as isize);
-        // SAFETY: the caller upholds the same contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        count(-(layout.size() as isize));
-        // SAFETY: the caller upholds the same contract.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-fn peak(work: impl FnOnce()) -> isize {
-    HELD.set((0, 0));
-    work();
-    HELD.get().1
-}
+use crate::allocator::peak;
 
 const PAGE: usize = 32 * 1024;
 const MIB: isize = 1 << 20;
