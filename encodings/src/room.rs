@@ -44,11 +44,16 @@ impl Values {
     pub fn reserve_within(&mut self, count: usize, allow: Allow<'_>) -> Result<()> {
         let slots = count.saturating_add(SLACK);
         match self {
+            Self::Boolean(bits)
+                if bits.len().saturating_add(count).saturating_add(256) <= bits.capacity() =>
+            {
+                Ok(())
+            }
             Self::Boolean(bits) => {
                 bits.force_align();
                 let len = bits.len();
                 let mut words = mem::take(bits).into_vec();
-                let result = reserve_within(&mut words, (count / 64).saturating_add(3), allow);
+                let result = reserve_within(&mut words, (count / 64).saturating_add(8), allow);
                 *bits = BitVec::from_vec(words);
                 bits.truncate(len);
                 result

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use super::data_page::DataPage;
 use super::decompress::{Decompressed, Pages};
 use super::page_map::PageMap;
+use super::pages::SMALL_SCRATCH;
 use super::target::Target;
 use super::{Chunk, Page};
 use crate::encodings::{self, Decoder, ValueType};
@@ -250,7 +251,9 @@ impl ChunkDecoder {
         let entries = page.page.num_values().unwrap_or(0) as usize;
         let scratch = DataPage::scratch_size(entries, &self.pages.stored.chunk.column);
         let mut held = scratch.saturating_add(self.previous_value.capacity());
-        self.for_page.cover(held)?;
+        if held > SMALL_SCRATCH {
+            self.for_page.cover(held)?;
+        }
         if page.page.encoding() == Some(Encoding::DELTA_BYTE_ARRAY) {
             // No value is longer than the previous one and all the page's suffixes.
             self.for_page.decode(&mut held, |allow| {

@@ -2,7 +2,7 @@ use std::cell::RefCell;
 
 use bytes::Bytes;
 
-use super::buffers::Buffers;
+use super::buffers::{Buffers, Counted};
 use super::{Page, PageReader};
 use crate::compression::Decompressor;
 use crate::error::corrupt;
@@ -21,8 +21,10 @@ pub(super) fn decompress_one(
     out: &mut Vec<u8>,
     budget: &Budget,
 ) -> Result<()> {
-    let mut reservation = budget.nothing("the decompressor");
-    reservation.claim(Decompressor::working_memory(codec, input))?;
+    let _reservation = match Decompressor::working_memory(codec, input) {
+        0 => None,
+        size => Some(Counted::reserve(budget, "the decompressor", size)?),
+    };
     Ok(DECOMPRESSOR.with_borrow_mut(|context| context.decompress(codec, input, size, out))?)
 }
 

@@ -15,8 +15,11 @@ const HEADER_GUESS: u64 = 1024;
 const WINDOW: u64 = 64 * 1024;
 /// How far a page may pass its chunk's stated end. Old parquet-mr left a header out of the size.
 const OVERRUN: u64 = 1024;
-/// The fixed state of the readers and decoders of a chunk.
-const STATE: usize = 4096;
+/// The fixed state of the readers and decoders of a chunk, and the scratch space of small pages.
+const STATE: usize = 4096 + SMALL_SCRATCH;
+/// Small statistics in headers fit in the rest of the state.
+const HEADERS_FROM: usize = STATE - 512;
+pub(super) const SMALL_SCRATCH: usize = 1024;
 
 /// The pages of a [`Chunk`], up to the one that completes its values. It ends after an error.
 #[derive(Debug)]
@@ -129,7 +132,7 @@ impl PageReader {
         }
         loop {
             let have = self.window.len() as u64;
-            let mut held = STATE;
+            let mut held = HEADERS_FROM;
             // Another page may be waiting with a header as large.
             let twice = |allow: Allow<'_>| {
                 PageHeader::decode_within(&self.window, &|size| allow(size.saturating_mul(2)))

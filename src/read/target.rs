@@ -17,12 +17,15 @@ impl<'a> Target<'a> {
         keep_keys: bool,
         reservation: &'a mut Reservation,
     ) -> Result<Self> {
-        if reservation.claim(batch.allocated()).is_err() {
+        let held = batch.allocated();
+        // A little too much is not worth touching what all threads share.
+        let is_covered = (reservation.size().checked_sub(held)).is_some_and(|spare| spare < 1024);
+        if !is_covered && reservation.claim(held).is_err() {
             *batch = batch.without_memory();
             reservation.claim(batch.allocated())?;
         }
         Ok(Self {
-            held: reservation.size(),
+            held: batch.allocated(),
             batch,
             keep_keys,
             reservation,
