@@ -55,6 +55,13 @@ pub enum Check {
     Utf8,
     /// `memory`.
     Memory,
+    /// `decryption` lacks a key.
+    Key,
+    /// `decryption` lacks the AAD prefix.
+    AadPrefix,
+    /// `decryption` does not [allow](crate::encryption::Decryption::allow_plain) a footer that
+    /// cannot be authenticated.
+    Authenticity,
 }
 
 /// Where an [`Error`] arose, as far as that is known. Numbers count from 0.

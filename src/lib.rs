@@ -29,6 +29,7 @@
 //! | Read only the rows that match | [`select`] |
 //! | Write | [`Writer`], [`WriteOptions`] |
 //! | Write columns in parallel, or raw pages | [`ColumnWriters`], [`ChunkBuilder`] |
+//! | Read and write encrypted files | [`encryption`] |
 //! | Turn levels into offsets and null masks, and back | [`nesting`] |
 //!
 //! The layers beneath are crates of their own: [`format`](mod@format), [`encodings`],
@@ -39,6 +40,7 @@
 mod batch;
 mod bloom_filter;
 mod budget;
+pub mod encryption;
 mod error;
 pub mod geospatial;
 mod mapping;
@@ -83,4 +85,5 @@ pub mod checks {
 #[doc = include_str!("../docs/limits.md")]
 #[doc = include_str!("../docs/selecting.md")]
 #[doc = include_str!("../docs/writing.md")]
+#[doc = include_str!("../docs/encryption.md")]
 struct Manual;

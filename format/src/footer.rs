@@ -107,6 +107,27 @@ impl FlatChunk {
     pub fn position(&self) -> usize {
         self.position as usize
     }
+
+    /// Takes the fields of `metadata`, such as that of [`ColumnChunk::encrypted_column_metadata`].
+    pub fn set_meta_data(&mut self, metadata: &ColumnMetaData) {
+        let dictionary = metadata.dictionary_page_offset.unwrap_or(0);
+        *self = Self {
+            r#type: metadata.r#type,
+            codec: metadata.codec,
+            num_values: metadata.num_values,
+            total_uncompressed_size: metadata.total_uncompressed_size,
+            total_compressed_size: metadata.total_compressed_size,
+            first_page_offset: first_offset([metadata.data_page_offset, dictionary]),
+            has_meta_data: true,
+            ..*self
+        };
+    }
+}
+
+#[inline(always)]
+fn first_offset(offsets: [i64; 2]) -> i64 {
+    let given = offsets.into_iter().filter(|&offset| offset > 0);
+    given.min().unwrap_or(0)
 }
 
 impl Footer {
@@ -273,8 +294,7 @@ impl Visitor<ColumnChunk> for FlatChunk {
                     offsets: [0; 2],
                 };
                 ColumnMetaData::walk(reader, &mut parts)?;
-                let offsets = parts.offsets.into_iter().filter(|&offset| offset > 0);
-                self.first_page_offset = offsets.min().unwrap_or(0);
+                self.first_page_offset = first_offset(parts.offsets);
                 Ok(())
             }
             Id::crypto_metadata | Id::encrypted_column_metadata => {

@@ -17,20 +17,20 @@ const OVERHEAD: usize = 512;
 
 /// Bytes that count against a budget for as long as anything points into them.
 #[derive(Debug)]
-pub(super) struct Counted {
-    pub(super) bytes: Bytes,
-    pub(super) reservation: Reservation,
+pub(crate) struct Counted {
+    pub(crate) bytes: Bytes,
+    pub(crate) reservation: Reservation,
 }
 
 impl Counted {
     /// A reservation for a buffer of `size` bytes.
-    pub(super) fn reserve(budget: &Budget, what: &'static str, size: usize) -> Result<Reservation> {
+    pub(crate) fn reserve(budget: &Budget, what: &'static str, size: usize) -> Result<Reservation> {
         let mut reservation = budget.nothing(what);
         reservation.claim(size.saturating_add(OVERHEAD))?;
         Ok(reservation)
     }
 
-    pub(super) fn share(self) -> Result<Bytes> {
+    pub(crate) fn share(self) -> Result<Bytes> {
         self.reservation.confirm()?;
         Ok(Bytes::from_owner(self))
     }
@@ -53,7 +53,7 @@ impl AsRef<[u8]> for Loan {
 /// Page buffers that come back once no batch points into them. Reusing them keeps a scan inside
 /// the cache and away from the allocator.
 #[derive(Debug)]
-pub(super) struct Buffers {
+pub(crate) struct Buffers {
     lent: Vec<Arc<Counted>>,
     budget: Budget,
 }
@@ -62,7 +62,7 @@ impl Buffers {
     /// Enough for the pages under an ordinary batch, and the page of lookahead.
     const MOST: usize = 8;
 
-    pub(super) fn new(budget: &Budget) -> Self {
+    pub(crate) fn new(budget: &Budget) -> Self {
         Self {
             lent: Vec::new(),
             budget: budget.clone(),
@@ -71,7 +71,7 @@ impl Buffers {
 
     /// A buffer of any length and content, and a reservation that covers it even after it has
     /// grown to a capacity of `size`.
-    pub(super) fn take(&mut self, size: usize) -> Result<(Vec<u8>, Reservation)> {
+    pub(crate) fn take(&mut self, size: usize) -> Result<(Vec<u8>, Reservation)> {
         let (mut buffer, mut reservation) = match self.take_back() {
             Some(Counted { bytes, reservation }) => (into_vec(bytes), reservation),
             None => (self.take_spare(), self.budget.nothing("the page")),
@@ -114,7 +114,7 @@ impl Buffers {
     }
 
     /// Remembers a buffer, to take it back later.
-    pub(super) fn lend(&mut self, bytes: Bytes, reservation: Reservation) -> Result<Bytes> {
+    pub(crate) fn lend(&mut self, bytes: Bytes, reservation: Reservation) -> Result<Bytes> {
         reservation.confirm()?;
         if self.lent.len() == Self::MOST {
             self.lent.remove(0);

@@ -1,8 +1,10 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytes::Bytes;
 
 use super::{ColumnReader, PageReader, Reader};
+use crate::encryption::{ChunkDecryptor, Module};
 use crate::error::{corrupt, unsupported};
 use crate::format::{
     BloomFilterHeader, ColumnChunk, ColumnIndex, ColumnMetaData, Encoding, FlatChunk, MAGIC,
@@ -11,6 +13,8 @@ use crate::format::{
 use crate::schema::{Column, PhysicalType};
 use crate::statistics::{PageSummary, Summary, Trust};
 use crate::{Codec, Error, ErrorKind, Reservation, Result, mapping};
+
+const BLOOM_FILTER: &str = "the Bloom filter";
 
 /// One column in one row group. It comes from [`Reader::chunk`].
 ///
@@ -66,7 +70,7 @@ impl Chunk {
         ColumnReader::new(self.reader.clone(), self.column.clone(), row_groups)
     }
 
-    /// The pages as stored.
+    /// The pages as stored. Encrypted ones come as a plain file would store them.
     pub fn pages(&self) -> Result<PageReader> {
         let range = self.byte_range()?;
         let size = range.end.saturating_sub(range.start);
@@ -127,13 +131,20 @@ impl Chunk {
         })
     }
 
+    /// Whether the chunk is encrypted.
+    pub fn is_encrypted(&self) -> bool {
+        self.flat.is_encrypted
+    }
+
+    /// `None` for a plain chunk. Fails without the right key.
+    pub(super) fn decryptor(&self) -> Result<Option<&Arc<ChunkDecryptor>>> {
+        self.reader.decryptor().chunk(&self.flat)
+    }
+
     fn check_readable(&self) -> Result<()> {
+        self.decryptor()?;
         let (flat, expected) = (&self.flat, self.column.physical_type().to_thrift());
-        if flat.is_encrypted {
-            Err(unsupported!(
-                "the column is encrypted, which is not supported"
-            ))
-        } else if flat.has_file_path {
+        if flat.has_file_path {
             Err(unsupported!(
                 "the pages are in another file, which is not supported"
             ))
@@ -157,7 +168,9 @@ impl Chunk {
     /// The metadata as stored. Its statistics may mislead; see [`summary`](Self::summary).
     pub fn metadata(&self) -> Result<ColumnMetaData> {
         let metadata = self.entry()?.meta_data;
-        self.locating(|| metadata.ok_or_else(|| corrupt!("the chunk has no metadata")))
+        let why =
+            || (self.decryptor().err()).unwrap_or_else(|| corrupt!("the chunk has no metadata"));
+        self.locating(|| metadata.ok_or_else(why))
     }
 
     /// The statistics that are safe to prune with.
@@ -218,7 +231,11 @@ impl Chunk {
             column_index_length,
             ..
         } = self.entry()?;
-        self.read_index("the column index", column_index_offset, column_index_length)
+        self.read_index(
+            Module::ColumnIndex,
+            column_index_offset,
+            column_index_length,
+        )
     }
 
     fn read_offset_index(&self) -> Result<Option<(OffsetIndex, Reservation)>> {
@@ -227,37 +244,51 @@ impl Chunk {
             offset_index_length,
             ..
         } = self.entry()?;
-        self.read_index("the offset index", offset_index_offset, offset_index_length)
+        self.read_index(
+            Module::OffsetIndex,
+            offset_index_offset,
+            offset_index_length,
+        )
     }
 
-    /// Reads the Bloom filter as stored: its header, then its bit set.
+    /// Reads the Bloom filter as a plain file stores it: its header, then its bit set.
     pub fn bloom_filter(&self) -> Result<Option<Bytes>> {
-        self.bloom_filter_below(u64::MAX)
+        let range = self.bloom_filter_range()?;
+        range.map(|range| self.read_bloom_filter(range)).transpose()
     }
 
-    /// The same, unless its header shows it to have `limit` bytes or more.
-    pub(crate) fn bloom_filter_below(&self, limit: u64) -> Result<Option<Bytes>> {
-        const WHAT: &str = "the Bloom filter";
+    /// Where the Bloom filter lies. This reads its header, since old writers store no length.
+    pub fn bloom_filter_range(&self) -> Result<Option<Range<u64>>> {
         const HEADER_GUESS: i64 = 256;
-        let Some(offset) = self
-            .metadata()?
-            .bloom_filter_offset
-            .filter(|&offset| offset > 0)
-        else {
+        let Some(offset @ 1..) = self.metadata()?.bloom_filter_offset else {
             return Ok(None);
         };
         self.locating(|| {
-            // Old writers do not store the length, so the header must tell.
             let room = self.reader.data_end().cast_signed().saturating_sub(offset);
-            let head = self.read_metadata(WHAT, offset, room.min(HEADER_GUESS))?;
-            let (header, size) = BloomFilterHeader::decode(&head)
-                .map_err(|error| Error::thrift(&error, offset.cast_unsigned()))?;
-            let size = i64::from(header.num_bytes.cast_unsigned()).saturating_add(size as i64);
+            let head = self.read_metadata(BLOOM_FILTER, offset, room.min(HEADER_GUESS))?;
+            let start = offset.cast_unsigned();
+            let size = if self.is_encrypted() {
+                ChunkDecryptor::bloom_filter_size(&head).map_err(|error| error.at(start))?
+            } else {
+                let (header, size) = BloomFilterHeader::decode(&head)
+                    .map_err(|error| Error::thrift(&error, start))?;
+                u64::from(header.num_bytes.cast_unsigned()).saturating_add(size as u64)
+            };
+            Ok(Some(start..start.saturating_add(size)))
+        })
+    }
+
+    /// Reads the filter in its [range](Self::bloom_filter_range).
+    pub(crate) fn read_bloom_filter(&self, Range { start, end }: Range<u64>) -> Result<Bytes> {
+        let size = end.saturating_sub(start).cast_signed();
+        self.locating(|| {
             let chunk = [self.row_group, self.column.index()];
-            self.reader
-                .check_filters_overlap(chunk, size.cast_unsigned())?;
-            let filter = || self.read_metadata(WHAT, offset, size);
-            (size.cast_unsigned() < limit).then(filter).transpose()
+            self.reader.check_filters_overlap(chunk, size.cast_unsigned())?;
+            let stored = self.read_metadata(BLOOM_FILTER, start.cast_signed(), size)?;
+            let Some(decryptor) = self.decryptor()? else {
+                return Ok(stored);
+            };
+            (decryptor.bloom_filter(&stored, self.reader.budget())).map_err(|error| error.at(start))
         })
     }
 
@@ -278,7 +309,7 @@ impl Chunk {
 
     fn read_index<T: Thrift>(
         &self,
-        what: &'static str,
+        module: Module,
         offset: Option<i64>,
         length: Option<i32>,
     ) -> Result<Option<(T, Reservation)>> {
@@ -286,7 +317,12 @@ impl Chunk {
             return Ok(None);
         };
         self.locating(|| {
-            let bytes = self.read_metadata(what, offset, length.into())?;
+            let what = module.name();
+            let mut bytes = self.read_metadata(what, offset, length.into())?;
+            if let Some(decryptor) = self.decryptor()? {
+                let text = (decryptor.modules).decrypt(module, &bytes, self.reader.budget());
+                bytes = text.map_err(|error| error.at(offset.cast_unsigned()))?;
+            }
             let mut reservation = self.reader.budget().nothing(what);
             let index = reservation.parse(&mut 0, |allow| T::decode_within(&bytes, allow))?;
             let (index, _) =

@@ -17,6 +17,7 @@ mod reader;
 mod streams;
 mod target;
 
+pub(crate) use buffers::{Buffers, Counted};
 pub use chunk::Chunk;
 pub(crate) use chunk_decoder::read_dictionary;
 pub use column::ColumnReader;

@@ -1,4 +1,5 @@
 use crate::Budget;
+use crate::encryption::Decryption;
 
 /// How a [`Reader`](crate::Reader) checks a file.
 ///
@@ -17,6 +18,8 @@ pub struct ReadOptions {
     /// The memory that the reader and all that come from it may hold together. 4 GiB by default.
     /// Clones of the options share it.
     pub memory: Budget,
+    /// The keys of an encrypted file. With them, a plain file is refused unless they allow it.
+    pub decryption: Option<Decryption>,
 }
 
 impl Default for ReadOptions {
@@ -25,6 +28,7 @@ impl Default for ReadOptions {
             verify_checksums: true,
             check_utf8: true,
             memory: Budget::default(),
+            decryption: None,
         }
     }
 }

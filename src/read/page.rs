@@ -20,10 +20,18 @@ pub struct Page {
     pub header_size: usize,
     /// The page's place in its chunk, counting from 0.
     pub index: usize,
+    /// The bytes that encryption added to the body, which `header` no longer counts.
+    pub(crate) encryption_size: usize,
     pub(super) budget: Budget,
 }
 
 impl Page {
+    /// The bytes that the header and the body take in the file.
+    pub fn stored_size(&self) -> u64 {
+        let rest = self.header_size.saturating_add(self.encryption_size);
+        u64::from(self.header.compressed_page_size.cast_unsigned()).saturating_add(rest as u64)
+    }
+
     /// For a data page of either version: its values, nulls and empty lists.
     pub fn num_values(&self) -> Option<u64> {
         data_page_facts(&self.header).and_then(|facts| facts.0.try_into().ok())

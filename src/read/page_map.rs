@@ -78,9 +78,7 @@ impl PageMap {
 
     /// Fails unless `page`, which has turned out to start at `row`, is as the index says.
     pub(super) fn check(&self, page: &Page, row: u64, is_repeated: bool) -> Result<()> {
-        let size = u64::from(page.header.compressed_page_size.cast_unsigned());
-        let bytes =
-            page.offset..(page.offset.saturating_add(page.header_size as u64)).saturating_add(size);
+        let bytes = page.offset..page.offset.saturating_add(page.stored_size());
         let error = match (self.pages.get(self.find(row)), page.num_values()) {
             (_, None) => corrupt!(
                 "the offset index takes a {} for a data page",

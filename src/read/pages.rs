@@ -5,6 +5,7 @@ use bytes::{Buf, Bytes};
 
 use super::buffers::Buffers;
 use super::{Chunk, Page, data_page_facts};
+use crate::encryption::module_size;
 use crate::error::corrupt;
 use crate::format::{Allow, PageHeader, PageType, Thrift};
 use crate::{Check, Error, Reservation, Result};
@@ -35,6 +36,8 @@ pub struct PageReader {
     is_uncounted: bool,
     /// For the state, and the statistics in the headers of two pages.
     reservation: Reservation,
+    /// For decrypted bodies. A source in memory would throw away buffers that it was offered.
+    decrypted: Option<Buffers>,
     /// Last, so that the window is dropped first and its buffer can be kept.
     buffers: Buffers,
 }
@@ -55,6 +58,7 @@ impl PageReader {
             values_left: chunk.flat.num_values.cast_unsigned(),
             is_uncounted: false,
             reservation: budget.nothing("the page header"),
+            decrypted: None,
             buffers: Buffers::new(budget),
             chunk,
             range,
@@ -76,6 +80,13 @@ impl PageReader {
 
     pub(super) fn uncounted(mut self) -> Self {
         (self.is_uncounted, self.values_left) = (true, u64::MAX);
+        self
+    }
+
+    /// Says that the next page has this index in its chunk. Encrypted pages cannot be read under
+    /// any other.
+    pub fn numbered_from(mut self, index: usize) -> Self {
+        self.index = index;
         self
     }
 
@@ -130,16 +141,18 @@ impl PageReader {
             let left = self.range.end.saturating_sub(self.range.start);
             self.fill(if left <= WINDOW { left } else { HEADER_GUESS })?;
         }
+        let decrypted = self.decrypt_header()?;
         loop {
             let have = self.window.len() as u64;
+            let thrift = decrypted.as_ref().map_or(&self.window, |(text, _)| text);
             let mut held = HEADERS_FROM;
             // Another page may be waiting with a header as large.
             let twice = |allow: Allow<'_>| {
-                PageHeader::decode_within(&self.window, &|size| allow(size.saturating_mul(2)))
+                PageHeader::decode_within(thrift, &|size| allow(size.saturating_mul(2)))
             };
             match self.reservation.parse(&mut held, twice)? {
                 // Statistics can make a header as large as two values.
-                Err(error) if error.is_truncated() && have < room => {
+                Err(error) if error.is_truncated() && have < room && decrypted.is_none() => {
                     self.fill(have.saturating_mul(4).max(HEADER_GUESS).min(room))?;
                 }
                 Err(error) => return Err(corrupt!("{error}")),
@@ -149,13 +162,44 @@ impl PageReader {
                         header,
                         body,
                         offset,
-                        header_size,
+                        header_size: decrypted.map_or(header_size, |(_, size)| size),
                         index,
+                        encryption_size: 0,
                         budget: self.chunk.reader.budget().clone(),
                     }));
                 }
             }
         }
+    }
+
+    /// In an encrypted chunk, the Thrift of the next header and the size of its module.
+    fn decrypt_header(&mut self) -> Result<Option<(Bytes, usize)>> {
+        let Some(decryptor) = self.chunk.decryptor()?.cloned() else {
+            return Ok(None);
+        };
+        let room = self.room();
+        if self.window.len() < size_of::<u32>() {
+            self.fill(HEADER_GUESS.min(room))?;
+        }
+        let size = module_size(&self.window)?;
+        if size > room {
+            return Err(corrupt!(
+                "a page header of {size} bytes runs past the end of the chunk"
+            ));
+        } else if size > self.window.len() as u64 {
+            self.fill(size.max(HEADER_GUESS).min(room))?;
+        }
+        let stored = self.window.get(..size as usize).unwrap_or_default();
+        let text = decryptor.header(self.index, stored, self.chunk.reader.budget())?;
+        Ok(Some((text, stored.len())))
+    }
+
+    fn decrypt_body(&mut self, page: &mut Page) -> Result<()> {
+        let Some(decryptor) = self.chunk.decryptor()? else {
+            return Ok(());
+        };
+        let buffers = (self.decrypted).get_or_insert_with(|| Buffers::new(&page.budget));
+        decryptor.page(page, buffers)
     }
 
     /// Reads the page that `head` starts.
@@ -182,8 +226,10 @@ impl PageReader {
             );
             return Err(self.locate(error.failing(Check::Checksum)));
         }
-        self.pass(&head);
         head.page.body = body;
+        self.decrypt_body(&mut head.page)
+            .map_err(|error| self.locate(error))?;
+        self.pass(&head);
         Ok(head.page)
     }
 

@@ -8,8 +8,9 @@ use super::buffers::Counted;
 use super::overlap::Overlap;
 use super::{Chunk, ColumnReader, ReadOptions};
 use crate::budget::out_of_memory;
-use crate::error::{corrupt, invalid, unsupported};
-use crate::format::{ColumnChunk, ColumnOrder, FlatChunk, Footer, MAGIC, Trailer};
+use crate::encryption::Decryptor;
+use crate::error::{corrupt, invalid};
+use crate::format::{ColumnChunk, ColumnOrder, ENCRYPTED_MAGIC, FlatChunk, Footer, MAGIC, Trailer};
 use crate::schema::{Column, ColumnSelector};
 use crate::statistics::KnownFaults;
 use crate::{Budget, Error, Reservation, Result, Schema, Source};
@@ -26,6 +27,7 @@ struct File {
     /// Where the footer starts. Everything that it points to lies before.
     data_end: u64,
     footer: Footer,
+    decryptor: Decryptor,
     schema: Schema,
     rows: u64,
     faults: KnownFaults,
@@ -56,17 +58,22 @@ impl Reader {
 
     fn from_boxed(source: Box<dyn Source>, options: ReadOptions) -> Result<Self> {
         let size = source.size()?;
-        let range = locate_footer(&*source, size)?;
+        let (range, is_encrypted) = locate_footer(&*source, size)?;
         let data_end = range.start;
         let (budget, in_footer) = (&options.memory, |error: Error| error.at(data_end));
-        let bytes = read_counted(&*source, budget, "the footer", range).map_err(in_footer)?;
+        let mut bytes = read_counted(&*source, budget, "the footer", range).map_err(in_footer)?;
+        let mut decryptor = Decryptor::new(&options);
+        if is_encrypted {
+            bytes = decryptor.decrypt_footer(&bytes).map_err(in_footer)?;
+        }
         let mut for_footer = budget.nothing("the decoded footer");
-        let footer = for_footer
+        let mut footer = for_footer
             .parse(&mut size_of::<File>(), |allow| {
                 Footer::decode_within(bytes, allow)
             })
             .map_err(in_footer)?
             .map_err(|error| Error::thrift(&error, data_end))?;
+        decryptor.authenticate(&mut footer).map_err(in_footer)?;
         let for_schema = budget
             .reserve("the schema", Schema::memory_bound(&footer.schema))
             .map_err(in_footer)?;
@@ -82,12 +89,14 @@ impl Reader {
             })?;
         }
         let chunks = count_chunks(&footer, &schema).map_err(in_footer)?;
+        decryptor.unlock(&mut footer, &schema).map_err(in_footer)?;
         Ok(Self(Arc::new(File {
             faults: KnownFaults::of(footer.created_by.as_deref().unwrap_or_default()),
             source,
             size,
             data_end,
             footer,
+            decryptor,
             schema,
             rows,
             options,
@@ -102,7 +111,7 @@ impl Reader {
         &self.0.schema
     }
 
-    /// The metadata as stored.
+    /// The metadata as stored. An encrypted footer is decrypted, and given the file's algorithm.
     pub fn footer(&self) -> &Footer {
         &self.0.footer
     }
@@ -113,6 +122,20 @@ impl Reader {
         // A list of another length cannot be matched to the columns.
         let is_complete = orders.len() == self.schema().columns().len();
         orders.get(column.index()).filter(|_| is_complete)
+    }
+
+    /// Whether the file uses encryption, for its footer or for any column.
+    pub fn is_encrypted(&self) -> bool {
+        self.footer().encryption_algorithm.is_some()
+    }
+
+    /// Whether the footer was decrypted or had its signature checked.
+    pub fn is_authenticated(&self) -> bool {
+        self.0.decryptor.is_authenticated
+    }
+
+    pub(super) fn decryptor(&self) -> &Decryptor {
+        &self.0.decryptor
     }
 
     /// The size of the file in bytes.
@@ -173,7 +196,8 @@ impl Reader {
         self.0.faults
     }
 
-    pub(super) fn data_end(&self) -> u64 {
+    /// Where the footer starts.
+    pub fn data_end(&self) -> u64 {
         self.0.data_end
     }
 
@@ -226,7 +250,9 @@ impl Reader {
         let entry = reservation.parse(&mut 0, |allow| {
             self.footer().column_chunk_within(chunk, allow)
         })?;
-        entry.map_err(|error| Error::thrift(&error, self.data_end()))
+        let mut entry = entry.map_err(|error| Error::thrift(&error, self.data_end()))?;
+        self.0.decryptor.reveal(chunk, &mut entry)?;
+        Ok(entry)
     }
 
     /// Reads into a new buffer, which counts against the budget while it lives.
@@ -292,7 +318,8 @@ fn read_exactly(source: &dyn Source, range: Range<u64>, recycled: Vec<u8>) -> Re
     })
 }
 
-fn locate_footer(source: &dyn Source, size: u64) -> Result<Range<u64>> {
+/// Where the footer is, and whether it is encrypted.
+fn locate_footer(source: &dyn Source, size: u64) -> Result<(Range<u64>, bool)> {
     let end = size.saturating_sub(Trailer::SIZE as u64);
     let tail = read_exactly(source, end..size, Vec::new())?;
     let Some(trailer) = tail
@@ -301,20 +328,15 @@ fn locate_footer(source: &dyn Source, size: u64) -> Result<Range<u64>> {
     else {
         return Err(match read_exactly(source, 0..size.min(4), Vec::new())? {
             head if head.is_empty() => corrupt!("not a Parquet file: it is empty"),
-            head if head == MAGIC.as_slice() => corrupt!(
+            head if head == MAGIC.as_slice() || head == ENCRYPTED_MAGIC.as_slice() => corrupt!(
                 "the footer is missing: the file was cut short at {size} bytes, is still being written, or has bytes added"
             ),
             _ => corrupt!("not a Parquet file: it neither starts nor ends with PAR1"),
         });
     };
-    if trailer.encrypted {
-        return Err(unsupported!(
-            "the footer is encrypted, which is not supported"
-        ));
-    }
     let length = trailer.footer_length;
     match trailer.footer_start(size) {
-        Some(start) => Ok(start..end),
+        Some(start) => Ok((start..end, trailer.encrypted)),
         None => Err(corrupt!("a footer of {length} bytes does not fit a file of {size}").at(end)),
     }
 }

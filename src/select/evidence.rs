@@ -183,13 +183,15 @@ impl Facts {
     }
 
     fn filter(&self, stake: u64, reservation: &mut Reservation) -> Result<Option<Found>> {
-        let Some(stored) = self.chunk.bloom_filter_below(stake)? else {
+        let range = self.chunk.bloom_filter_range()?;
+        let Some(range) = range.filter(|range| length(range) < stake) else {
             return Ok(self
                 .bloom_filter
                 .flatten()
                 .is_none()
                 .then_some(Found::TooLarge));
         };
+        let stored = self.chunk.read_bloom_filter(range.clone())?;
         reservation.resize(stored.len())?;
         let filter = BloomFilter::decode(&stored)?;
         // A chunk without values would have been ruled out by its counts.
@@ -197,7 +199,7 @@ impl Facts {
             && self
                 .bloom_filter
                 .flatten()
-                .is_none_or(|size| size == stored.len() as u64)
+                .is_none_or(|size| size == length(&range))
             && self.covers_bounds(|key| self.domain.may_be_in(key, &filter));
         Ok(is_sound.then_some(Found::Filter(filter)))
     }

@@ -3,13 +3,14 @@
 use std::io::{BufWriter, Write};
 use std::mem;
 
-use super::EncodedChunk;
 use super::page::to_i32;
 use super::structure::Fingerprints;
+use super::{EncodedChunk, WriteOptions};
+use crate::encryption::{Encryptor, Module, Modules, PageEncryptor};
 use crate::error::invalid;
 use crate::format::{
-    ColumnChunk, ColumnOrder, FileMetaData, KeyValue, MAGIC, RowGroup, SortingColumn, Thrift,
-    Trailer,
+    ColumnChunk, ColumnOrder, ENCRYPTED_MAGIC, FileMetaData, KeyValue, MAGIC, RowGroup,
+    SortingColumn, Thrift, Trailer,
 };
 use crate::{Bytes, Result, Schema};
 
@@ -33,11 +34,16 @@ pub(super) struct FileWriter<W: Write> {
     /// All indexes of one kind lie together before the footer. Until then, offsets count from here.
     column_indexes: Vec<u8>,
     offset_indexes: Vec<u8>,
+    encryptor: Option<Encryptor>,
+    page_encryptor: PageEncryptor,
 }
 
 impl<W: Write> FileWriter<W> {
-    pub(super) fn new(sink: W, schema: Schema) -> Result<Self> {
+    pub(super) fn new(sink: W, schema: Schema, options: &WriteOptions) -> Result<Self> {
+        let encryptor = (options.encryption.as_ref()).map(|how| Encryptor::new(how, &schema));
         let mut writer = Self {
+            encryptor: encryptor.transpose()?,
+            page_encryptor: PageEncryptor::new(options.all.checksums),
             sink: BufWriter::with_capacity(64 * 1024, sink),
             position: 0,
             chunk_start: None,
@@ -51,8 +57,20 @@ impl<W: Write> FileWriter<W> {
             column_indexes: Vec::new(),
             offset_indexes: Vec::new(),
         };
-        writer.write(&MAGIC)?;
+        writer.write(match writer.encrypts_footer() {
+            true => &ENCRYPTED_MAGIC,
+            false => &MAGIC,
+        })?;
         Ok(writer)
+    }
+
+    fn encrypts_footer(&self) -> bool {
+        (self.encryptor.as_ref()).is_some_and(|encryptor| encryptor.encrypts_footer)
+    }
+
+    /// What encrypts the chunk that will be appended next, unless its column is plain.
+    fn modules(&self) -> Option<Modules> {
+        (self.encryptor.as_ref()?).chunk(self.row_groups.len(), self.open.columns.len())
     }
 
     /// Returns where the bytes start.
@@ -68,7 +86,13 @@ impl<W: Write> FileWriter<W> {
     /// Writes bytes of the chunk that will be appended next.
     pub(super) fn write_pages(&mut self, bytes: &[u8]) -> Result<()> {
         self.chunk_start.get_or_insert(self.position);
-        self.write(bytes).map(drop)
+        let Some(modules) = self.modules() else {
+            return self.write(bytes).map(drop);
+        };
+        let mut pages = mem::take(&mut self.page_encryptor);
+        let result = pages.push(&modules, bytes, &mut |bytes| self.write(bytes).map(drop));
+        self.page_encryptor = pages;
+        result
     }
 
     /// Fails while a row group lacks some of its chunks.
@@ -164,6 +188,14 @@ impl<W: Write> FileWriter<W> {
         for blocks in &mut chunk.pages {
             blocks.drain(&mut |bytes| self.write_pages(bytes))?;
         }
+        let modules = self.modules();
+        if let Some(modules) = &modules {
+            let index = chunk.offset_index.as_mut();
+            chunk.dictionary_size = self.page_encryptor.finish(&mut metadata, index)?;
+            if let Some(filter) = &mut chunk.bloom_filter {
+                *filter = Encryptor::bloom_filter(modules, filter)?.into();
+            }
+        }
         let start = self.chunk_start.take().unwrap_or(self.position);
         metadata.data_page_offset = start + chunk.dictionary_size as i64;
         metadata.dictionary_page_offset = (chunk.dictionary_size > 0).then_some(start);
@@ -186,11 +218,19 @@ impl<W: Write> FileWriter<W> {
             for page in &mut index.page_locations {
                 page.offset = page.offset.saturating_add(metadata.data_page_offset);
             }
-            (entry.offset_index_offset, entry.offset_index_length) =
-                stash(&index, &mut self.offset_indexes)?;
+            (entry.offset_index_offset, entry.offset_index_length) = stash(
+                &index,
+                Module::OffsetIndex,
+                modules.as_ref(),
+                &mut self.offset_indexes,
+            )?;
             if let Some(index) = &chunk.column_index {
-                (entry.column_index_offset, entry.column_index_length) =
-                    stash(index, &mut self.column_indexes)?;
+                (entry.column_index_offset, entry.column_index_length) = stash(
+                    index,
+                    Module::ColumnIndex,
+                    modules.as_ref(),
+                    &mut self.column_indexes,
+                )?;
             }
         }
         entry.meta_data = Some(metadata);
@@ -227,12 +267,15 @@ impl<W: Write> FileWriter<W> {
             ..FileMetaData::default()
         };
         let mut bytes = Vec::new();
-        footer.encode(&mut bytes);
+        match &self.encryptor {
+            Some(encryptor) => bytes = encryptor.footer(footer, &self.schema)?,
+            None => footer.encode(&mut bytes),
+        }
         let footer_length = to_i32(bytes.len(), "bytes of footer")?.cast_unsigned();
         bytes.extend(
             Trailer {
                 footer_length,
-                encrypted: false,
+                encrypted: self.encrypts_footer(),
             }
             .encode(),
         );
@@ -245,9 +288,17 @@ impl<W: Write> FileWriter<W> {
 }
 
 /// Appends `index` to `indexes`, and returns its offset there and its length.
-fn stash(index: &impl Thrift, indexes: &mut Vec<u8>) -> Result<(Option<i64>, Option<i32>)> {
+fn stash(
+    index: &impl Thrift,
+    module: Module,
+    modules: Option<&Modules>,
+    indexes: &mut Vec<u8>,
+) -> Result<(Option<i64>, Option<i32>)> {
     let start = indexes.len();
-    index.encode(indexes);
+    match modules {
+        Some(modules) => modules.encrypt_thrift(module, index, indexes)?,
+        None => index.encode(indexes),
+    }
     Ok((
         Some(start as i64),
         Some(to_i32(indexes.len() - start, "bytes of index")?),

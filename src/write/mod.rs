@@ -24,6 +24,7 @@ pub use domain::Domain;
 pub use options::{
     ColumnOptions, Columns, EncodingChoice, PageVersion, StatisticsLevel, WriteOptions,
 };
+pub(crate) use page::to_i32;
 pub(crate) use rows::check_levels;
 pub use rows::find_broken_list;
 pub use structure::Structure;

@@ -1,5 +1,6 @@
 use super::orders::Orders;
 use crate::bloom_filter::check_rate;
+use crate::encryption::Encryption;
 use crate::error::invalid;
 use crate::schema::{Column, PhysicalType};
 use crate::{Compression, Encoding, Result, Schema, mapping};
@@ -147,6 +148,7 @@ pub struct WriteOptions {
     pub(super) all: Settings,
     columns: Vec<(Columns, ColumnOptions)>,
     pub(super) row_group_size: usize,
+    pub(super) encryption: Option<Encryption>,
 }
 
 /// Everything that governs one column.
@@ -191,6 +193,7 @@ impl WriteOptions {
             },
             columns: Vec::new(),
             row_group_size: 128 << 20,
+            encryption: None,
         }
     }
 
@@ -270,6 +273,12 @@ impl WriteOptions {
     /// group. This is most of the writer's memory. 128 MiB by default.
     pub fn row_group_size(mut self, bytes: usize) -> Self {
         self.row_group_size = bytes.max(1);
+        self
+    }
+
+    /// Encrypts the file.
+    pub fn encryption(mut self, encryption: Encryption) -> Self {
+        self.encryption = Some(encryption);
         self
     }
 

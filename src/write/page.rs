@@ -154,7 +154,7 @@ pub(super) fn compressed_size(bytes: &[u8], compression: Compression) -> Result<
     COMPRESSOR.with_borrow_mut(|compressor| Ok(compressor.compress(compression, bytes)?.len()))
 }
 
-pub(super) fn to_i32(count: usize, what: &str) -> Result<i32> {
+pub(crate) fn to_i32(count: usize, what: &str) -> Result<i32> {
     i32::try_from(count).map_err(|_| {
         too_large!(
             "{count} {what} do not fit the format's limit of {}",

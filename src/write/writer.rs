@@ -46,7 +46,7 @@ impl<W: Write> Writer<W> {
     pub fn new(sink: W, schema: Schema, options: &WriteOptions) -> Result<Self> {
         Ok(Self {
             column_writers: ColumnWriters::new(schema.clone(), options)?,
-            file: FileWriter::new(sink, schema)?,
+            file: FileWriter::new(sink, schema, options)?,
             row_group_rows: options.all.row_group_rows,
             row_group_size: options.row_group_size,
             columns: Vec::new(),

@@ -44,7 +44,9 @@ fn exercise(bytes: Vec<u8>, what: &str) -> bool {
         }
     }
     for error in &errors {
-        assert!(error.place().row_group.is_some(), "{what}: {error:?}");
+        // Damage can make a footer claim encryption, and `rewrite` then refuses the whole file.
+        let has_place = error.place().row_group.is_some();
+        assert!(has_place || file.is_encrypted(), "{what}: {error:?}");
         assert_ne!(error.kind(), ErrorKind::Io, "{what}: {error:?}");
     }
     !errors.is_empty()

@@ -66,6 +66,10 @@ pub(super) fn copy(chunk: &Chunk, plan: &ColumnPlan) -> Result<Option<EncodedChu
         if plan.ignores_checksums && page.matches_checksum() == Some(false) {
             header.crc = None;
         }
+        // A plain copy has no tag to stand in for the checksum.
+        if chunk.is_encrypted() && page.header.crc.is_none() {
+            header.crc = Some(crc32fast::hash(&page.body).cast_signed());
+        }
         match compression {
             Some(new) => builder.compress(header, &page.decompress(codec)?, new, true, rows)?,
             None => builder.push(&header, &page.body, rows)?,

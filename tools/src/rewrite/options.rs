@@ -1,3 +1,4 @@
+use parqodec::encryption::Encryption;
 use parqodec::{
     Columns, Compression, EncodingChoice, PageVersion, Result, Schema, StatisticsLevel,
 };
@@ -60,6 +61,10 @@ pub struct RewriteOptions {
     pub page_size: Option<usize>,
     /// Whether to decode and encode even the chunks that could be copied.
     pub reencode: bool,
-    /// The threads to use; 0 means 1. The output does not depend on it.
+    /// How to encrypt the output. Nothing of the input's encryption carries over.
+    pub encryption: Option<Encryption>,
+    /// Whether an encrypted input may give a plain output, which it does without `encryption`.
+    pub decrypt: bool,
+    /// The threads to use; 0 means 1. Apart from its nonces, the output does not depend on it.
     pub threads: usize,
 }

@@ -1,8 +1,8 @@
 //! The least work that gives each column what was asked for.
 
 use parqodec::{
-    Codec, ColumnOptions, Compression, EncodingChoice, Reader, Result, StatisticsLevel,
-    WriteOptions,
+    Codec, ColumnOptions, Compression, EncodingChoice, Error, ErrorKind, Reader, Result,
+    StatisticsLevel, WriteOptions,
 };
 
 use super::{RewriteOptions, encodings, hint};
@@ -34,6 +34,14 @@ pub(super) fn plan(
     }
     if let Some(bytes) = options.page_size {
         write = write.page_size(bytes);
+    }
+    match &options.encryption {
+        Some(encryption) => write = write.encryption(encryption.clone()),
+        None if reader.is_encrypted() && !options.decrypt => {
+            let cause = "the file is encrypted, so the copy must be encrypted or asked to be plain";
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
+        None => {}
     }
     let new_pages = options.reencode
         || options.page_header_statistics

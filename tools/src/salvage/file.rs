@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use parqodec::format::{KeyValue, MAGIC};
+use parqodec::format::{ENCRYPTED_MAGIC, KeyValue, MAGIC};
 use parqodec::schema::Column;
-use parqodec::{Budget, ErrorKind, ReadOptions, Reader, Result, Schema, Source};
+use parqodec::{Budget, Error, ErrorKind, ReadOptions, Reader, Result, Schema, Source};
 
 use super::extents::Extents;
 use super::page::PageDecoder;
@@ -73,7 +73,8 @@ impl DamagedFile {
     /// # Errors
     ///
     /// [`ErrorKind::InvalidInput`] if a template is needed and there is none, and
-    /// [`ErrorKind::Corrupt`] if the pages contradict its schema.
+    /// [`ErrorKind::Corrupt`] if the pages contradict its schema. An encrypted file is
+    /// [`ErrorKind::Unsupported`], so that it is never turned into a plain one.
     pub fn open(
         source: impl Source + 'static,
         template: Option<&Template>,
@@ -81,6 +82,33 @@ impl DamagedFile {
     ) -> Result<Self> {
         let source: Arc<dyn Source> = Arc::new(source);
         let size = source.size()?;
+        let head = source.read(0..size.min(4), Vec::new())?;
+        let opened = Self::open_plain(source, size, &head, template, memory);
+        let is_encrypted = match &opened {
+            Ok(Self { reader, .. }) => {
+                let mut chunks =
+                    (reader.footer().row_groups.iter()).flat_map(|group| &group.columns);
+                // Damage could make up one of the two.
+                reader.is_encrypted() && chunks.any(|chunk| chunk.is_encrypted)
+            }
+            Err(_) => head == ENCRYPTED_MAGIC.as_slice(),
+        };
+        match is_encrypted {
+            true => Err(Error::new(
+                ErrorKind::Unsupported,
+                "the file is encrypted, and salvage takes only plain files",
+            )),
+            false => opened,
+        }
+    }
+
+    fn open_plain(
+        source: Arc<dyn Source>,
+        size: u64,
+        head: &[u8],
+        template: Option<&Template>,
+        memory: Budget,
+    ) -> Result<Self> {
         let mut options = ReadOptions::default();
         options.memory = memory;
         let stored = Reader::new(source.clone(), options.clone());
@@ -99,7 +127,7 @@ impl DamagedFile {
                 return Ok(file);
             }
         }
-        let is_parquet = source.read(0..size.min(4), Vec::new())? == MAGIC.as_slice();
+        let is_parquet = head == MAGIC;
         match template {
             Some(template) if is_parquet => {
                 let (bytes, tail) = rebuild(&*source, size, template, &options.memory)?;

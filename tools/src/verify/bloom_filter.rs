@@ -27,7 +27,9 @@ impl Filter {
         let Some(offset) = metadata.bloom_filter_offset else {
             return Ok(None);
         };
-        let bytes = match chunk.bloom_filter() {
+        // Encryption makes a filter take more room than its bytes.
+        let read = || Ok(chunk.bloom_filter()?.zip(chunk.bloom_filter_range()?));
+        let (bytes, range) = match read() {
             // Some writers store 0 for "none".
             Ok(None) if offset == 0 => return Ok(None),
             Ok(None) => {
@@ -38,7 +40,7 @@ impl Filter {
                 );
                 return Ok(None);
             }
-            Ok(Some(bytes)) => bytes,
+            Ok(Some(found)) => found,
             Err(error) => {
                 layout.is_whole = false;
                 return notes.failure(Rule::BloomFilter, error).map(|()| None);
@@ -46,7 +48,7 @@ impl Filter {
         };
         let (stated, size) = (
             metadata.bloom_filter_length.map(i64::from),
-            bytes.len() as u64,
+            range.end.saturating_sub(range.start),
         );
         notes.compare(Rule::BloomFilter, "bloom_filter_length", stated, size);
         layout.claim(chunk, "the Bloom filter", offset.cast_unsigned(), size);

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use parqodec::format::{ColumnChunk, ColumnMetaData, CompressionCodec, MAGIC};
-use parqodec::{Chunk, Result};
+use parqodec::{Chunk, ErrorKind, Result};
 
 use super::bloom_filter::Filter;
 use super::bounds::Scale;
@@ -41,7 +41,7 @@ fn check_with(file: &File<'_>, chunk: &Chunk, decodes_text: bool) -> Result<Chec
     let flat = (footer.row_groups.get(position.0)).and_then(|group| group.columns.get(position.1));
     let flat = flat.copied().unwrap_or_default();
     let free = Cell::new(Some(file.options.memory.limit()));
-    let entry = footer.column_chunk_within(&flat, &|size| {
+    let mut entry = footer.column_chunk_within(&flat, &|size| {
         free.update(|free| free?.checked_sub(size));
         free.get().is_some()
     });
@@ -57,19 +57,24 @@ fn check_with(file: &File<'_>, chunk: &Chunk, decodes_text: bool) -> Result<Chec
     let (mut layout, mut fingerprints) = (Layout::new(false), None);
     let start = flat.first_page_offset.cast_unsigned();
     // Asking for the pages also refuses an overlap so great that it would take quadratic time.
-    let readable = match flat.total_compressed_size > 4096 {
+    let mut readable = match flat.total_compressed_size > 4096 {
         true => chunk.pages().map(drop),
         false => chunk.byte_range().map(drop),
     };
+    if let (true, Ok(entry)) = (flat.is_encrypted, &mut entry) {
+        let decrypted = readable.and_then(|()| chunk.metadata());
+        readable = decrypted.map(|metadata| entry.meta_data = Some(metadata));
+    }
     match (
         readable,
         entry.as_ref().map(|entry| (entry, &entry.meta_data)),
     ) {
-        _ if flat.is_encrypted => {
+        (Err(error), _) if flat.is_encrypted && error.kind() == ErrorKind::Unsupported => {
             note!(
                 notes,
                 Encrypted,
-                "the column is encrypted, so it cannot be checked"
+                "{}, so it cannot be checked",
+                error.cause()
             );
         }
         (Err(error), _) => notes.failure(Rule::ChunkMetadata, error)?,

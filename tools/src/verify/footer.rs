@@ -2,64 +2,64 @@
 
 use std::sync::Arc;
 
-use parqodec::format::{ColumnOrder, FlatChunk, Footer, MAGIC, Trailer};
+use parqodec::format::{ColumnOrder, ENCRYPTED_MAGIC, FlatChunk, Footer, MAGIC, Trailer};
 use parqodec::schema::{self, PhysicalType};
 use parqodec::statistics::Order;
-use parqodec::{Budget, ErrorKind, Place, ReadOptions, Reader, Result, Schema, Source};
+use parqodec::{Check, ErrorKind, Place, ReadOptions, Reader, Result, Schema, Source};
 
-use super::Rule;
 use super::report::{Notes, Quoted, note};
-
-/// Where the footer starts.
-pub(super) fn start(reader: &Reader) -> u64 {
-    let size = reader.footer().bytes().len().saturating_add(Trailer::SIZE);
-    reader.size().saturating_sub(size as u64)
-}
+use super::{Rule, VerifyOptions};
 
 /// Returns `None` if there is no footer to go by.
 pub(super) fn open(
     source: impl Source + 'static,
-    memory: &Budget,
+    given: &VerifyOptions,
     notes: &mut Notes,
 ) -> Result<Option<Reader>> {
     let (size, source) = (source.size()?, Arc::new(source));
     let head = source.read(0..size.min(MAGIC.len() as u64), Vec::new())?;
+    let end = size.saturating_sub(Trailer::SIZE as u64);
+    let tail = source.read(end..size, Vec::new())?;
+    let trailer = tail
+        .first_chunk()
+        .and_then(|&tail| Trailer::decode(tail).ok());
+    let is_encrypted = trailer.is_some_and(|trailer| trailer.encrypted);
+    let magic = if is_encrypted { ENCRYPTED_MAGIC } else { MAGIC };
     let mut options = ReadOptions::default();
     // These two are checked page by page, without ending the chunk.
     (options.verify_checksums, options.check_utf8) = (false, false);
-    options.memory = memory.clone();
+    (options.memory, options.decryption) = (given.memory.clone(), given.decryption.clone());
     let error = match Reader::new(source.clone(), options) {
-        Ok(reader) if head == MAGIC.as_slice() => return Ok(Some(reader)),
+        Ok(reader) if head == magic.as_slice() => return Ok(Some(reader)),
         Ok(reader) => {
             note!(
                 notes.at(0),
                 Framing,
-                "the file starts with {}, not PAR1",
-                Quoted(&head)
+                "the file starts with {}, not {}",
+                Quoted(&head),
+                magic.escape_ascii()
             );
             return Ok(Some(reader));
         }
         Err(error) => error,
     };
 
-    let end = size.saturating_sub(Trailer::SIZE as u64);
-    let tail = source.read(end..size, Vec::new())?;
-    let trailer = tail
-        .first_chunk()
-        .and_then(|&tail| Trailer::decode(tail).ok());
     let start = trailer.and_then(|trailer| trailer.footer_start(size));
     notes.place.row_group = error.place().row_group;
     notes.at(start.unwrap_or(end));
     match start {
-        _ if trailer.is_some_and(|trailer| trailer.encrypted) => {
+        None => notes.failure(Rule::Framing, error)?,
+        _ if error.failed_check() == Some(Check::AadPrefix)
+            || error.kind() == ErrorKind::Unsupported =>
+        {
             note!(
                 notes,
                 Encrypted,
-                "the file is encrypted, so it cannot be checked"
+                "{}, so it cannot be checked",
+                error.cause()
             );
         }
-        None => notes.failure(Rule::Framing, error)?,
-        Some(start) if error.kind() == ErrorKind::Corrupt => {
+        Some(start) if error.kind() == ErrorKind::Corrupt && !is_encrypted => {
             let footer = Footer::decode(source.read(start..end, Vec::new())?);
             let rule = match footer.map(|footer| Schema::from_elements(&footer.schema)) {
                 Ok(Err(error)) if error.kind() == schema::ErrorKind::TooDeep => Rule::Limit,
@@ -75,13 +75,13 @@ pub(super) fn open(
 
 pub(super) fn check(reader: &Reader, notes: &mut Notes) {
     let footer = reader.footer();
-    if footer.encryption_algorithm.is_some() {
+    if reader.is_encrypted() && !reader.is_authenticated() {
         note!(
             notes,
             Encrypted,
-            "the file is encrypted, so the footer's signature cannot be checked"
+            "the file is encrypted, but the footer's signature cannot be checked"
         );
-    } else if let spare @ 1.. = footer.rest().len() {
+    } else if let (false, spare @ 1..) = (reader.is_encrypted(), footer.rest().len()) {
         note!(
             notes,
             FooterForm,
@@ -173,7 +173,9 @@ pub(super) fn check_row_group(reader: &Reader, index: usize, notes: &mut Notes) 
     let first = group.columns.first();
     notes.place = Place::default();
     notes.place.row_group = Some(index);
-    notes.at(start(reader).saturating_add(first.map_or(0, FlatChunk::position) as u64));
+    notes.at(reader
+        .data_end()
+        .saturating_add(first.map_or(0, FlatChunk::position) as u64));
 
     let (chunks, columns) = (group.columns.len(), reader.schema().columns().len());
     if chunks != columns {

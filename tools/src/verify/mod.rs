@@ -35,6 +35,7 @@ mod totals;
 
 use std::sync::Mutex;
 
+use parqodec::encryption::Decryption;
 use parqodec::{Budget, Error, ErrorKind, Reader, Result, Source};
 
 use crate::parallel::for_each_chunk;
@@ -59,6 +60,8 @@ pub struct VerifyOptions {
     pub findings_per_rule: usize,
     /// The memory for all threads. What needs more is reported under [`Rule::Limit`].
     pub memory: Budget,
+    /// The keys of an encrypted file. What lacks its key is reported under [`Rule::Encrypted`].
+    pub decryption: Option<Decryption>,
 }
 
 impl Default for VerifyOptions {
@@ -69,6 +72,7 @@ impl Default for VerifyOptions {
             threads: 1,
             findings_per_rule: 10,
             memory: Budget::default(),
+            decryption: None,
         }
     }
 }
@@ -96,7 +100,7 @@ impl Default for VerifyOptions {
 /// ```
 pub fn verify(source: impl Source + 'static, options: &VerifyOptions) -> Result<Report> {
     let mut notes = Notes::new(options.findings_per_rule);
-    if let Some(reader) = footer::open(source, &options.memory, &mut notes)? {
+    if let Some(reader) = footer::open(source, options, &mut notes)? {
         File::new(&reader, options)?.check(&mut notes)?;
     }
     Ok(notes.report)
@@ -120,7 +124,7 @@ impl<'a> File<'a> {
         Ok(Self {
             columns: choose("column", &options.columns, reader.schema().columns().len())?,
             row_groups: choose("row group", &options.row_groups, reader.row_groups().len())?,
-            data_end: footer::start(reader),
+            data_end: reader.data_end(),
             full: Mutex::new(0),
             reader,
             options,

@@ -141,8 +141,7 @@ impl PageIndex {
                 location.offset,
                 page.offset,
             );
-            let size =
-                i64::from(page.header.compressed_page_size).saturating_add(page.header_size as i64);
+            let size = page.stored_size();
             notes.compare(
                 rule,
                 "the offset index's compressed_page_size",

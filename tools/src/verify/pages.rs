@@ -70,7 +70,7 @@ impl Walk<'_, '_> {
                     };
                     number = number.saturating_add(passed.saturating_sub(1));
                     self.contents.lose_page();
-                    pages = chunk.pages_in(start..range.end);
+                    pages = chunk.pages_in(start..range.end).numbered_from(number);
                 }
             }
         }

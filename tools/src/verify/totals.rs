@@ -27,16 +27,11 @@ pub(super) struct Totals {
 
 impl Totals {
     pub(super) fn add(&mut self, page: &Page, column: &Column) {
-        let (header, header_size) = (&page.header, page.header_size as u64);
-        let sizes = [header.compressed_page_size, header.uncompressed_page_size];
-        for (total, size) in [&mut self.size, &mut self.uncompressed_size]
-            .into_iter()
-            .zip(sizes)
-        {
-            *total = total
-                .saturating_add(header_size)
-                .saturating_add(size.cast_unsigned().into());
-        }
+        let header = &page.header;
+        self.size = self.size.saturating_add(page.stored_size());
+        self.uncompressed_size = (self.uncompressed_size)
+            .saturating_add(page.header_size as u64)
+            .saturating_add(header.uncompressed_page_size.cast_unsigned().into());
         let mut encoding = page.encoding();
         if let Some(entries) = page.num_values() {
             self.entries = self.entries.saturating_add(entries);
