@@ -55,6 +55,9 @@ fn advise(error: &parqodec::Error) -> String {
         Some(Check::Checksum) => format!("{error}; pass --no-checksums to read it anyway"),
         Some(Check::Utf8) => format!("{error}; pass --no-utf8-check to read it as bytes"),
         Some(Check::Memory) => format!("{error:#}; pass a larger --memory"),
+        Some(Check::Key) => format!("{error}; pass --keys with a file that has it"),
+        Some(Check::AadPrefix) => format!("{error}; pass --aad-prefix"),
+        Some(Check::Authenticity) => format!("{error}; pass --allow-plain to read it anyway"),
         _ if error.io_error().is_some_and(is_pipe) => {
             "a Parquet file is read from its end, so it cannot be a pipe; save it first".to_owned()
         }

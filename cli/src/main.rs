@@ -3,6 +3,8 @@
 
 mod commands;
 mod failure;
+mod key_file;
+mod keys;
 mod options;
 mod output;
 mod print;

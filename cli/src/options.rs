@@ -10,6 +10,7 @@ use parqodec::{Budget, ReadOptions, Reader, Schema, schema};
 use parqodec_records::Selection;
 
 use crate::failure::{Failure, Result};
+use crate::keys::Decrypting;
 use crate::settings;
 
 #[derive(Args)]
@@ -19,6 +20,8 @@ pub(crate) struct Input {
     /// The most memory to hold of the input, over all threads, such as 512MiB [default: 4GiB]
     #[arg(long, value_name = "SIZE", value_parser = settings::size, help_heading = "Checks")]
     memory: Option<usize>,
+    #[command(flatten)]
+    pub(crate) keys: Decrypting,
 }
 
 impl Input {
@@ -34,6 +37,7 @@ impl Input {
     /// Unlike [`Reader::open`], this leaves it to the report to name the file.
     pub(crate) fn open_with(&self, mut options: ReadOptions) -> Result<Reader> {
         options.memory = self.budget();
+        options.decryption = self.keys.resolve()?;
         Ok(Reader::new(File::open(&self.file)?, options)?)
     }
 }

@@ -8,6 +8,7 @@ use parqodec::{
 use parqodec_tools::{PerColumn, RewriteOptions, rewrite};
 
 use crate::failure::{Failure, Result};
+use crate::keys::Encrypting;
 use crate::options::{Input, Threads, select};
 use crate::output::Output;
 use crate::settings::{self, Setting};
@@ -80,6 +81,8 @@ pub(crate) struct Arguments {
     no_checksums: bool,
     #[command(flatten)]
     pub(crate) input: Input,
+    #[command(flatten)]
+    encrypting: Encrypting,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
@@ -110,6 +113,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     options.page_size = arguments.page_size;
     options.reencode = arguments.reencode;
     options.threads = arguments.threads.count();
+    options.encryption = arguments.encrypting.resolve(&reader)?;
+    options.decrypt = arguments.encrypting.decrypt;
+    // These are inputs too.
+    for path in [&arguments.input.keys.keys, &arguments.encrypting.encrypt]
+        .into_iter()
+        .flatten()
+    {
+        arguments.output.replaced_file(path)?;
+    }
 
     arguments.output.write(&arguments.input.file, |file| {
         rewrite(&reader, file, &options).map(drop).map_err(explain)

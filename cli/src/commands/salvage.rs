@@ -27,7 +27,7 @@ The exit code is 1 if rows were lost. If all were, OUT is not written.";
 ///
 /// Rows count from 0. In pages without checksums, damage that still decodes may go unseen.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = crate::keys::hide)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     output: Output,
@@ -62,6 +62,11 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    if arguments.input.keys.keys.is_some() {
+        return Err(Failure::usage(
+            "salvage takes only plain files, and no --keys",
+        ));
+    }
     let template = template(arguments)?;
     let source = File::open(&arguments.input.file)?;
     let mut outcome = None;

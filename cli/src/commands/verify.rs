@@ -41,6 +41,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let mut options = VerifyOptions::default();
     options.threads = arguments.threads.count();
     options.memory = arguments.input.budget();
+    options.decryption = arguments.input.keys.resolve()?;
     options.findings_per_rule = arguments.limit;
     // A file that does not open has no columns to choose from, and the report says why.
     if (arguments.columns.is_given() || arguments.row_groups.is_given())

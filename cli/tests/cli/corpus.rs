@@ -176,9 +176,11 @@ fn encrypted_files_say_so() {
     assert!(encrypted.len() > 10);
     for file in encrypted {
         let place = place_with(&file);
-        for command in ["cat", "scan", "rewrite -o out"] {
+        for command in ["cat", "scan", "salvage -o out"] {
             place.fails(&format!("{command} in.parquet"), 1, "is encrypted");
         }
+        let refused = place.run("rewrite -o out in.parquet");
+        assert!(!refused.status.success() && text(refused.stderr).contains("is encrypted"));
         // A footer in plain text can be shown.
         for command in ["schema", "meta", "levels --column 0"] {
             let output = place.run(&format!("{command} in.parquet"));

@@ -2,6 +2,7 @@
 
 mod conform;
 mod corpus;
+mod encryption;
 mod errors;
 mod generate;
 mod limits;

@@ -1,0 +1,139 @@
+//! The options for encrypted files. Keys come only in files, which no list of processes shows.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use clap::builder::NonEmptyStringValueParser;
+use clap::{Arg, Args, ValueEnum};
+use parqodec::encryption::{Algorithm, Decryption, Encryption, Keys};
+use parqodec::{Reader, Schema};
+use zeroize::Zeroizing;
+
+use crate::failure::{Failure, Result};
+use crate::key_file;
+use crate::options::select;
+
+const INPUT: &str = "Encrypted input";
+const OUTPUT: &str = "Encrypted output";
+const LARGEST_FILE: usize = 1 << 20;
+
+#[derive(Args)]
+pub(crate) struct Decrypting {
+    /// Decrypt with the keys in this file, of lines `footer = HEX` and `column PATH = HEX`
+    #[arg(long, value_name = "KEYFILE", help_heading = INPUT)]
+    pub(crate) keys: Option<PathBuf>,
+    /// The AAD prefix that the file must have been written with
+    #[arg(long, value_name = "TEXT", requires = "keys", help_heading = INPUT)]
+    aad_prefix: Option<String>,
+    /// Accept a plain file, or a plain footer whose signature cannot be checked
+    #[arg(long, requires = "keys", help_heading = INPUT)]
+    allow_plain: bool,
+    /// Refuse AES_GCM_CTR_V1, whose pages can be forged
+    #[arg(long, requires = "keys", help_heading = INPUT)]
+    require_gcm: bool,
+    // The file may be a pipe, which can be read only once.
+    #[arg(skip)]
+    loaded: OnceLock<Keys>,
+}
+
+impl Decrypting {
+    pub(crate) fn resolve(&self) -> Result<Option<Decryption>> {
+        let Some(path) = &self.keys else {
+            return Ok(None);
+        };
+        let keys = match self.loaded.get() {
+            Some(keys) => keys.clone(),
+            None => load("--keys", path, None)?,
+        };
+        let decryption = Decryption::new(self.loaded.get_or_init(|| keys).clone())
+            .allow_plain(self.allow_plain)
+            .require_gcm(self.require_gcm);
+        Ok(Some(match &self.aad_prefix {
+            Some(prefix) => decryption.aad_prefix(prefix.as_str()),
+            None => decryption,
+        }))
+    }
+}
+
+/// Leaves the options of [`Decrypting`] out of the help of a command that refuses them.
+pub(crate) fn hide(option: Arg) -> Arg {
+    match option.get_help_heading() {
+        Some(INPUT) => option.hide(true),
+        _ => option,
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Encrypting {
+    /// Encrypt with the keys in this file; columns without their own get the footer's
+    #[arg(long, value_name = "KEYFILE", help_heading = OUTPUT)]
+    pub(crate) encrypt: Option<PathBuf>,
+    /// Write a plain copy of an encrypted file
+    #[arg(long, requires = "keys", conflicts_with = "encrypt", help_heading = OUTPUT)]
+    pub(crate) decrypt: bool,
+    /// The cipher of the pages [default: gcm]
+    #[arg(long, value_enum, ignore_case = true, requires = "encrypt", conflicts_with = "decrypt", help_heading = OUTPUT)]
+    cipher: Option<Cipher>,
+    /// Only sign the footer, so that plain columns can be read without keys
+    #[arg(long, requires = "encrypt", conflicts_with = "decrypt", help_heading = OUTPUT)]
+    plain_footer: bool,
+    /// Do not encrypt this column or group (repeatable)
+    #[arg(long, value_name = "COLUMN", requires = "encrypt", conflicts_with = "decrypt", help_heading = OUTPUT)]
+    plain_column: Vec<String>,
+    /// The AAD prefix of the output, which names it so that no other file can pass for it
+    #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new(), requires = "encrypt", conflicts_with = "decrypt", help_heading = OUTPUT)]
+    new_aad_prefix: Option<String>,
+    /// Do not store that prefix, so that readers must supply it
+    #[arg(long, requires = "new_aad_prefix", help_heading = OUTPUT)]
+    omit_aad_prefix: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Cipher {
+    /// AES_GCM_V1, which detects any change
+    Gcm,
+    /// AES_GCM_CTR_V1, which cannot detect a forged page
+    Ctr,
+}
+
+impl Encrypting {
+    pub(crate) fn resolve(&self, reader: &Reader) -> Result<Option<Encryption>> {
+        let Some(path) = &self.encrypt else {
+            return match reader.is_encrypted() && !self.decrypt {
+                true => Err(Failure::usage(
+                    "the file is encrypted; pass --encrypt KEYFILE, or --decrypt for a plain copy",
+                )),
+                false => Ok(None),
+            };
+        };
+        let mut encryption = Encryption::new(load("--encrypt", path, Some(reader.schema()))?)
+            .algorithm(match self.cipher {
+                None | Some(Cipher::Gcm) => Algorithm::Gcm,
+                Some(Cipher::Ctr) => Algorithm::GcmCtr,
+            })
+            .plain_footer(self.plain_footer)
+            .aad_prefix(self.new_aad_prefix.as_deref().unwrap_or_default())
+            .store_aad_prefix(!self.omit_aad_prefix);
+        for path in &self.plain_column {
+            for column in select(reader.schema(), path)? {
+                encryption = encryption.plain_column(column);
+            }
+        }
+        Ok(Some(encryption))
+    }
+}
+
+/// Errors name the option and not the path, which may be a key that was typed in its place.
+fn load(option: &str, path: &Path, schema: Option<&Schema>) -> Result<Keys> {
+    let fail = |cause: String| Failure::Refusal(format!("the key file of {option}: {cause}"));
+    // A buffer that grew would leave copies behind.
+    let mut text = Zeroizing::new(Vec::with_capacity(LARGEST_FILE + 64));
+    let read = |file: File| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut text);
+    match File::open(path).and_then(read) {
+        Ok(..=LARGEST_FILE) => key_file::parse(&text, schema).map_err(fail),
+        Ok(_) => Err(fail(format!("it has more than {LARGEST_FILE} bytes"))),
+        Err(error) => Err(fail(error.to_string())),
+    }
+}
