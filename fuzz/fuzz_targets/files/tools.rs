@@ -40,6 +40,7 @@ pub struct Contents<'a> {
 
 pub fn check_rewrite(file: &Reader, contents: Contents, [how, rows]: [u8; 2]) {
     let mut options = RewriteOptions::default();
+    options.decrypt = true;
     match how % 8 {
         0 | 1 => {}
         2 | 3 => options.compression.all = Compression::new(Codec::Snappy).ok(),
