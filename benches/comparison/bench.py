@@ -144,6 +144,11 @@ class Bench:
 
         return self.once(f"{job} threads", case, measure)
 
+    def encrypted(self, case: Case) -> Results:
+        """Ours and the crate, reading an encrypted copy."""
+        rounds = self.rounds("read")
+        return self.once("decrypt", case, lambda: programs.harness("decrypt", case, rounds))
+
     def memory(self, case: Case) -> Results:
         """The peak memory of the command, reading and writing."""
 

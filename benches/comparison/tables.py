@@ -172,6 +172,20 @@ def auto(bench: Bench) -> str:
     return table("Auto encoding", note, rows)
 
 
+def encrypted(bench: Bench) -> str:
+    """Reading encrypted files against the crate."""
+    rows = []
+    for case in bench.cases(["lineitem", "events", "logs"]):
+        results = bench.encrypted(case)
+        row = label(case) | {NAMES[key]: number(results[key].ms) for key in NAMES if key in results}
+        rows.append(row | {"ratio": times(ratio(results), cases.ENCRYPTED_SPEED)})
+    note = (
+        "Milliseconds on one thread to read a copy that is encrypted with AES-128-GCM.\n"
+        f"Only the crate's Arrow reader can decrypt. Target: {cases.ENCRYPTED_SPEED}x."
+    )
+    return table("Encrypted", note, rows)
+
+
 def threads(bench: Bench) -> str:
     """Two threads against one."""
     rows = []
@@ -230,5 +244,6 @@ def corners(bench: Bench) -> str:
 
 
 TABLES: dict[str, Callable[[Bench], str]] = {
-    make.__name__: make for make in (read, write, footer, lookup, auto, threads, memory, corners)
+    make.__name__: make
+    for make in (read, write, footer, lookup, encrypted, auto, threads, memory, corners)
 }

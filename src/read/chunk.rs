@@ -283,7 +283,8 @@ impl Chunk {
         let size = end.saturating_sub(start).cast_signed();
         self.locating(|| {
             let chunk = [self.row_group, self.column.index()];
-            self.reader.check_filters_overlap(chunk, size.cast_unsigned())?;
+            self.reader
+                .check_filters_overlap(chunk, size.cast_unsigned())?;
             let stored = self.read_metadata(BLOOM_FILTER, start.cast_signed(), size)?;
             let Some(decryptor) = self.decryptor()? else {
                 return Ok(stored);

@@ -15,6 +15,8 @@ pub struct Arguments {
 pub enum Job {
     /// Open each file and decode every value and level
     Read(Read),
+    /// Encrypt each file with AES-128-GCM, then time reading all of it
+    Decrypt(Common),
     /// Decode each file, then time writing it. "bytes" is the size of the output
     Write(Write),
     /// Open each file. "bytes" is the peak of the heap

@@ -2,6 +2,7 @@
 //! each contender. `benches/compare.py` runs this and adds the other peers.
 
 mod arguments;
+mod decrypt;
 mod floor;
 mod footer;
 mod heap;
@@ -30,6 +31,10 @@ fn main() -> ExitCode {
     match Arguments::parse().job {
         Job::Read(job) => run(&job.common, &|file, fields| {
             read::measure(file, fields, &job)
+        }),
+        Job::Decrypt(common) => run(&common, &|file, fields| match fields {
+            None => decrypt::measure(file, &common),
+            Some(_) => Err("this job reads all columns".into()),
         }),
         Job::Write(job) => run(&job.common, &|file, fields| {
             write::measure(file, fields, &job)

@@ -14,7 +14,7 @@ use crate::race::{Lap, Outcome, Race, side_by_side};
 use crate::{Result, verify};
 
 /// The sizes that the crate's readers try, the usual winner first.
-const PEER_BATCH_ROWS: [usize; 3] = [8192, 1024, 65_536];
+pub const PEER_BATCH_ROWS: [usize; 3] = [8192, 1024, 65_536];
 
 pub fn measure(file: &Bytes, fields: Option<&[Field]>, arguments: &Read) -> Result<Vec<Outcome>> {
     let (reader, common) = (Reader::from_bytes(file.clone())?, &arguments.common);
@@ -89,7 +89,7 @@ pub fn select(reader: &Reader, fields: Option<&[Field]>) -> Result<Selection> {
 }
 
 /// Times `work`, which must count `expected` rows.
-fn counted(expected: usize, work: impl FnOnce() -> Result<usize>) -> Result<Lap> {
+pub fn counted(expected: usize, work: impl FnOnce() -> Result<usize>) -> Result<Lap> {
     Lap::of(|| match work()? {
         actual if actual == expected => Ok(()),
         actual => Err(format!("a reader returned {actual} rows of {expected}").into()),

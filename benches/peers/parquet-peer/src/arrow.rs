@@ -20,6 +20,19 @@ pub enum Strings {
     Views,
 }
 
+impl Strings {
+    pub(crate) fn options(self) -> ArrowReaderOptions {
+        let (text, binary) = match self {
+            Strings::Offsets => (ArrowStringType::Utf8, ArrowBinaryType::Binary),
+            Strings::Views => (ArrowStringType::Utf8View, ArrowBinaryType::BinaryView),
+        };
+        ArrowReaderOptions::new()
+            .with_skip_arrow_metadata(true)
+            .with_arrow_string_type(Some(text))
+            .with_arrow_binary_type(Some(binary))
+    }
+}
+
 fn open(file: &Bytes, strings: Strings) -> Result<ParquetRecordBatchReaderBuilder<Bytes>> {
     open_with(file, open_footer(file, Statistics::Skip)?, strings)
 }
@@ -29,15 +42,7 @@ pub(crate) fn open_with(
     footer: ParquetMetaData,
     strings: Strings,
 ) -> Result<ParquetRecordBatchReaderBuilder<Bytes>> {
-    let (text, binary) = match strings {
-        Strings::Offsets => (ArrowStringType::Utf8, ArrowBinaryType::Binary),
-        Strings::Views => (ArrowStringType::Utf8View, ArrowBinaryType::BinaryView),
-    };
-    let options = ArrowReaderOptions::new()
-        .with_skip_arrow_metadata(true)
-        .with_arrow_string_type(Some(text))
-        .with_arrow_binary_type(Some(binary));
-    let metadata = ArrowReaderMetadata::try_new(Arc::new(footer), options)?;
+    let metadata = ArrowReaderMetadata::try_new(Arc::new(footer), strings.options())?;
     Ok(ParquetRecordBatchReaderBuilder::new_with_metadata(
         file.clone(),
         metadata,

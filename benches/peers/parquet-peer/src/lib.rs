@@ -4,6 +4,7 @@
 
 mod arrow;
 mod columns;
+mod encrypted;
 mod footer;
 mod layout;
 mod lookup;
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 pub use arrow::{ArrowTable, Strings, read_arrow};
 pub use columns::{ColumnFile, ColumnTable, Dump};
+pub use encrypted::{decrypts_to, read_encrypted};
 pub use footer::{Statistics, open_footer};
 pub use layout::{Codec, Layout};
 pub use lookup::look_up;
