@@ -59,7 +59,8 @@ pub fn check_rewrite(file: &Reader, contents: Contents, [how, rows]: [u8; 2]) {
             assert!(model::values_in(copied).eq(model::values_in(rows)));
         }
     }
-    if let Some(json) = contents.json {
+    // A map with optional keys is written as a list, whose JSON has other names.
+    if let Some(json) = contents.json.filter(|_| copy.schema() == file.schema()) {
         assert_eq!(reading::json(&copy, &Selection::default()).0, json);
     }
     if contents.is_valid {
@@ -90,7 +91,7 @@ pub fn check_salvage(
         if crate::stated_values(&output) <= crate::MOST_VALUES {
             model::read_all(&output).unwrap();
         }
-        if let Some(json) = json {
+        if let Some(json) = json.filter(|_| output.schema() == file.schema()) {
             let is_lost = |row: u64| {
                 let mut losses = report.losses.iter().filter(|loss| loss.first_row <= row);
                 losses.any(|loss| loss.rows.is_none_or(|rows| row - loss.first_row < rows))
