@@ -15,11 +15,12 @@ mod tests {
 use arbitrary::Unstructured;
 use parqodec::{Batch, Bytes, ColumnOptions, PageVersion, Reader, Schema, StatisticsLevel};
 use parqodec::{WriteOptions, Writer};
-use parqodec_fuzz::take;
+use parqodec_fuzz::{samples, take};
 use parqodec_records::{RowReader, Selection, write_json_lines};
 use parqodec_tools::generate::{Feature, Generator};
 use parqodec_tools::{VerifyOptions, verify};
-use tests::generate::{CODECS, Random, encoding_choices};
+use proptest::{collection::vec, prelude::any};
+use tests::generate::{CODECS, encoding_choices};
 use tests::{audit, model};
 
 parqodec_fuzz::target!(check, seeds);
@@ -116,7 +117,6 @@ fn options(schema: &Schema, choices: [u8; 9]) -> WriteOptions {
 }
 
 fn seeds() -> Vec<Vec<u8>> {
-    (0..100)
-        .map(|seed| Random(seed).bytes(20 * seed as usize))
-        .collect()
+    let bytes = vec(any::<u8>(), 0..1000);
+    samples(bytes).take(100).collect()
 }
