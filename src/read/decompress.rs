@@ -61,6 +61,11 @@ impl Stored {
             };
             // Arrow C++ before 3.0 compressed pages that it flagged as uncompressed.
             compressed &= v2.is_compressed != Some(false) || size != rest.len();
+            if compressed && total as usize > size {
+                return Err(corrupt!(
+                    "levels of {total} bytes do not fit an uncompressed page of {size}"
+                ));
+            }
             levels = rest.split_to(total as usize);
         }
         Ok(Self {

@@ -191,3 +191,19 @@ fn files_cut_short_with_or_without_their_footer() {
         ));
     }
 }
+
+#[test]
+fn levels_must_fit_the_uncompressed_size() {
+    let options = WriteOptions::new().page_version(PageVersion::V2);
+    let nulls = parqodec::BatchRef::new(&[0_i32; 0]).with_definition(&[0; 20]);
+    let bytes = crate::model::write("optional int32 n;", &options, &[nulls]);
+    let mut page = crate::model::data_pages(&crate::model::first_chunk(&bytes)).remove(0);
+    // Four bytes of levels, and a Snappy stream that holds nothing.
+    page.body = [&page.body[..4], &[0]].concat().into();
+    page.header.uncompressed_page_size = 4;
+    assert_eq!(page.decompress(parqodec::Codec::Snappy).unwrap().len(), 4);
+    page.header.uncompressed_page_size = 1;
+    let error = page.decompress(parqodec::Codec::Snappy).unwrap_err();
+    let cause = "levels of 4 bytes do not fit an uncompressed page of 1";
+    assert!(error.to_string().contains(cause), "{error}");
+}
