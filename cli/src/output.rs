@@ -10,9 +10,7 @@ use clap::Args;
 use tempfile::NamedTempFile;
 
 use crate::failure::{Failure, OutputError, Result};
-
-/// The exit code that shells give a command ended by Ctrl-C.
-pub(crate) const INTERRUPTED: i32 = 130;
+use crate::interruption::{INTERRUPTED, on_interruption};
 
 /// The file to remove if a signal ends the process.
 static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
@@ -114,8 +112,7 @@ fn create_beside(destination: &Path) -> io::Result<NamedTempFile> {
     // A write past `ulimit -f` then fails, instead of ending the process and leaving the file.
     #[cfg(unix)]
     let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block();
-    // This declines if the caller chose to ignore a signal, as `nohup` does.
-    let _ = ctrlc::try_set_handler(|| {
+    on_interruption(|| {
         let unfinished = UNFINISHED.lock();
         if let Ok(Some(path)) = unfinished.as_deref() {
             let _ = fs::remove_file(path);

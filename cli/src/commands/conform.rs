@@ -11,8 +11,9 @@ use parqodec_tools::generate::Feature;
 
 use super::generate::{Cases, save};
 use crate::failure::{Failure, Result};
+use crate::interruption::{INTERRUPTED, on_interruption};
 use crate::options::{Format, Printing, Threads};
-use crate::output::{INTERRUPTED, Output, to_stdout};
+use crate::output::{Output, to_stdout};
 use crate::print::{Object, Table, counted};
 
 const EXAMPLES: &str = "\
@@ -77,8 +78,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     options.threads = arguments.threads.count();
     (options.timeout, options.shrink_tries) = (arguments.timeout, arguments.shrink);
     let interrupted = options.interrupted.clone();
-    // This declines if the caller chose to ignore a signal, as `nohup` does.
-    let _ = ctrlc::try_set_handler(move || interrupted.store(true, Ordering::Relaxed));
+    on_interruption(move || interrupted.store(true, Ordering::Relaxed));
     let report = conform(&reader, &options);
     if options.interrupted.load(Ordering::Relaxed) {
         std::process::exit(INTERRUPTED);

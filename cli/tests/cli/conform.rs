@@ -151,6 +151,15 @@ fn a_reader_that_hangs_or_floods_is_stopped() {
 
 #[test]
 fn an_interruption_stops_the_reader_and_its_children() {
+    interrupt_after("true");
+}
+
+#[test]
+fn it_does_so_under_nohup_too() {
+    interrupt_after("trap '' HUP");
+}
+
+fn interrupt_after(setup: &str) {
     let place = Place::new();
     let fifo = place.path("fifo");
     assert!(
@@ -161,7 +170,16 @@ fn an_interruption_stops_the_reader_and_its_children() {
             .success()
     );
     let script = "sleep 600 > fifo & wait";
-    let mut command = conform(&place, script, "--count 1 --timeout 600");
+    let inner = conform(&place, script, "--count 1 --timeout 600");
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!(r#"{setup}; exec "$@""#), "sh"]);
+    command.arg(inner.get_program()).args(inner.get_args());
+    command.envs(
+        inner
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    command.current_dir(inner.get_current_dir().unwrap());
     let mut child = command.stdout(Stdio::null()).spawn().unwrap();
     // This opens once the reader's child holds the other end, and ends once that has gone.
     let mut held = fs::File::open(fifo).unwrap();
