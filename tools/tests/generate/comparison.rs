@@ -124,7 +124,7 @@ fn the_first_difference_is_named() {
     for (printed, difference) in [
         (&b"{\"f0\":8}"[..], "row 0: f0: expected 7, got 8"),
         (b"{\"f1\":7}", r#"row 0: expected {"f0":7}, got {"f1":7}"#),
-        (b"seven", r#"row 0: expected {"f0":7}, got seven"#),
+        (b"seven", r#"row 0: not JSON: expected {"f0":7}, got seven"#),
         (b"{\"f0\":7}\n{\"f0\":7}", "2 rows in place of 1"),
         (b"\xff", "the output is not UTF-8"),
         (deep.as_bytes(), "row 0: f0: expected 7, got [[["),
