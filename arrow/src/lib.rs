@@ -1,0 +1,1 @@
+//! Parquet to and from Arrow record batches.

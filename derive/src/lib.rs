@@ -1,0 +1,1 @@
+//! The derive macro of `parqodec-records`, which documents and re-exports it.
