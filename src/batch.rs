@@ -45,7 +45,8 @@ impl Batch {
         }
     }
 
-    pub(crate) fn clear(&mut self) {
+    /// Removes all rows and keeps the memory.
+    pub fn clear(&mut self) {
         self.values.clear();
         self.repetition.clear();
         self.definition.clear();

@@ -28,14 +28,19 @@
 //! | Read, build or convert a Variant | [`variant`] |
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod declaration;
+mod flow;
 mod predicate;
 mod rows;
+mod shredder;
 mod text;
 mod value;
 pub mod variant;
 
 pub use half::f16;
 
+pub use declaration::Declaration;
+pub use flow::{BatchSource, FileBatches, drain, parallel_writer, write_file};
 pub use predicate::{PredicateError, parse_literal, parse_predicate};
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
 pub use text::{

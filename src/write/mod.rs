@@ -15,6 +15,7 @@ mod orders;
 mod page;
 mod rows;
 mod structure;
+mod threads;
 mod values;
 mod writer;
 

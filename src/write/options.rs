@@ -291,6 +291,16 @@ impl WriteOptions {
         self
     }
 
+    /// Settings for columns by index, which lose to those of any call to [`column`](Self::column).
+    pub fn column_defaults(
+        mut self,
+        defaults: impl IntoIterator<Item = (usize, ColumnOptions)>,
+    ) -> Self {
+        let defaults = (defaults.into_iter()).map(|(index, options)| (index.into(), options));
+        self.columns.splice(..0, defaults);
+        self
+    }
+
     /// The settings of each column.
     pub(super) fn resolve(&self, schema: &Schema) -> Result<Vec<Settings>> {
         let fit = |column| match check_encoding(self.all.encoding, column) {

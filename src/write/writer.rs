@@ -2,10 +2,14 @@ use std::io::Write;
 
 use super::file::FileWriter;
 use super::rows::Rows;
+use super::threads::Threads;
 use super::{ChunkBuilder, ColumnWriter, ColumnWriters, EncodedChunk, WriteOptions};
 use crate::error::{Fuse, invalid};
 use crate::format::{KeyValue, PageHeader, SortingColumn};
 use crate::{BatchRef, Result, Schema};
+
+/// Fewer values than this are encoded before another thread is awake.
+const FEW_VALUES: usize = 8192;
 
 /// Writes a file to any sink.
 ///
@@ -37,6 +41,7 @@ pub struct Writer<W: Write> {
     columns: Vec<ColumnWriter>,
     /// The rows that they hold.
     rows: usize,
+    threads: Threads,
     fuse: Fuse,
 }
 
@@ -51,6 +56,7 @@ impl<W: Write> Writer<W> {
             row_group_size: options.row_group_size,
             columns: Vec::new(),
             rows: 0,
+            threads: Threads::default(),
             fuse: Fuse::default(),
         })
     }
@@ -63,6 +69,25 @@ impl<W: Write> Writer<W> {
     /// Adds a key and a value to the footer.
     pub fn add_metadata(&mut self, pair: impl Into<KeyValue>) {
         self.file.metadata.push(pair.into());
+    }
+
+    /// Lends threads to [`write`](Self::write), which then encodes its columns side by side.
+    /// `run(count, job)` is to call `job` with each index below `count`. The bytes stay the same.
+    ///
+    /// ```
+    /// # use parqodec::{WriteOptions, Writer};
+    /// # let schema = "message m { required int64 id; }".parse()?;
+    /// let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+    /// writer.set_threads(|count, job| {
+    ///     std::thread::scope(|scope| (0..count).for_each(|i| drop(scope.spawn(move || job(i)))))
+    /// });
+    /// # Ok::<(), parqodec::Error>(())
+    /// ```
+    pub fn set_threads(
+        &mut self,
+        run: impl Fn(usize, &(dyn Fn(usize) + Sync)) + Send + Sync + 'static,
+    ) {
+        self.threads = Threads(Some(Box::new(run)));
     }
 
     /// Declares that each row group that ends from now on is sorted by `columns`, the first one
@@ -166,11 +191,14 @@ impl<W: Write> Writer<W> {
         let mut left = total;
         while left > 0 {
             let count = step.min(left).min(self.row_group_rows - self.rows);
-            for (column, rows) in self.columns.iter_mut().zip(&mut batches) {
+            let is_many = count.saturating_mul(batches.len()) > FEW_VALUES;
+            let columns = self.columns.iter_mut().zip(&mut batches);
+            self.threads.map(columns, is_many, |(column, rows)| {
                 let head = rows.head(count);
                 column.write_checked(head, None)?;
                 rows.advance(&head);
-            }
+                Ok(())
+            })?;
             (left, self.rows) = (left - count, self.rows + count);
             let size: usize = self.columns.iter().map(ColumnWriter::size).sum();
             if self.rows == self.row_group_rows || size >= self.row_group_size {
@@ -181,12 +209,13 @@ impl<W: Write> Writer<W> {
     }
 
     fn flush_columns(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.rows) > 0 {
-            for column in &mut self.columns {
-                self.file.append(column.finish()?)?;
-            }
+        let values = std::mem::take(&mut self.rows).saturating_mul(self.columns.len());
+        if values == 0 {
+            return Ok(());
         }
-        Ok(())
+        let finish = |column: &mut &mut ColumnWriter| column.finish();
+        let chunks = (self.threads).map(&mut self.columns, values > FEW_VALUES, finish)?;
+        (chunks.into_iter()).try_for_each(|chunk| self.file.append(chunk))
     }
 
     /// Ends the row group that [`write`](Self::write) is filling, if it has any rows.

@@ -49,7 +49,7 @@ pub(crate) struct Batches {
 }
 
 impl Batches {
-    pub(super) fn new(reader: &Reader, columns: &[usize], selection: &Selection) -> Result<Self> {
+    pub(crate) fn new(reader: &Reader, columns: &[usize], selection: &Selection) -> Result<Self> {
         let find = |&column: &usize| Ok(reader.schema().find(column)?.clone());
         let row_groups = selection.row_groups_of(reader)?;
         if columns.is_empty() && selection.limit.is_none() {

@@ -24,6 +24,11 @@ impl Load {
         self.left.rows.is_empty()
     }
 
+    /// Counts the rows that are left as assembled, and returns their number.
+    pub(crate) fn take_rows(&mut self) -> usize {
+        self.left.rows.split_off(u64::MAX).1 as usize
+    }
+
     /// Takes the next rows. At the end, it stays empty.
     pub(crate) fn refill(&mut self, batches: &mut Batches) -> Result<()> {
         if let Some(span) = batches.refill(&mut self.cursors)? {

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod files;
+mod flow;
 mod formats;
 mod lines;
 mod model;

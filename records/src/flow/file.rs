@@ -1,0 +1,55 @@
+use std::mem;
+
+use parqodec::{Batch, Error, Reader, Result, Schema};
+
+use super::BatchSource;
+use crate::Selection;
+use crate::rows::{Batches, Load};
+
+/// The selected rows of a Parquet file, with its columns in step. No batch spans two row groups.
+///
+/// After an error, every call returns that error again.
+#[derive(Debug)]
+pub struct FileBatches {
+    schema: Schema,
+    batches: Batches,
+    load: Load,
+    failure: Option<Error>,
+}
+
+impl FileBatches {
+    /// Fails if `selection` does not suit the file, or has a map's values without its keys.
+    pub fn new(reader: &Reader, selection: &Selection) -> Result<Self> {
+        let columns = selection.columns_of(reader)?;
+        let batches = Batches::new(reader, &columns, selection)?;
+        Ok(Self {
+            schema: reader.schema().project(&columns)?,
+            load: Load::new(&batches),
+            batches,
+            failure: None,
+        })
+    }
+}
+
+impl BatchSource for FileBatches {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn read(&mut self, batches: &mut Vec<Batch>) -> Result<usize> {
+        if let Some(error) = &self.failure {
+            return Err(error.clone());
+        }
+        batches.resize_with(self.load.cursors.len(), Batch::new);
+        let mut lend = |load: &mut Load| {
+            for (cursor, batch) in load.cursors.iter_mut().zip(&mut *batches) {
+                mem::swap(&mut cursor.batch, batch);
+            }
+        };
+        lend(&mut self.load);
+        let refilled = self.load.refill(&mut self.batches);
+        lend(&mut self.load);
+        refilled.inspect_err(|error| self.failure = Some(error.clone()))?;
+        Ok(self.load.take_rows())
+    }
+}

@@ -1,0 +1,90 @@
+use std::io::Write;
+use std::mem;
+
+use parqodec::format::{KeyValue, SortingColumn};
+use parqodec::{Batch, BatchRef, Result, Schema, WriteOptions, Writer};
+use rayon::prelude::*;
+
+/// Yields rows as a batch for each column: from text, from a file, or from another source.
+///
+/// Sources work on the threads of rayon's current pool, and their rows do not depend on how many
+/// those are.
+pub trait BatchSource: Send {
+    /// The schema of the rows.
+    fn schema(&self) -> &Schema;
+
+    /// Refills `batches` with the next rows, and returns their number: 0 at the end. `batches` is
+    /// empty or holds what an earlier call left, whose memory is reused.
+    fn read(&mut self, batches: &mut Vec<Batch>) -> Result<usize>;
+
+    /// Key-value metadata that is true of any run of the rows.
+    fn metadata(&self) -> Vec<KeyValue> {
+        Vec::new()
+    }
+
+    /// The order that the rows are known to have.
+    fn sorting_columns(&self) -> Vec<SortingColumn> {
+        Vec::new()
+    }
+}
+
+/// Hands all rows of `source` to `consume`, which runs while the next are read.
+pub fn drain(
+    source: &mut dyn BatchSource,
+    mut consume: impl FnMut(&[BatchRef<'_>]) -> Result<()> + Send,
+) -> Result<()> {
+    let (mut ready, mut next) = (Vec::new(), Vec::new());
+    let mut rows = source.read(&mut ready)?;
+    while rows > 0 {
+        let batches = Vec::from_iter(ready.iter().map(Batch::as_ref));
+        let (consumed, read) = rayon::join(|| consume(&batches), || source.read(&mut next));
+        rows = consumed.and(read)?;
+        mem::swap(&mut ready, &mut next);
+    }
+    Ok(())
+}
+
+/// As [`Writer::new`], but the writer encodes its columns on rayon's current pool.
+pub fn parallel_writer<W: Write>(
+    sink: W,
+    schema: Schema,
+    options: &WriteOptions,
+) -> Result<Writer<W>> {
+    let mut writer = Writer::new(sink, schema, options)?;
+    writer.set_threads(|count, job| match rayon::current_num_threads() {
+        1 => (0..count).for_each(job),
+        _ => (0..count).into_par_iter().with_max_len(1).for_each(job),
+    });
+    Ok(writer)
+}
+
+/// Writes the rows of `source` to `sink` as one file, with its metadata and its order.
+///
+/// ```
+/// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};
+/// use parqodec_records::{FileBatches, Selection, write_file};
+///
+/// # let schema = "message m { required int32 n; }".parse()?;
+/// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+/// # writer.write(&[BatchRef::new(&[7, 3, 5])])?;
+/// # let reader = Reader::from_bytes(writer.finish()?)?;
+/// let mut selection = Selection::default();
+/// selection.limit = Some(2);
+/// let mut head = FileBatches::new(&reader, &selection)?;
+/// let file = write_file(&mut head, Vec::new(), &WriteOptions::new())?;
+/// assert_eq!(Reader::from_bytes(file)?.rows(), 2);
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+pub fn write_file<W: Write + Send>(
+    source: &mut dyn BatchSource,
+    sink: W,
+    options: &WriteOptions,
+) -> Result<W> {
+    let mut writer = parallel_writer(sink, source.schema().clone(), options)?;
+    writer.set_sorting_columns(&source.sorting_columns())?;
+    drain(source, |batches| writer.write(batches))?;
+    for pair in source.metadata() {
+        writer.add_metadata(pair);
+    }
+    writer.finish()
+}
