@@ -16,7 +16,7 @@ use crate::key_file;
 use crate::options::select;
 
 const INPUT: &str = "Encrypted input";
-const OUTPUT: &str = "Encrypted output";
+pub(crate) const OUTPUT: &str = "Encrypted output";
 const LARGEST_FILE: usize = 1 << 20;
 
 #[derive(Args, Clone)]
@@ -109,20 +109,17 @@ pub(crate) struct Encrypting {
     /// Encrypt with the keys in this file; columns without their own get the footer's
     #[arg(long, value_name = "KEYFILE", help_heading = OUTPUT)]
     pub(crate) encrypt: Option<PathBuf>,
-    /// Write a plain copy of an encrypted file
-    #[arg(long, requires = "keys", conflicts_with = "encrypt", help_heading = OUTPUT)]
-    pub(crate) decrypt: bool,
     /// The cipher of the pages [default: gcm]
-    #[arg(long, value_enum, ignore_case = true, requires = "encrypt", conflicts_with = "decrypt", help_heading = OUTPUT)]
+    #[arg(long, value_enum, ignore_case = true, requires = "encrypt", help_heading = OUTPUT)]
     cipher: Option<Cipher>,
     /// Only sign the footer, so that plain columns can be read without keys
-    #[arg(long, requires = "encrypt", conflicts_with = "decrypt", help_heading = OUTPUT)]
+    #[arg(long, requires = "encrypt", help_heading = OUTPUT)]
     plain_footer: bool,
     /// Do not encrypt this column or group (repeatable)
-    #[arg(long, value_name = "COLUMN", requires = "encrypt", conflicts_with = "decrypt", help_heading = OUTPUT)]
+    #[arg(long, value_name = "COLUMN", requires = "encrypt", help_heading = OUTPUT)]
     plain_column: Vec<String>,
     /// The AAD prefix of the output, which names it so that no other file can pass for it
-    #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new(), requires = "encrypt", conflicts_with = "decrypt", help_heading = OUTPUT)]
+    #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new(), requires = "encrypt", help_heading = OUTPUT)]
     new_aad_prefix: Option<String>,
     /// Do not store that prefix, so that readers must supply it
     #[arg(long, requires = "new_aad_prefix", help_heading = OUTPUT)]
@@ -138,16 +135,6 @@ enum Cipher {
 }
 
 impl Encrypting {
-    /// Fails if a copy of `reader` would lose its encryption unasked.
-    pub(crate) fn check(&self, reader: &Reader) -> Result<()> {
-        match reader.is_encrypted() && self.encrypt.is_none() && !self.decrypt {
-            true => Err(Failure::usage(
-                "the file is encrypted; pass --encrypt KEYFILE, or --decrypt for a plain copy",
-            )),
-            false => Ok(()),
-        }
-    }
-
     /// Columns go by their names in the output, whose `schema` is made only if it is needed.
     pub(crate) fn resolve(
         &self,

@@ -7,6 +7,7 @@ mod failure;
 mod interruption;
 mod key_file;
 mod keys;
+mod layout;
 mod options;
 mod output;
 mod parts;

@@ -13,7 +13,7 @@ use parqodec_tools::byte_map::ByteMap;
 
 use crate::failure::{Failure, Result};
 use crate::keys::{Decrypting, DecryptingOther};
-use crate::{remote, settings};
+use crate::{output, remote, settings};
 
 #[derive(Args, Clone)]
 pub(crate) struct Input {
@@ -216,6 +216,16 @@ impl Threads {
     pub(crate) fn count(&self) -> usize {
         let count = (self.threads).or_else(|| thread::available_parallelism().ok());
         count.map_or(1, NonZeroUsize::get)
+    }
+
+    /// Gives rayon's global pool, which sources of batches work on, so many threads. Call it once.
+    pub(crate) fn start_pool(&self) -> Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.count());
+        let pool = pool.start_handler(|_| output::survive_size_limit());
+        pool.build_global().map_err(|cause| {
+            let count = self.count();
+            Failure::Refusal(format!("cannot start {count} threads: {cause}"))
+        })
     }
 }
 

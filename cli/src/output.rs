@@ -134,10 +134,15 @@ impl Output {
     }
 }
 
-fn create_beside(destination: &Path) -> io::Result<(Unfinished, NamedTempFile)> {
-    // A write past `ulimit -f` then fails, instead of ending the process and leaving the file.
+/// A write past `ulimit -f` on this thread then fails, instead of ending the process and leaving
+/// the file.
+pub(crate) fn survive_size_limit() {
     #[cfg(unix)]
     let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block();
+}
+
+fn create_beside(destination: &Path) -> io::Result<(Unfinished, NamedTempFile)> {
+    survive_size_limit();
     Unfinished::start(|| {
         let directory = destination.parent().unwrap_or(Path::new(""));
         // The builder's own files are private to their owner.

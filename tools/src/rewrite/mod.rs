@@ -20,6 +20,7 @@ pub(crate) mod projection;
 pub(crate) mod references;
 mod regrouper;
 mod split;
+mod writing;
 
 use std::collections::HashSet;
 use std::fmt::Display;

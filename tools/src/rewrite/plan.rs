@@ -154,19 +154,7 @@ pub(super) fn write_options(
     options: &RewriteOptions,
     settings: impl Iterator<Item = ColumnOptions>,
 ) -> WriteOptions {
-    let mut write = WriteOptions::new()
-        .page_header_statistics(options.page_header_statistics)
-        .page_version(options.page_version.unwrap_or_default());
-    if let Some(rows) = options.page_rows {
-        write = write.page_rows(rows);
-    }
-    if let Some(bytes) = options.page_size {
-        write = write.page_size(bytes);
-    }
-    if let Some(rows) = options.row_group_rows {
-        write = write.row_group_rows(rows);
-    }
-    (settings.enumerate()).fold(write, |write, (index, settings)| {
+    (settings.enumerate()).fold(options.for_pages(), |write, (index, settings)| {
         write.column(index, settings)
     })
 }
