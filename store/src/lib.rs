@@ -22,15 +22,19 @@
 #![forbid(unsafe_code)]
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod entry;
+mod folder;
 mod names;
 #[cfg(feature = "object-store")]
 mod remote;
 
+pub use entry::Entry;
+pub use folder::Folder;
 pub use names::{is_url, redact};
 #[cfg(feature = "object-store")]
 pub use {
     object_store,
-    remote::{Canceller, Entry, Location, Object, StoreOptions, Upload},
+    remote::{Canceller, Location, Object, StoreOptions, Upload},
 };
 
 /// Runs the examples of the manual.

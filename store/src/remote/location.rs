@@ -12,7 +12,10 @@ use super::client::Client;
 use super::messages::{EXISTS, Messages, Operation, introduce};
 use super::runtime::run;
 use super::{Object, StoreOptions, Upload};
-use crate::redact;
+use crate::{Entry, redact};
+
+/// How many times the usual patience a listing of folders gets.
+const LISTING_PATIENCE: u32 = 8;
 
 /// An object or a folder in a store, which need not exist. Clones and children share connections.
 ///
@@ -38,16 +41,6 @@ pub struct Location {
     pub(super) path: Path,
     pub(super) options: StoreOptions,
     name: String,
-}
-
-/// An object that [`Location::list`] found.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Entry {
-    /// Its key below the folder, with `/` between the parts.
-    pub name: String,
-    /// Its bytes.
-    pub size: u64,
 }
 
 impl Location {
@@ -104,6 +97,11 @@ impl Location {
     pub fn with_options(mut self, options: StoreOptions) -> Self {
         self.options = options;
         self
+    }
+
+    /// Its options.
+    pub fn options(&self) -> StoreOptions {
+        self.options
     }
 
     /// What is called `name` in this folder. It may have several parts, but none that is `..`.
@@ -183,12 +181,31 @@ impl Location {
                 let name = Path::from_iter(object.location.parts().skip(this.path.parts_count()));
                 // Some tools mark a folder with an empty object of its name.
                 if !name.is_root() {
-                    let (name, size) = (name.to_string(), object.size);
-                    entries.push(Entry { name, size });
+                    entries.push(Entry {
+                        name: name.to_string(),
+                        size: object.size,
+                        modified: object.last_modified.into(),
+                        changed: object.last_modified.into(),
+                    });
                 }
             }
             entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
             Ok(entries)
+        })
+    }
+
+    /// The names of the folders directly in this one, in order.
+    pub fn folders(&self) -> io::Result<Vec<String>> {
+        self.refuse_http("listed")?;
+        let mut this = self.clone();
+        // One call waits for all pages of the listing.
+        this.options.patience = this.options.patience.saturating_mul(LISTING_PATIENCE);
+        run(async move {
+            let listing = this.client.store.list_with_delimiter(Some(&this.path));
+            let folders = this.ask(Operation::Other, listing).await?.common_prefixes;
+            let mut names = Vec::from_iter(folders.iter().filter_map(Path::filename));
+            names.sort_unstable();
+            Ok(names.into_iter().map(str::to_owned).collect())
         })
     }
 

@@ -10,7 +10,7 @@ mod options;
 mod runtime;
 mod upload;
 
-pub use location::{Entry, Location};
+pub use location::Location;
 pub use object::Object;
 pub use options::StoreOptions;
 pub use upload::{Canceller, Upload};

@@ -1,5 +1,6 @@
 //! Against a store in memory that keeps a log. tests/peers/remote.py uses real servers.
 
+mod folders;
 mod reading;
 mod urls;
 mod watched;
