@@ -30,6 +30,7 @@
 
 mod declaration;
 mod flow;
+mod infer;
 mod predicate;
 mod rows;
 mod shredder;
