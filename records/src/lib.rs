@@ -31,6 +31,7 @@
 mod declaration;
 mod flow;
 mod infer;
+mod parse;
 mod predicate;
 mod rows;
 mod shredder;
@@ -42,6 +43,7 @@ pub use half::f16;
 
 pub use declaration::Declaration;
 pub use flow::{BatchSource, FileBatches, drain, parallel_writer, write_file};
+pub use parse::{Misfit, ValueParser};
 pub use predicate::{PredicateError, parse_literal, parse_predicate};
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
 pub use text::{

@@ -1,11 +1,12 @@
 //! A literal as its column's type reads it.
 
-use parqodec::schema::{Column, LogicalType, PhysicalType, TimeUnit};
+use parqodec::schema::{Column, LogicalType, PhysicalType};
 use parqodec::select::{Comparison, Literal, Predicate};
 
-use super::tokens::{Token, hex};
+use super::tokens::Token;
 use super::{number, temporal};
 use crate::LogicalValue;
+use crate::parse::{DAY, nanos_in, parse_bool, parse_hex, parse_interval, parse_uuid};
 
 /// Where a literal lies among the values that a column can store.
 pub(super) enum Place {
@@ -65,23 +66,22 @@ pub(super) fn read(token: Token<'_>, column: &Column) -> Result<Place, &'static 
         }
         (Some(&L::Decimal { scale, .. }), ..) => number::integer(text, scale).ok_or(NUMBER),
         (Some(L::Float16), ..) => number::float(text, 16).ok_or(NUMBER),
-        (Some(L::Date), ..) => temporal::timestamp(text, temporal::DAY, false),
+        (Some(L::Date), ..) => temporal::timestamp(text, DAY, false),
         (Some(&L::Timestamp { unit, utc }), ..) => temporal::timestamp(text, nanos_in(unit), utc),
         (Some(&L::Time { unit, utc }), ..) => temporal::time(text, nanos_in(unit), utc),
         (_, P::Int96, _) => temporal::timestamp(text, 1, false),
         (_, P::Int32 | P::Int64, _) => number::integer(text, 0).ok_or(NUMBER),
         (_, P::Float, _) => number::float(text, 32).ok_or(NUMBER),
         (_, P::Double, _) => number::float(text, 64).ok_or(NUMBER),
-        (_, P::Boolean, _) => (text.to_ascii_lowercase().parse::<bool>())
+        (_, P::Boolean, _) => parse_bool(text.as_bytes())
             .map(|value| Place::At(value.into()))
-            .map_err(|_| "TRUE or FALSE"),
+            .ok_or("TRUE or FALSE"),
         (_, _, Token::Hex(bytes)) => Ok(at(bytes.clone())),
-        (Some(L::Uuid), ..) => (hex(&text.replace('-', ""))
-            .filter(|bytes| bytes.len() == 16)
-            .map(at))
-        .ok_or("a UUID, such as '00112233-4455-6677-8899-aabbccddeeff'"),
-        (Some(L::Interval), ..) => temporal::interval(text)
-            .map(at)
+        (Some(L::Uuid), ..) => parse_uuid(text.as_bytes())
+            .map(|bytes| at(bytes.into()))
+            .ok_or("a UUID, such as '00112233-4455-6677-8899-aabbccddeeff'"),
+        (Some(L::Interval), ..) => parse_interval(text.as_bytes())
+            .map(|bytes| at(bytes.into()))
             .ok_or("an interval, such as 'P14M3DT0.500S'"),
         (_, _, Token::Quoted(_)) => Ok(at(text.into())),
         (_, _, Token::Bare(_)) => Err("text in single quotes, or bytes such as x'00ff'"),
@@ -91,7 +91,7 @@ pub(super) fn read(token: Token<'_>, column: &Column) -> Result<Place, &'static 
 /// As [`read`], for a value as it is printed.
 pub(super) fn read_printed(text: &str, column: &Column) -> Result<Place, &'static str> {
     let token = match prints_as_hex(column) {
-        true => Token::Hex(hex(text).ok_or("bytes in hexadecimal")?),
+        true => Token::Hex(parse_hex(text.as_bytes()).ok_or("bytes in hexadecimal")?),
         false => Token::Quoted(text.into()),
     };
     read(token, column)
@@ -103,7 +103,11 @@ pub(super) fn check(token: &Token<'_>, column: &Column) -> Result<(), String> {
         Token::Bare(word) if word.eq_ignore_ascii_case("NULL") => {
             Err("a comparison with NULL is never true; use IS NULL or IS NOT NULL".to_owned())
         }
-        Token::Quoted(text) if prints_as_hex(column) && !text.is_empty() && hex(text).is_some() => {
+        Token::Quoted(text)
+            if prints_as_hex(column)
+                && !text.is_empty()
+                && parse_hex(text.as_bytes()).is_some() =>
+        {
             Err(format!(
                 "column {} holds bytes, so this is ambiguous; write x'{text}' for the bytes that \
                  print so, or x'{}' for the text",
@@ -121,13 +125,5 @@ fn prints_as_hex(column: &Column) -> bool {
         (Some(L::Decimal { .. } | L::Float16 | L::Uuid | L::Interval), _) => false,
         (_, P::ByteArray | P::FixedLenByteArray(_)) => !column.is_text(),
         _ => false,
-    }
-}
-
-fn nanos_in(unit: TimeUnit) -> i128 {
-    match unit {
-        TimeUnit::Millis => 1_000_000,
-        TimeUnit::Micros => 1000,
-        TimeUnit::Nanos => 1,
     }
 }

@@ -3,70 +3,16 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 
 use half::f16;
-use num_bigint::BigInt;
 
 use super::literal::Place;
 use crate::LogicalValue;
+use crate::parse::{Floor, MOST_DIGITS, Numeral, parse_f16};
 
-/// A longer number is only known to be beyond all those of this length.
-const MOST_DIGITS: usize = 10_000;
 /// Enough to be beyond every 64-bit integer, and few enough for an `i128`.
 const INTEGER_DIGITS: usize = 30;
 
-/// The greatest integer that is at most a number, and whether that is the number.
-struct Floor {
-    integer: BigInt,
-    is_exact: bool,
-    is_clamped: bool,
-}
-
-/// Of `text` times ten to the power `scale`. A number of over `most` digits becomes one of `most`.
-#[allow(
-    clippy::arithmetic_side_effects,
-    reason = "big integers do not overflow"
-)]
 fn floor(text: &str, scale: u32, most: usize) -> Option<Floor> {
-    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let unsigned = mantissa.strip_prefix(['+', '-']).unwrap_or(mantissa);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    let all = [whole, fraction].concat();
-    if all.is_empty()
-        || !is_digits(&all)
-        || !is_digits(exponent.strip_prefix(['+', '-']).unwrap_or(exponent))
-    {
-        return None;
-    }
-    // As a float, an exponent of any length saturates.
-    let exponent = exponent.parse::<f64>().ok()? as i64;
-    let digits = all.trim_start_matches('0');
-    let before_point = match digits {
-        "" => 0,
-        _ => {
-            exponent.saturating_add(digits.len() as i64 - fraction.len() as i64 + i64::from(scale))
-        }
-    };
-    let length = usize::try_from(before_point.max(0)).unwrap_or(usize::MAX);
-    let is_clamped = length > most;
-    let (magnitude, is_exact) = if is_clamped {
-        ("9".repeat(most), false)
-    } else {
-        let (kept, dropped) = digits.split_at(length.min(digits.len()));
-        (
-            ["0", kept, &"0".repeat(length - kept.len())].concat(),
-            dropped.bytes().all(|byte| byte == b'0'),
-        )
-    };
-    let magnitude: BigInt = magnitude.parse().ok()?;
-    let integer = match mantissa.starts_with('-') {
-        true => -magnitude - u8::from(!is_exact),
-        false => magnitude,
-    };
-    Some(Floor {
-        integer,
-        is_exact,
-        is_clamped,
-    })
+    Numeral::parse(text.as_bytes())?.floor(scale, most)
 }
 
 /// For an integer column, or a decimal in one.
@@ -96,7 +42,8 @@ pub(super) fn float(text: &str, bits: u8) -> Option<Place> {
     const PLACES: usize = 1074;
     let (nearest, printed) = match bits {
         16 => {
-            let half = f16::from_f64(text.parse().ok()?);
+            let beyond = || text.parse().ok().map(f16::from_f64);
+            let half = parse_f16(text.as_bytes()).or_else(beyond)?;
             (half.to_f64(), LogicalValue::Float16(half))
         }
         32 => (text

@@ -1,6 +1,7 @@
 //! Keywords, names and literals.
 
 use super::{Parsed, fault};
+use crate::parse::parse_hex;
 
 /// A literal as written, before a column gives it a meaning.
 pub(super) enum Token<'a> {
@@ -86,7 +87,7 @@ impl<'a> Tokens<'a> {
             .strip_prefix(['x', 'X'])
             .filter(|rest| rest.starts_with('\''))
         {
-            let bytes = hex(&self.string(quote)?);
+            let bytes = parse_hex(self.string(quote)?.as_bytes());
             return (bytes.map(Token::Hex))
                 .ok_or_else(|| fault(start, "expected pairs of hex digits"));
         }
@@ -135,15 +136,4 @@ fn quoted_name<'a>(text: &'a str, path: &mut String) -> Option<&'a str> {
             c => path.push(c),
         }
     }
-}
-
-pub(super) fn hex(digits: &str) -> Option<Vec<u8>> {
-    let (pairs, []) = digits.as_bytes().as_chunks::<2>() else {
-        return None;
-    };
-    let digit = |byte: u8| char::from(byte).to_digit(16);
-    (pairs
-        .iter()
-        .map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)))
-    .collect()
 }

@@ -8,7 +8,7 @@ pub(super) const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 const WORD_END: u64 = 100_000_000;
 
 /// All powers of ten that fit.
-pub(super) const POWERS: [u64; 20] = {
+pub(crate) const POWERS: [u64; 20] = {
     let (mut table, mut exponent) = ([1; 20], 1);
     while exponent < table.len() {
         table[exponent] = 10 * table[exponent - 1];

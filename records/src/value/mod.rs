@@ -10,6 +10,7 @@ mod sink;
 mod temporal;
 
 pub use decimal::Decimal;
+pub(crate) use digits::POWERS;
 pub use file::{FileLocation, FileReference};
 pub use logical::LogicalValue;
 pub use meaning::Meaning;

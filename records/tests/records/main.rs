@@ -6,6 +6,7 @@ mod flow;
 mod formats;
 mod lines;
 mod model;
+mod parsing;
 mod predicates;
 mod properties;
 mod values;
