@@ -3,6 +3,7 @@
 
 mod changes;
 mod commands;
+mod destination;
 mod failure;
 mod interruption;
 mod key_file;

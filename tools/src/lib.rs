@@ -20,6 +20,7 @@
 pub mod advise;
 pub mod byte_map;
 pub mod conform;
+pub mod dataset;
 pub mod diff;
 mod explain;
 pub mod generate;

@@ -1,0 +1,3 @@
+//! Folders of Parquet files that make one table.
+
+pub mod hive;
