@@ -42,7 +42,7 @@ pub mod variant;
 pub use half::f16;
 
 pub use declaration::Declaration;
-pub use flow::{BatchSource, FileBatches, drain, parallel_writer, write_file};
+pub use flow::{BatchSource, FileBatches, RowIndex, drain, gather, parallel_writer, write_file};
 pub use parse::{Misfit, ValueParser};
 pub use predicate::{PredicateError, parse_literal, parse_predicate};
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};

@@ -1,7 +1,9 @@
 //! Rows on their way to a file, as a batch for each column.
 
 mod file;
+mod gather;
 mod source;
 
 pub use file::FileBatches;
+pub use gather::{RowIndex, gather};
 pub use source::{BatchSource, drain, parallel_writer, write_file};
