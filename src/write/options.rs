@@ -279,6 +279,15 @@ impl WriteOptions {
         self
     }
 
+    /// Lowers the size of a row group to `row_group` bytes, and those of a page and of a
+    /// dictionary to `column` bytes, where they are larger. This bounds a writer's memory.
+    pub fn at_most(self, row_group: usize, column: usize) -> Self {
+        let (all, row_group) = (self.all, row_group.min(self.row_group_size));
+        self.row_group_size(row_group)
+            .page_size(all.page_size.min(column))
+            .dictionary_size(all.dictionary_size.min(column))
+    }
+
     /// Encrypts the file.
     pub fn encryption(mut self, encryption: Encryption) -> Self {
         self.encryption = Some(encryption);
