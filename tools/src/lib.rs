@@ -33,6 +33,7 @@ mod rewrite;
 mod salvage;
 mod scan;
 mod shapes;
+mod sort;
 mod sweep;
 mod verify;
 
@@ -44,4 +45,5 @@ pub use salvage::{
     DamagedFile, FooterState, Loss, SalvageOptions, SalvageReport, Template, salvage,
 };
 pub use scan::{ColumnScan, scan, scan_with_progress};
+pub use sort::{SortKey, SortOptions, Sorted};
 pub use verify::{Finding, Report, Rule, Severity, VerifyOptions, verify};

@@ -6,6 +6,7 @@ mod meanings;
 mod metadata;
 mod properties;
 mod rows;
+mod sorting;
 
 use parqodec::{BatchRef, Bytes, Reader, WriteOptions, Writer};
 use parqodec_records::{RowReader, Selection, write_json_lines};
