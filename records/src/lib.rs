@@ -25,6 +25,7 @@
 //! | Print rows | [`write_json_lines`], [`write_csv`], [`Cells`]; on several threads, [`write_lines`] |
 //! | See one column's levels beside its values | [`for_each_entry`] |
 //! | Give a stored value its meaning | [`Meaning`], [`LogicalValue`] |
+//! | Parse or print a schema as parquet-go's tags, or print it as Rust | [`Declaration`], [`to_json_tags`], [`to_tag_list`], [`to_rust_structs`] |
 //! | Read, build or convert a Variant | [`variant`] |
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
@@ -34,7 +35,9 @@ mod infer;
 mod parse;
 mod predicate;
 mod rows;
+mod rust;
 mod shredder;
+mod tags;
 mod text;
 mod value;
 pub mod variant;
@@ -46,6 +49,8 @@ pub use flow::{BatchSource, FileBatches, RowIndex, drain, gather, parallel_write
 pub use parse::{Misfit, ValueParser};
 pub use predicate::{PredicateError, parse_literal, parse_predicate};
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
+pub use rust::to_rust_structs;
+pub use tags::{to_json_tags, to_tag_list};
 pub use text::{
     Cell, Cells, CsvOptions, LineFormat, escape_hidden, write_csv, write_json_lines, write_lines,
 };

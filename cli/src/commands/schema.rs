@@ -1,35 +1,66 @@
 use std::io::Write;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
+use parqodec::Schema;
+use parqodec_records::{to_json_tags, to_rust_structs, to_tag_list};
 
-use crate::failure::Result;
-use crate::options::{Format, Input, Printing};
+use crate::failure::{Failure, Result};
+use crate::options::Input;
 use crate::output::to_stdout;
 use crate::print::Object;
 
 const EXAMPLES: &str = "\
 Examples:
   parqodec schema trips.parquet
-  parqodec schema trips.parquet --format jsonl";
+  parqodec schema trips.parquet --format jsonl
+  parqodec schema trips.parquet --format rust > src/trip.rs";
 
-/// Print the schema as message text, or its leaf columns as JSON lines
+/// Print the schema as message text, parquet-go's tags or Rust structs, or its leaf columns
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     pub(crate) input: Input,
-    #[command(flatten)]
-    printing: Printing,
+    /// How to print
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    format: Form,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(super) enum Form {
+    /// `message NAME { ... }`
+    #[default]
+    #[value(alias = "table")]
+    Message,
+    /// A JSON object for each leaf column
+    Jsonl,
+    /// parquet-go's JSON tree of tags
+    JsonTags,
+    /// parquet-go's list of tags for CSV, one a line
+    TagList,
+    /// Structs that derive `Record`
+    Rust,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let reader = arguments.input.open()?;
+    print(arguments.input.open()?.schema(), arguments.format)
+}
+
+pub(super) fn print(schema: &Schema, form: Form) -> Result<()> {
+    let text = match form {
+        Form::Message => format!("{schema}\n"),
+        Form::Jsonl => return print_columns(schema),
+        Form::JsonTags => to_json_tags(schema).map_err(Failure::usage)?,
+        Form::TagList => to_tag_list(schema).map_err(Failure::usage)?,
+        Form::Rust => to_rust_structs(schema),
+    };
+    to_stdout(|out| Ok(out.write_all(text.as_bytes())?))
+}
+
+fn print_columns(schema: &Schema) -> Result<()> {
     to_stdout(|out| {
-        if arguments.printing.format == Format::Table {
-            return Ok(writeln!(out, "{}", reader.schema().to_string().trim_end())?);
-        }
         let mut object = Object::new();
-        for column in reader.schema().columns() {
+        for column in schema.columns() {
             object
                 .field("index", column.index())
                 .text("column", column.path().to_string())

@@ -105,6 +105,21 @@ fn csv_matches_the_expected_files() {
 
 #[test]
 #[ignore = "needs PARQODEC_CORPUS"]
+fn every_schema_parses_as_it_prints() {
+    let mut refused = Vec::new();
+    for file in files("", ".parquet") {
+        let reader = parqodec::Reader::open(&file).unwrap();
+        if !crate::schemas::round_trip(reader.schema())[0] {
+            refused.push(file.file_stem().unwrap().to_str().unwrap().to_owned());
+        }
+    }
+    refused.sort();
+    // Their VARIANT groups break the specification, so no text form takes them.
+    assert_eq!(refused, ["case-084-INVALID", "case-127", "case-137"]);
+}
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
 fn spark_timestamps_are_right() {
     let place = place_with(&files("parquet-testing/data", "int96_from_spark.parquet")[0]);
     let rows = [

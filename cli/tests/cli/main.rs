@@ -18,6 +18,7 @@ mod printing;
 mod report;
 mod rewrite;
 mod salvage;
+mod schemas;
 mod selecting;
 mod snapshots;
 mod statistics;

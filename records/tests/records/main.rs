@@ -9,6 +9,7 @@ mod model;
 mod parsing;
 mod predicates;
 mod properties;
+mod tags;
 mod values;
 
 use parqodec::encodings::levels;

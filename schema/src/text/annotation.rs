@@ -1,10 +1,26 @@
 //! Parses the annotations of the text form.
 
+use std::str::FromStr;
+
 use parqodec_format::{self as format, Thrift};
 
 use super::cursor::Cursor;
 use crate::annotations::{converted_type_named, from_thrift, to_converted};
 use crate::{EdgeInterpolationAlgorithm, Error, LogicalType, Result, TimeUnit};
+
+/// An annotation as the text form has it, such as `DECIMAL(9,2)` or `UTF8`.
+impl FromStr for LogicalType {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut cursor = Cursor::new(text);
+        let annotation = parse(&mut cursor)?;
+        match cursor.is_at_end() {
+            true => Ok(annotation),
+            false => Err(cursor.expected("the end of the annotation")),
+        }
+    }
+}
 
 /// Parses what stands between an annotation's outer parentheses.
 pub(super) fn parse(cursor: &mut Cursor<'_>) -> Result<LogicalType> {
