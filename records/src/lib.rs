@@ -21,6 +21,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | Turn rows into anything | [`RowReader`], [`Visitor`] |
+//! | Read rows from JSON | [`JsonReader`] |
 //! | Keep only the rows that match | [`parse_predicate`], [`Selection::predicate`] |
 //! | Print rows | [`write_json_lines`], [`write_csv`], [`Cells`]; on several threads, [`write_lines`] |
 //! | See one column's levels beside its values | [`for_each_entry`] |
@@ -32,6 +33,7 @@
 mod declaration;
 mod flow;
 mod infer;
+mod json;
 mod parse;
 mod predicate;
 mod rows;
@@ -46,6 +48,7 @@ pub use half::f16;
 
 pub use declaration::Declaration;
 pub use flow::{BatchSource, FileBatches, RowIndex, drain, gather, parallel_writer, write_file};
+pub use json::{JsonOptions, JsonReader};
 pub use parse::{Misfit, ValueParser};
 pub use predicate::{PredicateError, parse_literal, parse_predicate};
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};

@@ -52,6 +52,10 @@ pub(crate) struct Block {
     length: usize,
     /// The line that it starts on, from 1.
     pub(crate) first_line: u64,
+    /// The bytes of text before it.
+    pub(crate) offset: u64,
+    /// Whether the input is known to end with it.
+    pub(crate) is_last: bool,
 }
 
 impl Block {
@@ -97,6 +101,7 @@ pub(crate) struct Blocks<'r, F> {
     pub(crate) framing: F,
     /// What was read of it.
     head: Block,
+    offset: u64,
     has_ended: bool,
 }
 
@@ -110,6 +115,7 @@ impl<'r, F: Framing> Blocks<'r, F> {
             input,
             framing,
             head,
+            offset: 0,
             has_ended: false,
         }
     }
@@ -127,6 +133,7 @@ impl<'r, F: Framing> Blocks<'r, F> {
         head.copy_within(count..self.head.length, 0);
         self.head.length = self.head.length.saturating_sub(count);
         self.head.first_line = self.head.first_line.saturating_add(lines);
+        self.offset = self.offset.saturating_add(count as u64);
     }
 
     /// The line of the next byte.
@@ -150,7 +157,8 @@ impl<'r, F: Framing> Blocks<'r, F> {
         self.head.length = 0;
         let cut = self.extend(block).inspect_err(|_| self.has_ended = true)?;
         self.head.set(block.bytes().get(cut..).unwrap_or_default());
-        block.length = cut;
+        (block.length, block.offset, block.is_last) = (cut, self.offset, self.has_ended);
+        self.offset = self.offset.saturating_add(cut as u64);
         let lines = self.framing.count_lines(block.bytes());
         self.head.first_line = block.first_line.saturating_add(lines);
         Ok(cut > 0)

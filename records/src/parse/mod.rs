@@ -12,8 +12,9 @@ mod temporal;
 
 pub(crate) use bytes::{parse_hex, parse_uuid};
 pub(crate) use float::{parse_f16, parse_f32, parse_f64};
-pub(crate) use integer::{parse_bool, parse_i64};
+pub(crate) use integer::{join_digits, leading_digits, parse_bool, parse_i64};
 pub use misfit::Misfit;
+pub(crate) use misfit::excerpt;
 pub(crate) use numeral::{Floor, MOST_DIGITS, Numeral};
 pub use parser::ValueParser;
 pub(crate) use temporal::{

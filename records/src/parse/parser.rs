@@ -101,6 +101,10 @@ impl ValueParser {
         self.0
     }
 
+    pub(crate) fn takes_hex(&self) -> bool {
+        matches!(self.0, Form::Hex { .. })
+    }
+
     /// The most common types are handled in the caller's loop.
     #[inline(always)]
     pub(crate) fn try_push(&self, text: &str, values: &mut Values) -> Option<()> {
@@ -125,8 +129,9 @@ impl ValueParser {
         Some(())
     }
 
+    /// For the types that [`try_push`](Self::try_push) does not handle itself.
     #[inline(never)]
-    fn push_other(&self, text: &str, values: &mut Values) -> Option<()> {
+    pub(crate) fn push_other(&self, text: &str, values: &mut Values) -> Option<()> {
         let bytes = text.as_bytes();
         match (self.0, values) {
             (Form::Timestamp { unit, utc }, Values::Int64(all)) => {

@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use super::encoder::Encoder;
 use super::header::Container;
 use super::{Metadata, Variant, order};
 
@@ -61,6 +62,24 @@ impl<'a> Object<'a> {
             let index = indices.get(rank).copied().unwrap_or(rank);
             (self.name(index), self.values.at(index))
         })
+    }
+
+    /// An object of the other fields under the same metadata, if there are any. This one must have
+    /// all of `names`, and list its fields in order.
+    pub(crate) fn without(self, names: &mut [&str]) -> parqodec::Result<Option<Vec<u8>>> {
+        if names.len() == self.len() {
+            return Ok(None);
+        }
+        names.sort_unstable();
+        let mut encoder = Encoder::new(None);
+        let open = encoder.open()?;
+        for index in (0..self.len()).filter(|&at| names.binary_search(&self.name(at)).is_err()) {
+            let id = self.values.container.ids.get(index).unwrap_or(0);
+            encoder.child(encoder.bytes.len(), id as u32, 0);
+            encoder.copy(self.values.at(index).value_bytes())?;
+        }
+        encoder.close(open, true)?;
+        Ok(Some(encoder.bytes))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

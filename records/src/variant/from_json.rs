@@ -22,19 +22,34 @@ impl Builder {
     /// # Ok::<(), parqodec::Error>(())
     /// ```
     pub fn json(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
-        self.step(|draft| document(text.as_ref(), draft))
+        self.step(|draft| document(text.as_ref(), draft, number::parse))
+    }
+
+    /// The same, but a number that is just how a double prints becomes that double. So what
+    /// [`Variant::write_json`](super::Variant::write_json) wrote prints the same again.
+    pub(crate) fn printed_json(&mut self, text: &str) -> &mut Self {
+        self.step(|draft| document(text.as_bytes(), draft, number::parse_printed))
     }
 }
 
-fn document(text: &[u8], draft: &mut Draft) -> Result<()> {
+fn document(
+    text: &[u8],
+    draft: &mut Draft,
+    number: impl Copy + Fn(&[u8]) -> Option<Primitive<'static>>,
+) -> Result<()> {
     let mut json = Jiter::new(text);
     let first = json.peek().map_err(syntax)?;
-    value(first, &mut json, draft)?;
+    value(first, &mut json, draft, number)?;
     json.finish().map_err(syntax)
 }
 
 /// The draft's limit on depth bounds the recursion.
-fn value(first: Peek, json: &mut Jiter<'_>, draft: &mut Draft) -> Result<()> {
+fn value(
+    first: Peek,
+    json: &mut Jiter<'_>,
+    draft: &mut Draft,
+    number: impl Copy + Fn(&[u8]) -> Option<Primitive<'static>>,
+) -> Result<()> {
     let start = json.current_index();
     let locate = |error| located(error, start);
     let primitive = match first {
@@ -45,7 +60,7 @@ fn value(first: Peek, json: &mut Jiter<'_>, draft: &mut Draft) -> Result<()> {
             draft.start(false).map_err(locate)?;
             let mut next = json.known_array().map_err(syntax)?;
             while let Some(first) = next {
-                value(first, json, draft)?;
+                value(first, json, draft, number)?;
                 next = json.array_step().map_err(syntax)?;
             }
             return draft.end().map_err(locate);
@@ -55,14 +70,14 @@ fn value(first: Peek, json: &mut Jiter<'_>, draft: &mut Draft) -> Result<()> {
             let mut next = json.known_object().map_err(syntax)?;
             while let Some(name) = next {
                 draft.field(name).map_err(locate)?;
-                value(json.peek().map_err(syntax)?, json, draft)?;
+                value(json.peek().map_err(syntax)?, json, draft, number)?;
                 next = json.next_key().map_err(syntax)?;
             }
             return draft.end().map_err(locate);
         }
         _ => {
             let text = json.known_number_bytes(first).map_err(syntax)?;
-            Ok(number::parse(text).ok_or_else(|| locate(inexact()))?)
+            Ok(number(text).ok_or_else(|| locate(inexact()))?)
         }
     };
     draft.primitive(primitive.map_err(syntax)?).map_err(locate)

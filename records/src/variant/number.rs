@@ -1,6 +1,7 @@
 //! The Variant type that holds a JSON number without loss.
 
 use super::Primitive;
+use crate::parse::parse_f64;
 
 /// `text` follows JSON's grammar.
 #[inline]
@@ -9,6 +10,13 @@ pub(super) fn parse(text: &[u8]) -> Option<Primitive<'static>> {
         let text = str::from_utf8(text).ok()?;
         exactly(text).or_else(|| printed_double(text))
     })
+}
+
+/// The same, but a double if `text` is just how one prints.
+pub(super) fn parse_printed(text: &[u8]) -> Option<Primitive<'static>> {
+    let prints_so = |&double: &f64| zmij::Buffer::new().format(double).as_bytes() == text;
+    let double = text.contains(&b'.').then(|| parse_f64(text)).flatten();
+    (double.filter(prints_so).map(Primitive::Double)).or_else(|| parse(text))
 }
 
 /// The double that `text` stands for, if a program may have printed that as `text`. Not all print

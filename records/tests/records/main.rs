@@ -4,6 +4,8 @@ mod assembly;
 mod files;
 mod flow;
 mod formats;
+mod from_json;
+mod json_inference;
 mod lines;
 mod model;
 mod parsing;
