@@ -37,6 +37,7 @@ pub mod extremes;
 pub mod hybrid;
 mod kernels;
 pub mod levels;
+pub mod marks;
 mod oddity;
 mod plain;
 mod room;

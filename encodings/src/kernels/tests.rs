@@ -1,6 +1,7 @@
 //! Every kernel, at every level that this CPU has, against a plain version.
 
 mod alp;
+mod marks;
 
 use super::*;
 use crate::arena::Arena;

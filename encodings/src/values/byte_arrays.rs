@@ -134,13 +134,20 @@ impl ByteArrays {
 
     /// Appends a copy of the value of `view`, whose bytes start `padded`.
     #[inline]
-    pub(crate) fn push_view(&mut self, mut view: View, padded: &[u8]) {
-        if !view.is_inline() {
-            let (buffer, at) = self.make_room(view.len());
-            kernels::copy_padded(padded, view.len(), self.own.spare(view.len()));
-            view = view.moved(buffer, at as u32);
-        }
+    pub(crate) fn push_view(&mut self, view: View, padded: &[u8]) {
+        let view = self.copy(view, padded);
         self.views.push(view);
+    }
+
+    /// A view of such a copy.
+    #[inline(always)]
+    pub(super) fn copy(&mut self, view: View, padded: &[u8]) -> View {
+        if view.is_inline() {
+            return view;
+        }
+        let (buffer, at) = self.make_room(view.len());
+        kernels::copy_padded(padded, view.len(), self.own.spare(view.len()));
+        view.moved(buffer, at as u32)
     }
 
     /// The buffer and the offset that `size` more bytes go to.

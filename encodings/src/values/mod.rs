@@ -4,6 +4,7 @@ pub(crate) mod byte_arrays;
 mod fixed_arrays;
 mod owned;
 mod slice;
+mod spans;
 mod value_type;
 mod view;
 
