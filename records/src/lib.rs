@@ -30,6 +30,7 @@
 //! | Read, build or convert a Variant | [`variant`] |
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod csv;
 mod declaration;
 mod flow;
 mod infer;
@@ -46,6 +47,7 @@ pub mod variant;
 
 pub use half::f16;
 
+pub use csv::{CsvDialect, CsvInference, CsvReadOptions, CsvReader, DateOrder, DecimalMark};
 pub use declaration::Declaration;
 pub use flow::{BatchSource, FileBatches, RowIndex, drain, gather, parallel_writer, write_file};
 pub use json::{JsonOptions, JsonReader};

@@ -96,6 +96,11 @@ impl Shredder {
         self.entry(column, slot.repetition, slot.shape.definition_level)
     }
 
+    /// The batch of a leaf that is a field of the row, for a caller that fills many rows at once.
+    pub(crate) fn flat(&mut self, slot: Slot<'_>) -> &mut Batch {
+        &mut self.batches[slot.shape.columns.start]
+    }
+
     /// The rows so far.
     pub(crate) fn finish(&mut self) -> Vec<Batch> {
         mem::take(&mut self.batches)

@@ -1,5 +1,7 @@
 //! The lattice of scalar types.
 
+use std::fmt;
+
 use parqodec::schema::{Field, LogicalType, PhysicalType, TimeUnit};
 
 use super::number::{DECIMAL_DIGITS, Numbers};
@@ -121,5 +123,29 @@ impl ScalarType {
             Self::Text => (PhysicalType::ByteArray, Some(LogicalType::String)),
         };
         Field::optional(name, physical).with_logical_type(logical)
+    }
+}
+
+/// What a value must be, in words.
+impl fmt::Display for ScalarType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (noun, unit, utc) = match *self {
+            Self::Boolean => return f.write_str("true or false"),
+            Self::Int64 => return f.write_str("a plain integer of 64 bits"),
+            Self::Double => return f.write_str("a plain number whose digits a double keeps"),
+            Self::Decimal { scale } => {
+                return write!(
+                    f,
+                    "a plain number of {DECIMAL_DIGITS} digits, {scale} of them after the point"
+                );
+            }
+            Self::Date => return f.write_str("a date"),
+            Self::Text => return f.write_str("text"),
+            Self::Time { unit, utc } => ("time", unit, utc),
+            Self::Timestamp { unit, utc } => ("timestamp", unit, utc),
+        };
+        let zone = if utc { "with" } else { "without" };
+        let unit = unit.to_string().to_lowercase();
+        write!(f, "a {noun} in whole {unit}econds {zone} a zone")
     }
 }

@@ -85,7 +85,7 @@ impl CsvOptions {
 }
 
 /// Whether `""` is the cell of one of the column's values, and so cannot stand for a null.
-pub(super) fn may_be_empty(column: &Column) -> bool {
+pub(crate) fn may_be_empty(column: &Column) -> bool {
     column.physical_type() == PhysicalType::ByteArray
         && !matches!(column.logical_type(), Some(LogicalType::Decimal { .. }))
 }

@@ -17,6 +17,7 @@ mod turns;
 mod workers;
 
 pub use cells::{Cell, Cells};
+pub(crate) use csv::may_be_empty;
 pub use csv::{CsvOptions, write_csv};
 pub use escapes::escape_hidden;
 pub(crate) use escapes::write_json_string;

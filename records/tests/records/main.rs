@@ -4,6 +4,7 @@ mod assembly;
 mod files;
 mod flow;
 mod formats;
+mod from_csv;
 mod from_json;
 mod json_inference;
 mod lines;

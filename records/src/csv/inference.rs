@@ -1,0 +1,110 @@
+//! A schema from the tallies of the columns.
+
+use hashbrown::HashMap;
+use parqodec::{Result, Schema};
+
+use super::CsvReadOptions;
+use super::header::ABSENT;
+use super::sniffer::Head;
+use super::table::Origin;
+use super::tally::{Context, Guess, Tally};
+use crate::infer::Scalar;
+use crate::parse::excerpt;
+
+/// The schema of some inputs, and how their columns write numbers and dates.
+///
+/// [`CsvReader::infer`](crate::CsvReader::infer) finds it, and
+/// [`CsvReader::with_inference`](crate::CsvReader::with_inference) reads by it.
+#[derive(Clone, Debug)]
+pub struct CsvInference {
+    schema: Schema,
+    guesses: Vec<Guess>,
+    notices: Vec<String>,
+}
+
+impl CsvInference {
+    /// A field for each column, all of them optional.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// Which columns stay text where an option would give them a type, and why.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    /// Where each field is in one input.
+    pub(super) fn origins(&self, head: &mut Head, options: &CsvReadOptions) -> Vec<Origin> {
+        let positions = HashMap::<_, _>::from_iter(head.unique_names().into_iter().zip(0..));
+        let mut origins = Vec::new();
+        for (field, guess) in self.schema.fields().iter().zip(&self.guesses) {
+            let (name, position) = (field.name(), positions.get(field.name()).copied());
+            match position.map(|position| head.name(position)) {
+                None => head.note_absent(name),
+                Some(Some(own)) if own != name => {
+                    let (own, name) = (excerpt(own), excerpt(name));
+                    (head.notices).push(format!("another column \"{own}\" is named \"{name}\""));
+                }
+                _ => {}
+            }
+            // No field takes the cells then, so they must stay empty.
+            let awaits_values = options.can_restart && guess.scalar == Scalar::Null;
+            origins.push(Origin {
+                position: position.filter(|_| !awaits_values).unwrap_or(ABSENT),
+                notation: guess.notation,
+                inferred: Some(guess.scalar),
+            });
+        }
+        origins
+    }
+}
+
+/// The columns of some inputs, in the order in which their names first appear.
+#[derive(Debug, Default)]
+pub(super) struct Census {
+    indices: HashMap<String, usize>,
+    names: Vec<String>,
+    tallies: Vec<Tally>,
+    /// That of the first input.
+    delimiter: Option<u8>,
+}
+
+impl Census {
+    pub(super) fn add(&mut self, head: &Head, tallies: Vec<Tally>) {
+        self.delimiter.get_or_insert(head.dialect.delimiter);
+        for ((position, tally), name) in (0..).zip(tallies).zip(head.unique_names()) {
+            // Without a header, only what trailing delimiters leave is no column.
+            let is_margin = match head.dialect.header {
+                Some(_) => head.name(position).is_none(),
+                None => position >= head.grid.least,
+            };
+            if is_margin && tally.is_empty() {
+                continue;
+            }
+            let index = *self.indices.entry(name.clone()).or_insert(self.names.len());
+            match self.tallies.get_mut(index) {
+                Some(known) => *known = known.join(tally),
+                None => {
+                    self.names.push(name);
+                    self.tallies.push(tally);
+                }
+            }
+        }
+    }
+
+    pub(super) fn finish(self, options: &CsvReadOptions) -> Result<CsvInference> {
+        let context = Context::new(&self.tallies, self.delimiter.unwrap_or(b','), options);
+        let (mut fields, mut guesses, mut notices) = (Vec::new(), Vec::new(), Vec::new());
+        for (name, tally) in self.names.iter().zip(&self.tallies) {
+            let (guess, notice) = tally.decide(context);
+            notices.extend(notice.map(|notice| format!("column \"{}\" {notice}", excerpt(name))));
+            fields.push(guess.scalar.resolve().field(name));
+            guesses.push(guess);
+        }
+        Ok(CsvInference {
+            schema: Schema::new("schema", fields)?,
+            guesses,
+            notices,
+        })
+    }
+}

@@ -1,0 +1,36 @@
+//! CSV and TSV as batches.
+//!
+//! `sniffer` finds the dialect and the header, `survey` infers types, and `table` fills the
+//! columns of a block from the cells that `scanner` locates.
+#![deny(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
+
+mod cells;
+mod column;
+mod header;
+mod inference;
+mod notation;
+mod options;
+mod outline;
+mod quotes;
+mod reader;
+mod scanner;
+mod short_number;
+mod sniffer;
+mod survey;
+mod table;
+mod tally;
+
+pub use inference::CsvInference;
+pub use options::{CsvDialect, CsvReadOptions, DateOrder, DecimalMark};
+pub use reader::CsvReader;
+
+use std::fmt;
+
+use parqodec::{Error, ErrorKind};
+
+fn error_on(line: u64, cause: impl fmt::Display) -> Error {
+    Error::new(
+        ErrorKind::InvalidInput,
+        format_args!("line {line}: {cause}"),
+    )
+}

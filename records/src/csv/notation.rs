@@ -1,0 +1,204 @@
+//! Numbers and dates as people write them, respelled as the parsers take them.
+
+use super::{DateOrder, DecimalMark};
+
+/// What may separate thousands, besides the decimal mark that is not in use.
+const SEPARATORS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+#[rustfmt::skip]
+const MONTHS: [&str; 12] = [
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+];
+
+/// How a column writes numbers or dates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Notation {
+    /// Without it, a point is a decimal point only where it cannot separate thousands.
+    pub(super) mark: Option<DecimalMark>,
+    pub(super) has_groups: bool,
+    pub(super) order: Option<DateOrder>,
+}
+
+/// What a respelled text relied on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Spelling {
+    pub(super) has_mark: bool,
+    pub(super) has_groups: bool,
+    /// Whether those are separated as in a telephone number.
+    pub(super) has_spaces: bool,
+    pub(super) needs_order: bool,
+}
+
+impl Spelling {
+    pub(super) fn join(self, other: Self) -> Self {
+        Self {
+            has_mark: self.has_mark | other.has_mark,
+            has_groups: self.has_groups | other.has_groups,
+            has_spaces: self.has_spaces | other.has_spaces,
+            needs_order: self.needs_order | other.needs_order,
+        }
+    }
+}
+
+impl Notation {
+    /// `None` if `text` cannot be a number in this notation.
+    #[inline]
+    pub(super) fn number<'a>(self, text: &'a str, out: &'a mut String) -> Option<&'a str> {
+        match self.mark {
+            Some(DecimalMark::Point) if !self.has_groups => Some(text),
+            None if !text.contains('.') => Some(text),
+            None => respell_number(text, DecimalMark::Comma, out)
+                .is_none()
+                .then_some(text),
+            Some(mark) => {
+                let spelling = respell_number(text, mark, out)?;
+                (self.has_groups || !spelling.has_groups).then_some(out)
+            }
+        }
+    }
+}
+
+/// Refills `out` with `text`, but with a decimal point and no separators. Fails if those are
+/// misplaced, and leaves all else to the parser.
+pub(super) fn respell_number(text: &str, mark: DecimalMark, out: &mut String) -> Option<Spelling> {
+    let (mark, other) = match mark {
+        DecimalMark::Point => ('.', ','),
+        DecimalMark::Comma => (',', '.'),
+    };
+    let (whole, fraction) = text
+        .split_once(mark)
+        .map_or((text, None), |it| (it.0, Some(it.1)));
+    let separator = whole
+        .chars()
+        .find(|c| *c == other || SEPARATORS.contains(c));
+    out.clear();
+    if let Some(separator) = separator {
+        let mut groups = whole.split(separator);
+        let first = groups.next()?;
+        let digits = first.strip_prefix('-').unwrap_or(first);
+        let is_grouped = field(digits, 1, 3).is_some()
+            && !digits.starts_with('0')
+            && groups.all(|group| field(group, 3, 3).is_some());
+        is_grouped.then(|| out.extend(whole.split(separator)))?;
+    } else {
+        out.push_str(whole);
+    }
+    out.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
+    Some(Spelling {
+        has_mark: fraction.is_some(),
+        has_groups: separator.is_some(),
+        has_spaces: separator == Some(' '),
+        needs_order: false,
+    })
+}
+
+/// Refills `out` with the ISO form of a date whose year has four digits, a time, or both.
+pub(super) fn respell_date(
+    text: &str,
+    order: Option<DateOrder>,
+    out: &mut String,
+) -> Option<Spelling> {
+    out.clear();
+    let (date, time) = match text.split_once(':') {
+        None => (text, None),
+        Some((start, _)) => {
+            let hour = start.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+            let (date, time) = text.split_at(hour);
+            if date.is_empty() {
+                return push_time(time, out).map(|()| Spelling::default());
+            }
+            (
+                date.strip_suffix([' ', 'T'])?.trim_end_matches(','),
+                Some(time),
+            )
+        }
+    };
+    let needs_order = push_date(date, order, out)?;
+    if let Some(time) = time {
+        out.push('T');
+        push_time(time, out)?;
+    }
+    Some(Spelling {
+        needs_order,
+        ..Spelling::default()
+    })
+}
+
+/// Returns whether it took `order` to read it.
+fn push_date(text: &str, order: Option<DateOrder>, out: &mut String) -> Option<bool> {
+    let separator = text.chars().find(|c| ['/', '.', '-', ' '].contains(c))?;
+    let mut parts = text.split(separator);
+    let (Some(a), Some(b), Some(c), None) =
+        (parts.next(), parts.next(), parts.next(), parts.next())
+    else {
+        return None;
+    };
+    let short = |text| field(text, 1, 2);
+    let (year, month, day, needs_order) = match (month_named(a), month_named(b)) {
+        (Some(month), _) => (c, month, short(b.strip_suffix(',').unwrap_or(b))?, false),
+        (_, Some(month)) => (c, month, short(a)?, false),
+        _ if separator == ' ' => return None,
+        // `2024.1.5` is a version.
+        _ if a.len() == 4 && separator == '.' => (a, field(b, 2, 2)?, field(c, 2, 2)?, false),
+        _ if a.len() == 4 => (a, short(b)?, short(c)?, false),
+        _ => match order? {
+            DateOrder::DayFirst => (c, short(b)?, short(a)?, true),
+            DateOrder::MonthFirst => (c, short(a)?, short(b)?, true),
+        },
+    };
+    field(year, 4, 4)?;
+    out.push_str(year);
+    for number in [month, day] {
+        out.push('-');
+        push_pair(number, out);
+    }
+    Some(needs_order)
+}
+
+/// Its hour may have one digit, and it may end with AM or PM.
+fn push_time(text: &str, out: &mut String) -> Option<()> {
+    let (hour, rest) = text.split_once(':')?;
+    let hour = field(hour, 1, 2)?;
+    let (start, suffix) = rest.split_at_checked(rest.len().checked_sub(2)?)?;
+    let half = ["am", "pm"]
+        .iter()
+        .position(|it| suffix.eq_ignore_ascii_case(it));
+    let (hour, rest) = match (half, hour) {
+        // `3:45` alone is as likely a duration or a verse.
+        (None, _) if out.is_empty() && !rest.contains(':') => return None,
+        (None, _) => (hour, rest),
+        (Some(0), 1..=12) => (hour % 12, start.trim_end()),
+        (Some(_), 1..=12) => ((hour % 12).checked_add(12)?, start.trim_end()),
+        _ => return None,
+    };
+    push_pair(hour, out);
+    out.extend([":", rest]);
+    Some(())
+}
+
+fn push_pair(number: u32, out: &mut String) {
+    out.extend(
+        [number / 10, number % 10]
+            .iter()
+            .filter_map(|&digit| char::from_digit(digit, 10)),
+    );
+}
+
+/// In English, whole or as its first three letters.
+fn month_named(text: &str) -> Option<u32> {
+    let is_it = |name: &str| {
+        name.eq_ignore_ascii_case(text)
+            || name
+                .get(..3)
+                .is_some_and(|it| it.eq_ignore_ascii_case(text))
+    };
+    (1..=12)
+        .zip(MONTHS)
+        .find_map(|(month, name)| is_it(name).then_some(month))
+}
+
+fn field(text: &str, least: usize, most: usize) -> Option<u32> {
+    let fits = (least..=most).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_digit());
+    fits.then(|| text.parse().ok())?
+}

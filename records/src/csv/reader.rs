@@ -1,0 +1,216 @@
+use std::io::Read;
+use std::sync::atomic::Ordering;
+
+use encoding_rs::Encoding;
+use parqodec::{Batch, Error, ErrorKind, Result, Schema};
+
+use super::inference::Census;
+use super::notation::Notation;
+use super::quotes::Syntax;
+use super::sniffer::{Head, sniff};
+use super::survey::{join, survey};
+use super::table::{Origin, Table};
+use super::tally::{Context, Tally};
+use super::{CsvDialect, CsvInference, CsvReadOptions};
+use crate::BatchSource;
+use crate::infer::{Blocks, Driver, decoded};
+use crate::parse::excerpt;
+
+/// The rows of CSV or TSV, parsed on rayon's current pool in bounded memory.
+///
+/// ```
+/// use parqodec::{Reader, WriteOptions};
+/// use parqodec_records::{BatchSource, CsvReadOptions, CsvReader, write_file};
+///
+/// let text = "zip;price;day\n01234;1,5;31.12.2024\n";
+/// let mut rows = CsvReader::new(text.as_bytes(), &CsvReadOptions::default())?;
+/// let schema = "message schema {
+///     optional binary zip (STRING); optional double price; optional int32 day (DATE);
+/// }";
+/// assert_eq!(*rows.schema(), schema.parse()?);
+/// let file = write_file(&mut rows, Vec::new(), &WriteOptions::new())?;
+/// assert_eq!(Reader::from_bytes(file)?.rows(), 1);
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+///
+/// After an error, every read returns that error again.
+#[derive(Debug)]
+pub struct CsvReader<'r> {
+    driver: Driver<'r, Syntax>,
+    table: Table,
+    dialect: CsvDialect,
+    notices: Vec<String>,
+}
+
+impl<'r> CsvReader<'r> {
+    /// Infers the schema from about the first MiB. A later value that does not fit is an error
+    /// that [`outgrew_schema`](Self::outgrew_schema) tells from others.
+    pub fn new(input: impl Read + Send + 'r, options: &CsvReadOptions) -> Result<Self> {
+        let (mut driver, head) = open(Box::new(input), options, None)?;
+        let mut census = Census::default();
+        census.add(&head, sample(&mut driver, &head)?);
+        Ok(Self::inferred(
+            driver,
+            head,
+            &census.finish(options)?,
+            options,
+        ))
+    }
+
+    /// Infers the schema from all of `input`.
+    pub fn infer(input: impl Read + Send, options: &CsvReadOptions) -> Result<CsvInference> {
+        Self::infer_all([Ok(input)], options)
+    }
+
+    /// The same for several inputs, whose columns are matched by name.
+    pub fn infer_all<R: Read + Send>(
+        inputs: impl IntoIterator<Item = Result<R>>,
+        options: &CsvReadOptions,
+    ) -> Result<CsvInference> {
+        let mut census = Census::default();
+        for input in inputs {
+            let (mut driver, head) = open(Box::new(input?), options, None)?;
+            census.add(&head, survey_all(&mut driver, &head)?);
+        }
+        census.finish(options)
+    }
+
+    /// Reads an input that [`infer`](Self::infer) has seen with the same options.
+    pub fn with_inference(
+        input: impl Read + Send + 'r,
+        inference: CsvInference,
+        options: &CsvReadOptions,
+    ) -> Result<Self> {
+        let (driver, head) = open(Box::new(input), options, None)?;
+        Ok(Self::inferred(driver, head, &inference, options))
+    }
+
+    /// Matches columns with fields by name, or by position if there is no header. A list, map,
+    /// struct or Variant is a cell of JSON.
+    pub fn with_schema(
+        input: impl Read + Send + 'r,
+        schema: Schema,
+        options: &CsvReadOptions,
+    ) -> Result<Self> {
+        let (driver, head) = open(Box::new(input), options, Some(&schema))?;
+        Self::declared(driver, head, schema, options)
+    }
+
+    /// The form of the input, and the lines above its rows.
+    pub fn dialect(&self) -> &CsvDialect {
+        &self.dialect
+    }
+
+    /// What was decided so far that a user may not expect, each with the option that changes it.
+    pub fn notices(&self) -> Vec<String> {
+        let mut notices = self.notices.clone();
+        let rows = match self.table.empty_rows.load(Ordering::Relaxed) {
+            0 => return notices,
+            1 => "1 empty row is".to_owned(),
+            count => format!("{count} empty rows are"),
+        };
+        notices.push(format!(
+            "{rows} skipped; for rows of nulls, pass --keep-empty-rows"
+        ));
+        notices
+    }
+
+    /// Whether reading failed at a value that a schema inferred from all rows would take.
+    pub fn outgrew_schema(&self) -> bool {
+        self.driver.outgrew_schema()
+    }
+
+    fn inferred(
+        driver: Driver<'r, Syntax>,
+        mut head: Head,
+        inference: &CsvInference,
+        options: &CsvReadOptions,
+    ) -> Self {
+        let origins = inference.origins(&mut head, options);
+        Self {
+            driver,
+            table: Table::new(inference.schema().clone(), head.grid, &origins, false),
+            dialect: head.dialect,
+            notices: [&head.notices, inference.notices()].concat(),
+        }
+    }
+
+    fn declared(
+        mut driver: Driver<'r, Syntax>,
+        mut head: Head,
+        schema: Schema,
+        options: &CsvReadOptions,
+    ) -> Result<Self> {
+        let positions = head.positions(&schema, options.ignore_unknown)?;
+        let delimiter = head.dialect.delimiter;
+        // Only between semicolons is the mark in doubt.
+        let tallies = match (delimiter, options.decimal_mark) {
+            (b';', None) => sample(&mut driver, &head)?,
+            _ => Vec::new(),
+        };
+        let notation = Notation {
+            mark: Context::new(&tallies, delimiter, options).mark,
+            has_groups: options.decimal_mark.is_some(),
+            order: options.date_order,
+        };
+        let origin = |position| Origin {
+            position,
+            notation,
+            inferred: None,
+        };
+        let origins = Vec::from_iter(positions.into_iter().map(origin));
+        Ok(Self {
+            driver,
+            table: Table::new(schema, head.grid, &origins, options.ignore_unknown),
+            dialect: head.dialect,
+            notices: head.notices,
+        })
+    }
+}
+
+impl BatchSource for CsvReader<'_> {
+    fn schema(&self) -> &Schema {
+        &self.table.schema
+    }
+
+    fn read(&mut self, batches: &mut Vec<Batch>) -> Result<usize> {
+        (self.driver).read(batches, |block, batches| self.table.parse(block, batches))
+    }
+}
+
+fn open<'r>(
+    input: Box<dyn Read + Send + 'r>,
+    options: &CsvReadOptions,
+    schema: Option<&Schema>,
+) -> Result<(Driver<'r, Syntax>, Head)> {
+    let encoding = options.encoding.as_deref().map(|label| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let cause = format!(
+                "--encoding takes a name such as windows-1252, utf-16le or shift_jis, not \"{}\"",
+                excerpt(label)
+            );
+            Error::new(ErrorKind::InvalidInput, cause)
+        })
+    });
+    let mut blocks = Blocks::new(decoded(input, encoding.transpose()?), Syntax::new(options)?);
+    let head = sniff(&mut blocks, options, schema)?;
+    Ok((Driver::new(blocks), head))
+}
+
+fn sample(driver: &mut Driver<'_, Syntax>, head: &Head) -> Result<Vec<Tally>> {
+    let mut tallies = vec![Tally::default(); head.grid.width as usize];
+    for block in driver.sample()? {
+        join(&mut tallies, survey(block, &head.grid)?);
+    }
+    Ok(tallies)
+}
+
+fn survey_all(driver: &mut Driver<'_, Syntax>, head: &Head) -> Result<Vec<Tally>> {
+    let mut tallies = vec![Tally::default(); head.grid.width as usize];
+    let add = |more| {
+        join(&mut tallies, more);
+        Ok(())
+    };
+    driver.fold(|block| survey(block, &head.grid), add)?;
+    Ok(tallies)
+}
