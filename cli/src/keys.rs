@@ -124,6 +124,9 @@ pub(crate) struct Encrypting {
     /// Do not store that prefix, so that readers must supply it
     #[arg(long, requires = "new_aad_prefix", help_heading = OUTPUT)]
     omit_aad_prefix: bool,
+    // The file may be a pipe, and a conversion that starts again needs it twice.
+    #[arg(skip)]
+    text: OnceLock<Zeroizing<Vec<u8>>>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -144,7 +147,11 @@ impl Encrypting {
             return Ok(None);
         };
         let schema = schema()?;
-        let mut encryption = Encryption::new(load("--encrypt", path, Some(&schema))?)
+        if self.text.get().is_none() {
+            _ = self.text.set(read("--encrypt", path)?);
+        }
+        let text = self.text.get().map_or(&[][..], |text| text);
+        let mut encryption = Encryption::new(parse("--encrypt", text, Some(&schema))?)
             .algorithm(match self.cipher {
                 None | Some(Cipher::Gcm) => Algorithm::Gcm,
                 Some(Cipher::Ctr) => Algorithm::GcmCtr,
@@ -161,15 +168,24 @@ impl Encrypting {
     }
 }
 
-/// Errors name the option and not the path, which may be a key that was typed in its place.
 fn load(option: &str, path: &Path, schema: Option<&Schema>) -> Result<Keys> {
+    parse(option, &read(option, path)?, schema)
+}
+
+fn parse(option: &str, text: &[u8], schema: Option<&Schema>) -> Result<Keys> {
+    key_file::parse(text, schema)
+        .map_err(|cause| Failure::Refusal(format!("the key file of {option}: {cause}")))
+}
+
+/// Errors name the option and not the path, which may be a key that was typed in its place.
+fn read(option: &str, path: &Path) -> Result<Zeroizing<Vec<u8>>> {
     let name = format!("the key file of {option}");
     let fail = |cause: String| Failure::Refusal(format!("{name}: {cause}"));
     // A buffer that grew would leave copies behind.
     let mut text = Zeroizing::new(Vec::with_capacity(LARGEST_FILE + 64));
     let read = |file: File| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut text);
     match File::open(path).and_then(read) {
-        Ok(..=LARGEST_FILE) => key_file::parse(&text, schema).map_err(fail),
+        Ok(..=LARGEST_FILE) => Ok(text),
         Ok(_) => Err(fail(format!("it has more than {LARGEST_FILE} bytes"))),
         // Without its kind, so that it gets no advice that is meant for a Parquet file.
         Err(error) => Err(Failure::Of(

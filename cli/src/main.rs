@@ -16,6 +16,7 @@ mod print;
 mod progress;
 mod remote;
 mod settings;
+mod text_options;
 mod write_behind;
 
 use std::process::ExitCode;
@@ -27,9 +28,9 @@ use commands::{
     cat, conform, dump, explain, generate, levels, meta, rewrite, salvage, scan, schema, verify,
 };
 use commands::{completions, count, dict, pages, report, size, stats};
-use commands::{concat, split};
+use commands::{concat, convert, split};
 
-/// Inspect and rewrite Parquet files.
+/// Inspect, write and rewrite Parquet files.
 #[derive(Parser)]
 #[command(name = "parqodec", version, after_help = AFTER_HELP)]
 struct Arguments {
@@ -43,6 +44,7 @@ Examples:
   parqodec size trips.parquet
   parqodec advise trips.parquet
   parqodec cat trips.parquet --limit 10
+  parqodec convert trips.csv -o trips.parquet
 
 The exit code is 0 on success, 1 for a bad file and 2 for wrong usage.";
 
@@ -64,6 +66,7 @@ enum Command {
     Verify(verify::Arguments),
     Diff(diff::Arguments),
     Advise(advise::Arguments),
+    Convert(convert::Arguments),
     Rewrite(rewrite::Arguments),
     Concat(concat::Arguments),
     Split(split::Arguments),
@@ -106,6 +109,7 @@ fn main() -> ExitCode {
         Command::Verify(arguments) => (verify::run(arguments), &arguments.input.file),
         Command::Diff(arguments) => (diff::run(arguments), &arguments.input.input.file),
         Command::Advise(arguments) => (advise::run(arguments), &arguments.input.file),
+        Command::Convert(arguments) => (convert::run(arguments), &"convert".into()),
         Command::Rewrite(arguments) => (rewrite::run(arguments), &arguments.input.file),
         Command::Concat(arguments) => (concat::run(arguments), &arguments.input.file),
         Command::Split(arguments) => (split::run(arguments), &arguments.input.file),

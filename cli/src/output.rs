@@ -121,9 +121,8 @@ impl Output {
         }
         let refusal = if !path.is_file() {
             "the output exists and is not a regular file"
-        } else if remote::url(input).is_none()
-            && same_file::is_same_file(input, path).map_err(named)?
-        {
+        // Comparing opens the input, which would disturb a pipe.
+        } else if input.is_file() && same_file::is_same_file(input, path).map_err(named)? {
             IS_INPUT
         } else if !self.force {
             EXISTS

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 #[cfg(not(feature = "object-store"))]
-pub(crate) use absent::{check_output, open, write};
+pub(crate) use absent::{check_output, open, text, write};
 #[cfg(feature = "object-store")]
-pub(crate) use present::{check_output, open, write};
+pub(crate) use present::{check_output, open, text, write};
 
 /// `path` as a URL, if it is one.
 pub(crate) fn url(path: &Path) -> Option<&str> {
@@ -48,6 +48,10 @@ mod absent {
         refuse(url)
     }
 
+    pub(crate) fn text(url: &str) -> Result<parqodec_tools::TextInput> {
+        refuse(url)
+    }
+
     pub(crate) fn check_output(url: &str, _: &Path) -> Result<()> {
         refuse(url)
     }
@@ -70,6 +74,7 @@ mod present {
     use parqodec::Source;
     use parqodec_records::escape_hidden;
     use parqodec_store::{Canceller, Location, StoreOptions};
+    use parqodec_tools::TextInput;
 
     use crate::failure::{Failure, OutputError, Result};
     use crate::interruption::Unfinished;
@@ -84,6 +89,15 @@ mod present {
         let mut options = StoreOptions::default();
         options.cache = cache.map_or(options.cache, |cache| cache as u64);
         Ok(Arc::new(locate(url)?.with_options(options).open()?))
+    }
+
+    pub(crate) fn text(url: &str) -> Result<TextInput> {
+        let location = locate(url)?;
+        let (name, size) = (
+            url.split('?').next().unwrap_or(url),
+            location.open()?.size()?,
+        );
+        Ok(TextInput::reopening(name, size, move || location.stream()))
     }
 
     /// Fails if `url` names `input`, or cannot be told from it.

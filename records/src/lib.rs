@@ -49,7 +49,9 @@ pub use half::f16;
 
 pub use csv::{CsvDialect, CsvInference, CsvReadOptions, CsvReader, DateOrder, DecimalMark};
 pub use declaration::Declaration;
-pub use flow::{BatchSource, FileBatches, RowIndex, drain, gather, parallel_writer, write_file};
+pub use flow::{
+    BatchSource, FileBatches, RowIndex, drain, gather, parallel_writer, with_metadata, write_file,
+};
 pub use json::{JsonOptions, JsonReader};
 pub use parse::{Misfit, ValueParser};
 pub use predicate::{PredicateError, parse_literal, parse_predicate};

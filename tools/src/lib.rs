@@ -20,6 +20,7 @@
 pub mod advise;
 pub mod byte_map;
 pub mod conform;
+mod convert;
 pub mod dataset;
 pub mod diff;
 mod explain;
@@ -37,6 +38,7 @@ mod sort;
 mod sweep;
 mod verify;
 
+pub use convert::{Conversion, ConvertOptions, TextFormat, TextInput};
 pub use explain::{Explanation, explain};
 pub use levels::{LevelHistogram, LevelMeanings};
 pub use progress::Progress;

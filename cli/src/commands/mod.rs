@@ -5,6 +5,7 @@ pub(crate) mod cat;
 pub(crate) mod completions;
 pub(crate) mod concat;
 pub(crate) mod conform;
+pub(crate) mod convert;
 pub(crate) mod count;
 pub(crate) mod dict;
 pub(crate) mod diff;

@@ -6,7 +6,7 @@ use parqodec_tools::LevelMeanings;
 
 use crate::Place;
 
-const DOCUMENT: &str = "message Document {
+pub(crate) const DOCUMENT: &str = "message Document {
   required int64 DocId;
   optional group Links { repeated int64 Backward; repeated int64 Forward; }
   repeated group Name {

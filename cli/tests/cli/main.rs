@@ -4,6 +4,7 @@ mod advise;
 mod cat;
 mod changing;
 mod conform;
+mod convert;
 mod corpus;
 mod diff;
 mod dump;

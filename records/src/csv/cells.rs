@@ -13,7 +13,7 @@ use crate::infer::{Block, Framing};
 use crate::parse::excerpt;
 
 pub(super) const NOT_UTF8: &str =
-    "the text is not UTF-8; name its encoding, as in --encoding windows-1252";
+    "the text is not UTF-8; name its encoding, as in --charset windows-1252";
 
 /// What rows and cells look like.
 #[derive(Clone, Debug)]

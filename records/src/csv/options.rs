@@ -21,7 +21,7 @@ pub struct CsvReadOptions {
     pub decimal_mark: Option<DecimalMark>,
     /// `--date-order`: what a date such as 01/02/2024 means.
     pub date_order: Option<DateOrder>,
-    /// `--encoding`: a label of the WHATWG Encoding Standard, such as `windows-1252`. Without
+    /// `--charset`: a label of the WHATWG Encoding Standard, such as `windows-1252`. Without
     /// it, the input is UTF-8, or UTF-16 if its byte-order mark says so.
     pub encoding: Option<String>,
     /// `--pad-rows`: whether a row may lack its last cells, which are then null.

@@ -186,7 +186,7 @@ fn open<'r>(
     let encoding = options.encoding.as_deref().map(|label| {
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             let cause = format!(
-                "--encoding takes a name such as windows-1252, utf-16le or shift_jis, not \"{}\"",
+                "--charset takes a name such as windows-1252, utf-16le or shift_jis, not \"{}\"",
                 excerpt(label)
             );
             Error::new(ErrorKind::InvalidInput, cause)

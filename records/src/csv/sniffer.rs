@@ -154,7 +154,7 @@ fn lines(mut text: &[u8]) -> Vec<String> {
 fn check_text(head: &[u8], body: &[u8], syntax: Syntax) -> Result<()> {
     if matches!(body, [0, _, 0, ..] | [_, 0, _, 0, ..]) {
         let cause = "the text has zero bytes, as UTF-16 has; without a byte-order mark, \
-                     pass --encoding utf-16le or --encoding utf-16be";
+                     pass --charset utf-16le or --charset utf-16be";
         return Err(error_on(1, cause));
     }
     str::from_utf8(head).map(drop).map_err(|error| {

@@ -6,4 +6,4 @@ mod source;
 
 pub use file::FileBatches;
 pub use gather::{RowIndex, gather};
-pub use source::{BatchSource, drain, parallel_writer, write_file};
+pub use source::{BatchSource, drain, parallel_writer, with_metadata, write_file};

@@ -28,6 +28,36 @@ pub trait BatchSource: Send {
     }
 }
 
+/// `source` with more key-value metadata, which replaces any of its own under the same key.
+pub fn with_metadata(source: &mut dyn BatchSource, pairs: Vec<KeyValue>) -> impl BatchSource {
+    WithMetadata(source, pairs)
+}
+
+struct WithMetadata<'a>(&'a mut dyn BatchSource, Vec<KeyValue>);
+
+impl BatchSource for WithMetadata<'_> {
+    fn schema(&self) -> &Schema {
+        self.0.schema()
+    }
+
+    fn read(&mut self, batches: &mut Vec<Batch>) -> Result<usize> {
+        self.0.read(batches)
+    }
+
+    fn metadata(&self) -> Vec<KeyValue> {
+        let mut pairs = self.0.metadata();
+        for pair in &self.1 {
+            pairs.retain(|old| old.key != pair.key);
+            pairs.push(pair.clone());
+        }
+        pairs
+    }
+
+    fn sorting_columns(&self) -> Vec<SortingColumn> {
+        self.0.sorting_columns()
+    }
+}
+
 /// Hands all rows of `source` to `consume`, which runs while the next are read.
 pub fn drain(
     source: &mut dyn BatchSource,

@@ -113,9 +113,20 @@ impl<'r> JsonReader<'r> {
     /// # Ok::<(), parqodec::Error>(())
     /// ```
     pub fn infer(input: impl Read + Send + 'r, options: &JsonOptions) -> Result<JsonOptions> {
-        let (mut driver, layout) = open(input, options)?;
+        Self::infer_all([Ok(input)], options)
+    }
+
+    /// Like [`infer`](Self::infer), with one schema for all `inputs`. An error concerns the one
+    /// that was taken last.
+    pub fn infer_all(
+        inputs: impl IntoIterator<Item = Result<impl Read + Send + 'r>>,
+        options: &JsonOptions,
+    ) -> Result<JsonOptions> {
         let mut all = Survey::default();
-        driver.fold(|block| survey(block, layout), |later| all.append(later))?;
+        for input in inputs {
+            let (mut driver, layout) = open(input?, options)?;
+            driver.fold(|block| survey(block, layout), |later| all.append(later))?;
+        }
         Ok(JsonOptions {
             schema: Some(all.finish()?.0),
             inline_json: true,

@@ -141,7 +141,7 @@ impl Folder {
         Ok(match self.child(name)?.0 {
             Place::Local(path) => Box::new(File::open(path)?),
             #[cfg(feature = "object-store")]
-            Place::Remote(location) => Box::new(remote::Stream::open(location)?),
+            Place::Remote(location) => Box::new(location.stream()?),
         })
     }
 }

@@ -52,16 +52,17 @@ fn parents(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// An object from its start.
-pub(super) struct Stream {
+struct Stream {
     object: Object,
     position: u64,
 }
 
-impl Stream {
-    pub(super) fn open(location: Location) -> io::Result<Self> {
-        let cache = location.options().cache.min(STREAM_CACHE);
-        Ok(Self {
-            object: with_cache(location, cache).open()?,
+impl Location {
+    /// Opens the object for reading from its start, without a buffer.
+    pub fn stream(&self) -> io::Result<impl Read + Send + use<>> {
+        let cache = self.options().cache.min(STREAM_CACHE);
+        Ok(Stream {
+            object: with_cache(self.clone(), cache).open()?,
             position: 0,
         })
     }

@@ -48,15 +48,15 @@ fn encodings_come_from_a_mark_or_an_option() {
     for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
         let text = Vec::from_iter(format!("\u{feff}{CLEAN}").encode_utf16().flat_map(bytes));
         assert_eq!(plain(&text), ROWS);
-        assert_mentions(&plain(&text[2..]), &["line 1", "--encoding utf-16le"]);
+        assert_mentions(&plain(&text[2..]), &["line 1", "--charset utf-16le"]);
     }
     let latin = Vec::from_iter(CLEAN.chars().map(|c| c as u8));
     let named = |name: &str| inferred(&latin, &options(|it| it.encoding = Some(name.into()))).0;
     assert_eq!(named("latin1"), ROWS);
     assert_mentions(&named("utf-8"), &["line 2", "not UTF-8"]);
-    assert_mentions(&named("klingon"), &["--encoding", "klingon"]);
-    assert_mentions(&plain(&latin), &["line 2", "--encoding"]);
-    assert_mentions(&plain(b"\n\xe9,b\n1,2\n"), &["line 2", "--encoding"]);
+    assert_mentions(&named("klingon"), &["--charset", "klingon"]);
+    assert_mentions(&plain(&latin), &["line 2", "--charset"]);
+    assert_mentions(&plain(b"\n\xe9,b\n1,2\n"), &["line 2", "--charset"]);
 }
 
 #[test]

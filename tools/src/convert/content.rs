@@ -1,0 +1,139 @@
+//! What an input holds, by its name and its first bytes.
+
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use parqodec::Result;
+
+use super::input::Stream;
+use super::invalid;
+
+const HEAD: u64 = 4096;
+const GZIP: &[u8] = b"\x1f\x8b";
+
+const PARQUET: &str = "a Parquet file already; `parqodec rewrite` changes one";
+/// How other files start, and what to do about them.
+const OTHERS: &[(&[u8], &str)] = &[
+    (b"PAR1", PARQUET),
+    (b"PARE", PARQUET),
+    (
+        b"PK\x03\x04",
+        "a spreadsheet or another zip archive; export it as CSV, or unpack it",
+    ),
+    (
+        b"\xd0\xcf\x11\xe0",
+        "an Excel workbook or another Office file; export it as CSV",
+    ),
+    (
+        b"\x28\xb5\x2f\xfd",
+        "compressed with zstd; pipe it through `zstd -dc`",
+    ),
+    (b"\xfd7zXZ", "compressed with xz; pipe it through `xz -dc`"),
+    (b"BZh", "compressed with bzip2; pipe it through `bzip2 -dc`"),
+    (GZIP, "gzipped twice; pipe it through `gzip -dc`"),
+    (b"ARROW1", "an Arrow file, not text"),
+    (b"Obj\x01", "an Avro file, not text"),
+    (
+        b"SQLite format 3\0",
+        "an SQLite database; export a table as CSV",
+    ),
+];
+
+/// The form of a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextFormat {
+    /// Delimited text, whose delimiter is given or detected.
+    Csv,
+    /// The same, with tabs unless a delimiter is given.
+    Tsv,
+    /// JSON lines, objects in any layout, or one array of objects.
+    Json,
+}
+
+impl TextFormat {
+    /// By the extension, or by the one before `.gz`.
+    fn of_name(name: &Path) -> Option<Self> {
+        let name = name.file_name()?.to_string_lossy().to_ascii_lowercase();
+        match name
+            .strip_suffix(".gz")
+            .unwrap_or(&name)
+            .rsplit_once('.')?
+            .1
+        {
+            "csv" => Some(Self::Csv),
+            "tsv" | "tab" => Some(Self::Tsv),
+            "json" | "jsonl" | "ndjson" => Some(Self::Json),
+            _ => None,
+        }
+    }
+}
+
+/// An input that is open at its start.
+pub(super) struct Content {
+    pub(super) text: Stream,
+    pub(super) format: TextFormat,
+    /// Whether it has nothing but space.
+    pub(super) is_empty: bool,
+}
+
+impl Content {
+    pub(super) fn of(stored: Stream, name: &Path, format: Option<TextFormat>) -> Result<Self> {
+        let (mut head, mut text) = peek(stored)?;
+        if head.starts_with(GZIP) {
+            (head, text) = peek(Box::new(Gunzipped(MultiGzDecoder::new(text))))?;
+        }
+        // A header may well start with PARENT or BZh.
+        let is_binary = head.iter().any(|&byte| matches!(byte, 0 | 2..=8));
+        let mut others = OTHERS.iter().filter(|_| is_binary);
+        if let Some((_, what)) = others.find(|(magic, _)| head.starts_with(magic)) {
+            return Err(invalid(format_args!("the input is {what}")));
+        } else if is_binary && head.get(257..262) == Some(b"ustar") {
+            return Err(invalid("the input is a tar archive; unpack it"));
+        }
+        let marks = [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff"];
+        let unmarked = marks.iter().find_map(|mark| head.strip_prefix(*mark));
+        // UTF-16 has a zero beside each ASCII character.
+        let is_padding = |byte: u8| byte.is_ascii_whitespace() || (byte == 0 && unmarked.is_some());
+        let first = unmarked
+            .unwrap_or(&head)
+            .iter()
+            .find(|&&byte| !is_padding(byte));
+        let by_content = match first {
+            Some(b'{' | b'[') => TextFormat::Json,
+            _ => TextFormat::Csv,
+        };
+        Ok(Self {
+            text,
+            format: format.or(TextFormat::of_name(name)).unwrap_or(by_content),
+            is_empty: first.is_none() && (head.len() as u64) < HEAD,
+        })
+    }
+}
+
+/// The first bytes of `stream`, and the stream from its start.
+fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
+    let mut head = Vec::new();
+    // A terminal would wait for a second end.
+    if (stream.by_ref().take(HEAD).read_to_end(&mut head)? as u64) < HEAD {
+        stream = Box::new(io::empty());
+    }
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(stream))))
+}
+
+/// Its errors say that they are about gzip.
+struct Gunzipped(MultiGzDecoder<Stream>);
+
+impl Read for Gunzipped {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+        self.0.read(buffer).map_err(|cause| match cause.kind() {
+            UnexpectedEof => io::Error::new(InvalidData, "the gzip data is cut short"),
+            InvalidInput => {
+                io::Error::new(InvalidData, format!("the gzip data is damaged: {cause}"))
+            }
+            _ => cause,
+        })
+    }
+}
