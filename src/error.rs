@@ -23,6 +23,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     cause: String,
+    file: Option<String>,
     place: Place,
     io: Option<Arc<io::Error>>,
     check: Option<Check>,
@@ -86,6 +87,7 @@ impl Error {
         Self(Box::new(Details {
             kind,
             cause: cause.to_string(),
+            file: None,
             place: Place::default(),
             io: None,
             check: None,
@@ -101,6 +103,11 @@ impl Error {
     /// What went wrong, without the place.
     pub fn cause(&self) -> &str {
         &self.0.cause
+    }
+
+    /// The file that it is about, if one is named.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
     }
 
     /// Where it arose.
@@ -157,10 +164,9 @@ impl Error {
         self
     }
 
-    /// Puts `path` before the cause, quoted and escaped.
-    #[cfg(any(unix, windows))]
-    pub(crate) fn in_file(mut self, path: &std::path::Path) -> Self {
-        self.0.cause = format!("{path:?}: {}", self.0.cause);
+    /// Names the file, unless one is named already. The name is displayed before the cause.
+    pub fn in_file(mut self, name: impl fmt::Display) -> Self {
+        self.0.file.get_or_insert_with(|| name.to_string());
         self
     }
 
@@ -254,6 +260,9 @@ impl fmt::Display for Place {
 /// The alternate form, `{:#}`, leaves out advice that names this library's options.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.0.file {
+            write!(f, "{file}: ")?;
+        }
         f.write_str(&self.0.cause)?;
         if self.0.place != Place::default() {
             write!(f, " ({})", self.0.place)?;

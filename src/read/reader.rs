@@ -47,7 +47,7 @@ impl Reader {
     #[cfg(any(unix, windows))]
     pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
         let open = || Self::new(std::fs::File::open(&path)?, ReadOptions::default());
-        open().map_err(|error| error.in_file(path.as_ref()))
+        open().map_err(|error| error.in_file(format_args!("{:?}", path.as_ref())))
     }
 
     /// Opens a file that is in memory. Its uncompressed byte arrays are never copied.

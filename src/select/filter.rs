@@ -80,6 +80,12 @@ impl Filter {
         pruning::prune(self, row_group)
     }
 
+    /// Whether the statistics in the footer allow a match in the row group. Nothing is read, so
+    /// this also suits a summary, whose pages are in other files.
+    pub fn may_match(&self, row_group: usize) -> Result<bool> {
+        pruning::may_match(self, row_group)
+    }
+
     /// Those of `rows` that match. Both count from the start of the row group.
     pub fn refine(&self, row_group: usize, rows: &RowSelection) -> Result<RowSelection> {
         self.reader.announce(|plan| {

@@ -74,7 +74,7 @@ pub(super) enum Tree<T> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Condition {
-    column: Columns,
+    pub(super) column: Columns,
     pub(super) literals: Vec<Literal>,
     pub(super) accepts: Accepts,
 }
@@ -91,6 +91,11 @@ pub(super) struct Accepts {
 }
 
 impl Condition {
+    pub(super) fn term(&self, schema: &Schema) -> Result<Term> {
+        let (column, level) = self.subject(schema)?;
+        Term::new(self, column, level).map_err(|error| error.in_column(column))
+    }
+
     /// The column to decode, and the definition level from which the field in question is present.
     fn subject<'a>(&self, schema: &'a Schema) -> Result<(&'a Column, u8)> {
         let asks_for_null = self.accepts.null.is_some();
@@ -207,13 +212,16 @@ impl Predicate {
 
     /// The terms, and the tree with their positions for leaves.
     pub(super) fn bind(&self, schema: &Schema) -> Result<(Tree<usize>, Vec<Term>)> {
-        let tree = (self.tree.as_ref())
-            .ok_or_else(|| invalid!("the predicate is more than {DEEPEST} levels deep"))?;
         let mut terms = Vec::new();
-        Ok((bind(tree, schema, &mut terms)?, terms))
+        Ok((bind(self.tree()?, schema, &mut terms)?, terms))
     }
 
-    fn leaf(column: Columns, literals: Vec<Literal>, accepts: Accepts) -> Self {
+    pub(super) fn tree(&self) -> Result<&Tree<Condition>> {
+        (self.tree.as_ref())
+            .ok_or_else(|| invalid!("the predicate is more than {DEEPEST} levels deep"))
+    }
+
+    pub(super) fn leaf(column: Columns, literals: Vec<Literal>, accepts: Accepts) -> Self {
         let tree = Some(Tree::Leaf(Condition {
             column,
             literals,
@@ -222,7 +230,7 @@ impl Predicate {
         Self { tree, depth: 0 }
     }
 
-    fn join(self, other: Self, needs_all: bool) -> Self {
+    pub(super) fn join(self, other: Self, needs_all: bool) -> Self {
         let parts = |Self { tree, depth }| match (tree?, needs_all) {
             (Tree::All(parts), true) | (Tree::Any(parts), false) => Some((parts, depth)),
             (tree, _) => (depth < DEEPEST).then(|| (vec![tree], depth.saturating_add(1))),
@@ -255,9 +263,8 @@ fn bind(tree: &Tree<Condition>, schema: &Schema, terms: &mut Vec<Term>) -> Resul
         Tree::Any(parts) => return each(parts, Accepts::IN).map(Tree::Any),
         Tree::Leaf(condition) => condition,
     };
-    let (column, level) = condition.subject(schema)?;
     let leaf = Tree::Leaf(terms.len());
-    terms.push(Term::new(condition, column, level).map_err(|error| error.in_column(column))?);
+    terms.push(condition.term(schema)?);
     Ok(leaf)
 }
 

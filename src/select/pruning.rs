@@ -146,6 +146,20 @@ pub(super) fn prune(filter: &Filter, row_group: usize) -> Result<Pruning> {
     Ok(pruning)
 }
 
+#[allow(clippy::indexing_slicing, reason = "each leaf has a term")]
+pub(super) fn may_match(filter: &Filter, row_group: usize) -> Result<bool> {
+    let mut possible = vec![false; filter.terms.len()];
+    for (chunk, terms) in (filter.chunks(row_group)?.iter()).zip(filter.by_column.values()) {
+        let summary = chunk.summary()?;
+        for &at in terms {
+            let term = &filter.terms[at];
+            possible[at] = term.is_about_group() || term.may_match(&summary, chunk.rows());
+        }
+    }
+    let of_term = |term: usize| RowSelection::from(0..u64::from(possible[term]));
+    Ok(!evaluate(&filter.tree, &of_term).is_empty())
+}
+
 /// The rows where `tree` may be true, given those of each term.
 fn evaluate(tree: &Tree<usize>, of_term: &dyn Fn(usize) -> RowSelection) -> RowSelection {
     match tree {

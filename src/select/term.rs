@@ -86,6 +86,10 @@ impl Term {
         self.accepts.null == Some(true)
     }
 
+    pub(super) fn accepts_value(&self, value: Value<'_>) -> bool {
+        self.accepts(&self.domain.key(value))
+    }
+
     /// Appends for each of `values` whether the term is true.
     pub(super) fn test(&self, values: ValuesRef<'_>, out: &mut Vec<bool>) {
         match values {

@@ -128,7 +128,12 @@ impl Folder {
 
     /// Opens the file `name` for reads at any position.
     pub fn open(&self, name: &str) -> io::Result<Arc<dyn Source>> {
-        Ok(match self.child(name)?.0 {
+        self.child(name)?.open_as_file()
+    }
+
+    /// Opens the file that has this very path or URL.
+    pub fn open_as_file(&self) -> io::Result<Arc<dyn Source>> {
+        Ok(match &self.0 {
             Place::Local(path) => Arc::new(File::open(path)?),
             #[cfg(feature = "object-store")]
             Place::Remote(location) => Arc::new(location.open()?),
