@@ -54,12 +54,13 @@ pub use flow::{
 };
 pub use json::{JsonOptions, JsonReader};
 pub use parse::{Misfit, ValueParser};
-pub use predicate::{PredicateError, parse_literal, parse_predicate};
+pub use predicate::{PredicateError, parse_implied_predicate, parse_literal, parse_predicate};
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
 pub use rust::to_rust_structs;
 pub use tags::{to_json_tags, to_tag_list};
 pub use text::{
-    Cell, Cells, CsvOptions, LineFormat, escape_hidden, write_csv, write_json_lines, write_lines,
+    Additions, Cell, Cells, Constant, CsvOptions, LineFormat, escape_hidden, write_csv,
+    write_json_lines, write_lines, write_lines_with,
 };
 pub use value::{
     Decimal, FileLocation, FileReference, Interval, LogicalValue, Meaning, Time, Timestamp,

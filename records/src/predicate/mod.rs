@@ -32,7 +32,27 @@ use tokens::{Token, Tokens};
 /// # Ok::<(), parqodec::Error>(())
 /// ```
 pub fn parse_predicate(text: &str, schema: &Schema) -> Result<Predicate, PredicateError> {
-    parser::parse(text, schema).map_err(|Fault { cause, rest }| {
+    parse(text, schema, false)
+}
+
+/// What `text` says of the columns of `schema`, where it may be about others too: a predicate that
+/// is true wherever `text` can be. A condition that does not suit `schema` rules nothing out.
+///
+/// ```
+/// use parqodec::select::{Binding, Residue, Simplifier};
+/// use parqodec_records::parse_implied_predicate;
+///
+/// let schema = "message m { optional int32 k; }".parse()?;
+/// let predicate = parse_implied_predicate("k IS NULL AND NOT x IN (1, 2)", &schema)?;
+/// assert_eq!(Simplifier::new(&predicate, &schema)?.given(|_| Binding::Null), Residue::Always);
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+pub fn parse_implied_predicate(text: &str, schema: &Schema) -> Result<Predicate, PredicateError> {
+    parse(text, schema, true)
+}
+
+fn parse(text: &str, schema: &Schema, is_lenient: bool) -> Result<Predicate, PredicateError> {
+    parser::parse(text, schema, is_lenient).map_err(|Fault { cause, rest }| {
         let offset = text.len().saturating_sub(rest.len());
         let before = text.get(..offset).unwrap_or_default();
         let mut excerpt: String = rest.chars().take(24).collect();

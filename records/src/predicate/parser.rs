@@ -26,11 +26,22 @@ const COMPARISONS: [(&str, Comparison); 8] = [
 struct Parser<'a> {
     tokens: Tokens<'a>,
     schema: &'a Schema,
+    /// If conditions that do not suit the schema are passed over, the value that makes the whole
+    /// most true in their place.
+    stand_in: Option<bool>,
 }
 
-pub(super) fn parse<'a>(text: &'a str, schema: &'a Schema) -> Parsed<'a, Predicate> {
+pub(super) fn parse<'a>(
+    text: &'a str,
+    schema: &'a Schema,
+    is_lenient: bool,
+) -> Parsed<'a, Predicate> {
     let tokens = Tokens::new(text);
-    let mut parser = Parser { tokens, schema };
+    let mut parser = Parser {
+        tokens,
+        schema,
+        stand_in: is_lenient.then_some(true),
+    };
     let predicate = parser.alternatives(0)?;
     parser.expect(parser.tokens.rest.is_empty(), "AND, OR or the end")?;
     Ok(predicate)
@@ -73,13 +84,22 @@ impl<'a> Parser<'a> {
         while self.tokens.keyword("NOT") {
             is_negated = !is_negated;
         }
-        let start = self.tokens.rest;
+        let (start, outer) = (self.tokens.rest, self.stand_in);
+        self.stand_in = outer.map(|value| value != is_negated);
         let predicate = if !self.tokens.symbol("(") {
             let checked = self.condition().and_then(|condition| {
                 (condition.check(self.schema)).map_err(|error| fault(start, error))?;
                 Ok(condition)
             });
-            checked.map_err(|error| advice::improve(error, start, self.schema))?
+            match (checked, self.stand_in) {
+                (Err(_), Some(value)) => {
+                    self.pass_condition(start)?;
+                    negate_if(!value, Predicate::is_null(0).or(!Predicate::is_null(0)))
+                }
+                (checked, _) => {
+                    checked.map_err(|error| advice::improve(error, start, self.schema))?
+                }
+            }
         } else if depth < DEEPEST {
             let inner = self.alternatives(depth.saturating_add(1))?;
             self.symbol(")", "AND, OR or )")?;
@@ -90,7 +110,29 @@ impl<'a> Parser<'a> {
                 format_args!("more than {DEEPEST} parentheses are open"),
             ));
         };
+        self.stand_in = outer;
         Ok(negate_if(is_negated, predicate))
+    }
+
+    /// Goes to the end of the condition at `start`, without giving it a meaning.
+    fn pass_condition(&mut self, start: &'a str) -> Parsed<'a, ()> {
+        self.tokens = Tokens::new(start);
+        self.field()?;
+        let (mut is_in_list, mut is_in_range) = (false, false);
+        loop {
+            let (rest, mut ahead) = (self.tokens.rest, Tokens::new(self.tokens.rest));
+            let is_joined = ahead.keyword("AND") && !std::mem::take(&mut is_in_range);
+            let is_closed = rest.starts_with(')') && !is_in_list;
+            if rest.is_empty() || is_joined || is_closed || ahead.keyword("OR") {
+                return Ok(());
+            }
+            let symbols = ["(", ")", ",", "<", ">", "=", "!"];
+            match symbols.into_iter().find(|it| self.tokens.symbol(it)) {
+                Some(symbol) => is_in_list = matches!(symbol, "(" | ","),
+                None if self.tokens.keyword("BETWEEN") => is_in_range = true,
+                None => _ = self.tokens.literal()?,
+            }
+        }
     }
 
     fn field(&mut self) -> Parsed<'a, Columns> {

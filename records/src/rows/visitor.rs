@@ -50,7 +50,7 @@ pub struct Name {
 }
 
 impl Name {
-    pub(super) fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let mut json_key = Vec::new();
         LogicalValue::Text(text).write_json(&mut json_key);
         json_key.push(b':');

@@ -1,5 +1,6 @@
 //! Rows as text.
 
+mod additions;
 mod cells;
 mod csv;
 mod dictionary;
@@ -16,6 +17,7 @@ mod supply;
 mod turns;
 mod workers;
 
+pub use additions::{Additions, Constant};
 pub use cells::{Cell, Cells};
 pub(crate) use csv::may_be_empty;
 pub use csv::{CsvOptions, write_csv};
@@ -24,4 +26,4 @@ pub(crate) use escapes::write_json_string;
 pub use format::LineFormat;
 pub use json::write_json_lines;
 pub(crate) use slot::Snippet;
-pub use workers::write_lines;
+pub use workers::{write_lines, write_lines_with};

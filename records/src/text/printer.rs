@@ -5,12 +5,12 @@ use std::hint::select_unpredictable;
 
 use parqodec::Result;
 
-use super::LineFormat;
 use super::csv::{JsonCell, may_be_empty};
 use super::leaf::Leaf;
 use super::lines::Lines;
 use super::nested::{Window, write_nested};
 use super::slot::{LONGEST, Slot, Snippet, join};
+use super::{Additions, LineFormat};
 use crate::Meaning;
 use crate::rows::{Assembler, Assembly, Batches, Cursor, Kind, Load, Node};
 use crate::variant::JsonSink;
@@ -48,30 +48,38 @@ struct Fields {
 }
 
 impl Printer {
-    pub(super) fn new(format: LineFormat, assembler: Assembler, batches: &Batches) -> Self {
+    pub(super) fn new(
+        format: LineFormat,
+        additions: &Additions<'_>,
+        assembler: Assembler,
+        batches: &Batches,
+    ) -> Self {
+        let mut joints = additions.joints(format, assembler.root.fields(), false);
+        let ending = Snippet::new(&joints.pop().unwrap_or_default());
+        let prefixes = joints.iter().map(|joint| Snippet::new(joint)).collect();
+        let has_constants = !additions.constants.is_empty();
         Self {
-            fields: Fields::new(format, &assembler.root, batches),
-            ending: Snippet::new(match (format, assembler.root.fields()) {
-                (LineFormat::Json, []) => b"{}\n",
-                (LineFormat::Json, _) => b"}\n",
-                (LineFormat::Csv(_), _) => b"\n",
-            }),
+            fields: Fields::new(format, prefixes, has_constants, &assembler.root, batches),
+            ending,
             assembler,
         }
     }
 
-    pub(super) fn write_header(&self, lines: &mut Lines<'_>) -> Result<()> {
-        let Fields {
-            format, prefixes, ..
-        } = &self.fields;
-        if *format == LineFormat::Json {
+    pub(super) fn write_header(
+        &self,
+        additions: &Additions<'_>,
+        lines: &mut Lines<'_>,
+    ) -> Result<()> {
+        let (format, fields) = (self.fields.format, self.assembler.root.fields());
+        if format == LineFormat::Json || !additions.header {
             return Ok(());
         }
-        for (prefix, (name, _)) in prefixes.iter().zip(self.assembler.root.fields()) {
-            prefix.write(&mut lines.buffer);
-            format.write_any(name.as_str().into(), &mut lines.buffer);
+        for (position, joint) in additions.joints(format, fields, true).iter().enumerate() {
+            lines.buffer.extend(joint);
+            if let Some((name, _)) = fields.get(position) {
+                format.write_any(name.as_str().into(), &mut lines.buffer);
+            }
         }
-        self.ending.write(&mut lines.buffer);
         lines.end_line()
     }
 
@@ -104,20 +112,20 @@ impl Printer {
 }
 
 impl Fields {
-    fn new(format: LineFormat, root: &Node, batches: &Batches) -> Self {
+    fn new(
+        format: LineFormat,
+        prefixes: Vec<Snippet>,
+        has_constants: bool,
+        root: &Node,
+        batches: &Batches,
+    ) -> Self {
         let (fields, columns) = (root.fields(), batches.columns.len());
         let budget = &batches.reader.options().memory;
         let room = (budget.limit() / 16).min(ALL_DICTIONARIES_ROOM) / columns.max(1);
         // An odd number spreads the slots of a row over the sets of the cache.
         let height = (SLOTS / columns.max(1)).clamp(8, 128) | 1;
-        let (mut prefixes, mut leaves) = (Vec::new(), Vec::with_capacity(columns));
-        for (name, node) in fields {
-            let mut prefix = Vec::from_iter((!prefixes.is_empty()).then_some(b','));
-            if format == LineFormat::Json {
-                prefix.extend(prefixes.is_empty().then_some(b'{'));
-                name.json_key.write(&mut prefix);
-            }
-            prefixes.push(Snippet::new(&prefix));
+        let mut leaves = Vec::with_capacity(columns);
+        for (_, node) in fields {
             let format = match node.kind {
                 Kind::Leaf => format,
                 _ => LineFormat::Json,
@@ -131,7 +139,8 @@ impl Fields {
             (LineFormat::Json, _) => b"null",
             // Alone, an empty cell would be a blank line.
             (_, [(_, node)])
-                if !(matches!(node.kind, Kind::Leaf) && may_be_empty(&batches.columns[0])) =>
+                if !(has_constants
+                    || matches!(node.kind, Kind::Leaf) && may_be_empty(&batches.columns[0])) =>
             {
                 b"\"\""
             }

@@ -7,11 +7,11 @@ use std::thread::{self, Scope};
 
 use parqodec::Result;
 
-use super::LineFormat;
 use super::lines::Lines;
 use super::printer::Printer;
 use super::supply::Supply;
 use super::turns::Turns;
+use super::{Additions, LineFormat};
 use crate::RowReader;
 use crate::rows::{Assembler, Batches};
 
@@ -43,8 +43,19 @@ pub fn write_lines(
     threads: usize,
     sink: impl Write + Send,
 ) -> Result<()> {
+    write_lines_with(rows, format, Additions::PLAIN, threads, sink)
+}
+
+/// As [`write_lines`], for a file that is a part of a table.
+pub fn write_lines_with(
+    rows: RowReader,
+    format: LineFormat,
+    additions: Additions<'_>,
+    threads: usize,
+    sink: impl Write + Send,
+) -> Result<()> {
     let turns = Turns::new(sink);
-    let (job, printer) = Job::begin(rows, format, threads, &turns)?;
+    let (job, printer) = Job::begin(rows, format, additions, threads, &turns)?;
     thread::scope(|scope| job.work_in(scope, printer, &turns));
     turns.finish()
 }
@@ -52,22 +63,24 @@ pub fn write_lines(
 /// The same without threads, for a sink that cannot be sent to one.
 pub(super) fn write_alone(rows: RowReader, format: LineFormat, sink: impl Write) -> Result<()> {
     let turns = Turns::new(sink);
-    let (job, printer) = Job::begin(rows, format, 1, &turns)?;
+    let (job, printer) = Job::begin(rows, format, Additions::PLAIN, 1, &turns)?;
     job.work(printer, &turns, &|_| {});
     turns.finish()
 }
 
-struct Job {
+struct Job<'a> {
     format: LineFormat,
+    additions: Additions<'a>,
     supply: Supply,
     threads_to_start: AtomicUsize,
 }
 
-impl Job {
+impl<'a> Job<'a> {
     /// Writes turn 0: the header, and the rest of a batch that the caller has begun.
     fn begin(
         mut rows: RowReader,
         format: LineFormat,
+        additions: Additions<'a>,
         threads: usize,
         turns: &Turns<dyn Write + '_>,
     ) -> Result<(Self, Printer)> {
@@ -75,12 +88,13 @@ impl Job {
         rows.batches.keeps_keys = true;
         let budget = &rows.batches.reader.options().memory;
         let threads = threads.min(budget.limit() / BUDGET_PER_THREAD);
-        let mut printer = Printer::new(format, rows.assembler, &rows.batches);
+        let mut printer = Printer::new(format, &additions, rows.assembler, &rows.batches);
         let mut lines = Lines::new(turns);
-        let header = printer.write_header(&mut lines);
+        let header = printer.write_header(&additions, &mut lines);
         let outcome = header.and_then(|()| printer.write(&mut rows.load, &mut lines));
         let job = Self {
             format,
+            additions,
             supply: Supply::new(rows.batches, rows.load, threads > 1),
             threads_to_start: threads.saturating_sub(1).into(),
         };
@@ -105,7 +119,7 @@ impl Job {
             .is_ok()
                 && let Ok(assembler) = Assembler::new(batches)
             {
-                let printer = Printer::new(self.format, assembler, batches);
+                let printer = Printer::new(self.format, &self.additions, assembler, batches);
                 let work = move || self.work_in(scope, printer, turns);
                 let _ = thread::Builder::new().spawn_scoped(scope, work);
             }
