@@ -52,6 +52,7 @@ impl Failure {
                     return ExitCode::SUCCESS;
                 }
                 Some(output) => (BAD_FILE, output.to_string()),
+                None if error.file().is_some() => (BAD_FILE, advise(&error)),
                 None => (BAD_FILE, format!("{input}: {}", advise(&error))),
             },
         };
@@ -82,7 +83,7 @@ fn advise(error: &parqodec::Error) -> String {
         _ if cause == Some(io::ErrorKind::NotSeekable) => {
             "a Parquet file is read from its end, so it cannot be a pipe; save it first".to_owned()
         }
-        _ if error.to_string().starts_with("the footer is missing") => {
+        _ if error.cause().starts_with("the footer is missing") => {
             format!("{error}; `parqodec salvage` recovers the rows that are intact")
         }
         _ => error.to_string(),

@@ -5,6 +5,7 @@ mod changes;
 mod commands;
 mod destination;
 mod failure;
+mod inputs;
 mod interruption;
 mod key_file;
 mod keys;

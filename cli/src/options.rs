@@ -44,7 +44,7 @@ impl Input {
     }
 
     /// The share of `--memory` that holds what is fetched from a URL.
-    fn cache(&self) -> Option<usize> {
+    pub(crate) fn cache(&self) -> Option<usize> {
         remote::url(&self.file).and(self.memory).map(|all| all / 4)
     }
 
@@ -65,7 +65,8 @@ impl Input {
         Ok(ByteMap::open(self.source()?, options)?)
     }
 
-    fn complete(&self, mut options: ReadOptions) -> Result<ReadOptions> {
+    /// `options` with the memory and the keys.
+    pub(crate) fn complete(&self, mut options: ReadOptions) -> Result<ReadOptions> {
         options.memory = self.budget();
         options.decryption = self.keys.resolve()?;
         Ok(options)
@@ -109,10 +110,15 @@ pub(crate) struct CheckedInput {
 
 impl CheckedInput {
     pub(crate) fn open(&self) -> Result<Reader> {
+        let options = self.options()?;
+        Ok(Reader::new(self.input.source()?, options)?)
+    }
+
+    pub(crate) fn options(&self) -> Result<ReadOptions> {
         let mut options = ReadOptions::default();
         options.check_utf8 = !self.no_utf8_check;
         options.verify_checksums = !self.no_checksums;
-        self.input.open_with(options)
+        self.input.complete(options)
     }
 }
 
@@ -130,12 +136,16 @@ impl Columns {
 
     /// The indices in the file's order.
     pub(crate) fn resolve(&self, reader: &Reader) -> Result<Vec<usize>> {
-        let mut selection = Selection::default();
+        self.resolve_in(reader.schema())
+    }
+
+    /// The indices in the order of `schema`.
+    pub(crate) fn resolve_in(&self, schema: &Schema) -> Result<Vec<usize>> {
+        let mut is_chosen = vec![!self.is_given(); schema.columns().len()];
         for path in &self.columns {
-            let columns = select(reader.schema(), path)?;
-            selection.columns.get_or_insert_default().extend(columns);
+            (select(schema, path)?.into_iter()).for_each(|column| is_chosen[column] = true);
         }
-        selection.columns_of(reader).map_err(Failure::usage)
+        Ok((0..is_chosen.len()).filter(|&at| is_chosen[at]).collect())
     }
 }
 
@@ -187,7 +197,7 @@ impl RowGroups {
 #[derive(Args)]
 pub(crate) struct Rows {
     #[command(flatten)]
-    row_groups: RowGroups,
+    pub(crate) row_groups: RowGroups,
     /// Pass over the first N rows
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     skip: u64,
@@ -198,10 +208,16 @@ pub(crate) struct Rows {
 
 impl Rows {
     pub(crate) fn resolve(&self, reader: &Reader) -> Result<Selection> {
-        let mut selection = Selection::default();
+        let mut selection = self.span();
         selection.row_groups = Some(self.row_groups.resolve(reader)?);
-        (selection.skip, selection.limit) = (self.skip, self.limit);
         Ok(selection)
+    }
+
+    /// Without the row groups.
+    pub(crate) fn span(&self) -> Selection {
+        let mut selection = Selection::default();
+        (selection.skip, selection.limit) = (self.skip, self.limit);
+        selection
     }
 }
 

@@ -331,6 +331,27 @@ def aliases(rig: Rig) -> None:
     rig.run("rewrite", "s3://data/small", "-o", "s3://data/same", "--force")
 
 
+def folders(rig: Rig) -> None:
+    """A prefix reads as a folder, and no request is made for a partition that cannot match."""
+    objects = {"": b"", "k=1/": b"", "k=3/": b"", "_SUCCESS": b""}
+    for key, value in [("k=1", 1), ("k=a%2Fb", 2), ("k=__HIVE_DEFAULT_PARTITION__", 3)]:
+        objects[f"{key}/part.0.parquet"] = encode(pa.table({"x": [value]}))
+    for name, file in objects.items():
+        rig.s3.put_object(Bucket="data", Key=f"table/{name}", Body=file)
+    for name in ("s3://data/table", "s3://data/table/", "s3://data/table/*/part.*"):
+        expect(rig.run("cat", name, "--format=csv") == "x,k\n1,1\n3,\n2,a/b\n", name)
+    expect("passed over" not in rig.start("count", "s3://data/table").communicate()[1], "a marker")
+    rig.proxy.traffic()
+    expect(rig.run("count", "s3://data/table/", "--where=k = 'a/b' AND x > 0") == "1\n", "count")
+    opened = [at.target for at, _ in rig.proxy.log if "part.0" in at.target]
+    expect(len(opened) == 1 and "2Fb" in opened[0], opened)
+    rig.run("cat", "s3://data/tab", code=1, error="s3://data/tab: not found")
+    rig.run("cat", "s3://data/table/*.csv", code=1, error="no file matches")
+    url = f"{rig.web.url}/data"
+    expect(rig.run("count", f"{url}/small?sig={SECRET}", "small") == "10\n", "several")
+    rig.run("count", "small", f"{url}/absent?sig={SECRET}", code=1, error="absent?***: not found")
+
+
 def slow_faults(rig: Rig) -> None:
     """A request that fails after some seconds is tried again."""
     waiting = {"GET", "PUT"}
@@ -397,14 +418,14 @@ def secrets(rig: Rig) -> None:
         detail = "" if name.startswith("az") else " (Denied)"
         rig.run("cat", name, code=1, error=f"answered 403 Forbidden{detail}")
         rig.run("rewrite", "small", "-o", name, "--force", code=1, error="cannot write")
-    rig.run("cat", "small", url, code=2, error="unexpected argument")
+    rig.run("schema", "small", url, code=2, error="unexpected argument")
     rig.run("cat", f"s3://id:{SECRET}@data/in", code=2, error="takes no user")
 
 
 def main(program: str, *names: str) -> None:
     """Run the checks with these names, or all."""
     checks = [reads, traffic, writes, failed_uploads, refused_writes, lost_answers, aliases]
-    checks += [slow_faults, failed_reads, secrets]
+    checks += [folders, slow_faults, failed_reads, secrets]
     by_name = {check.__name__: check for check in checks}
     with tempfile.TemporaryDirectory() as directory:
         rig = Rig(program, Path(directory))

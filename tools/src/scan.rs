@@ -65,7 +65,7 @@ pub fn scan_with_progress(
 }
 
 impl ColumnScan {
-    fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         self.rows += other.rows;
         self.values += other.values;
         self.nulls += other.nulls;

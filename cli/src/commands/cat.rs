@@ -1,18 +1,20 @@
 use std::io::{self, IsTerminal, Write};
 
 use clap::{Args, ValueEnum};
-use parqodec::Reader;
 use parqodec::select::Predicate;
+use parqodec::{Reader, Schema};
 use parqodec_records::{
     Cell, Cells, CsvOptions, LineFormat, LogicalValue, RowReader, Selection, parse_predicate,
     write_lines,
 };
 use parqodec_tools::Progress;
+use parqodec_tools::dataset::Dataset;
 
 use super::LONGEST_VALUE;
 use crate::failure::{Failure, Result};
+use crate::inputs::{Found, MoreInputs, Request, noting};
 use crate::options::{CheckedInput, Columns, Rows, Threads};
-use crate::output::to_stdout;
+use crate::output::{Stdout, to_stdout};
 use crate::print::Table;
 use crate::progress::showing;
 
@@ -20,7 +22,9 @@ const EXAMPLES: &str = "\
 Examples:
   parqodec cat trips.parquet --limit 10
   parqodec cat trips.parquet --where \"fare >= 5 AND day = '2024-02-29' AND zone IN ('a', 'b')\"
-  parqodec cat trips.parquet --column id --column pickup --format csv > trips.csv";
+  parqodec cat trips.parquet --column id --column pickup --format csv > trips.csv
+  parqodec cat trips/ --where \"year = 2024\" --limit 10
+  parqodec cat 'trips/**/part.*.parquet' --format jsonl";
 
 /// Print rows
 #[derive(Args)]
@@ -42,6 +46,8 @@ pub(crate) struct Arguments {
     threads: Threads,
     #[command(flatten)]
     pub(crate) input: CheckedInput,
+    #[command(flatten)]
+    more: MoreInputs,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -54,37 +60,77 @@ enum RowFormat {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let reader = arguments.input.open()?;
-    let mut selection = arguments.rows.resolve(&reader)?;
-    selection.columns = Some(arguments.columns.resolve(&reader)?);
-    if let Some(condition) = &arguments.condition {
-        selection.predicate = Some(read_predicate(condition, &reader)?);
+    let read = arguments.input.options()?;
+    match arguments.more.find(Request {
+        input: &arguments.input.input,
+        read: &read,
+        threads: &arguments.threads,
+        row_groups: &arguments.rows.row_groups,
+        condition: arguments.condition.as_deref(),
+    })? {
+        Found::File(source) => print_file(&Reader::new(source, read)?, arguments),
+        Found::Dataset(dataset) => noting(&dataset, || print_dataset(&dataset, arguments)),
     }
-    let progress = Progress::default();
-    progress.expect(rows_to_pass(&reader, &selection));
-    let advancing = progress.clone();
-    let rows =
-        RowReader::new(&reader, &selection)?.on_progress(move |rows| advancing.advance(rows));
+}
 
-    let is_terminal = io::stdout().is_terminal();
-    let mut csv = CsvOptions::default();
-    (csv.spreadsheet, csv.terminal) = (arguments.format == RowFormat::Spreadsheet, is_terminal);
-    let threads = arguments.threads.count();
-    let print = || {
-        to_stdout(|out| {
-            Ok(match arguments.format {
-                RowFormat::Table => write_table(rows, out),
-                RowFormat::Jsonl => write_lines(rows, LineFormat::Json, threads, out),
-                RowFormat::Csv | RowFormat::Spreadsheet => {
-                    write_lines(rows, LineFormat::Csv(csv), threads, out)
-                }
-            }?)
-        })
-    };
-    match is_terminal {
-        true => print(),
-        false => showing(&progress, print),
+impl Arguments {
+    fn select(&self, mut selection: Selection, schema: &Schema) -> Result<Selection> {
+        selection.columns = Some(self.columns.resolve_in(schema)?);
+        if let Some(condition) = &self.condition {
+            selection.predicate = Some(read_predicate(condition, schema)?);
+        }
+        Ok(selection)
     }
+
+    /// `write` is given no format for a table.
+    fn print(
+        &self,
+        progress: &Progress,
+        write: impl FnOnce(Option<LineFormat>, &mut Stdout) -> parqodec::Result<()>,
+    ) -> Result<()> {
+        let is_terminal = io::stdout().is_terminal();
+        let mut csv = CsvOptions::default();
+        (csv.spreadsheet, csv.terminal) = (self.format == RowFormat::Spreadsheet, is_terminal);
+        let format = match self.format {
+            RowFormat::Table => None,
+            RowFormat::Jsonl => Some(LineFormat::Json),
+            RowFormat::Csv | RowFormat::Spreadsheet => Some(LineFormat::Csv(csv)),
+        };
+        let print = || to_stdout(|out| Ok(write(format, out)?));
+        match is_terminal {
+            true => print(),
+            false => showing(progress, print),
+        }
+    }
+}
+
+fn print_file(reader: &Reader, arguments: &Arguments) -> Result<()> {
+    let selection = arguments.select(arguments.rows.resolve(reader)?, reader.schema())?;
+    let progress = Progress::default();
+    progress.expect(rows_to_pass(reader, &selection));
+    let advancing = progress.clone();
+    let rows = RowReader::new(reader, &selection)?.on_progress(move |rows| advancing.advance(rows));
+    arguments.print(&progress, |format, out| match format {
+        Some(format) => write_lines(rows, format, arguments.threads.count(), out),
+        None => {
+            let table = start_table(rows.field_names(), out);
+            let mut cells = Cells::new(rows);
+            fill_table(table, |table| cells.read(|cell| add_cell(table, cell)))
+        }
+    })
+}
+
+fn print_dataset(dataset: &Dataset, arguments: &Arguments) -> Result<()> {
+    let selection = arguments.select(arguments.rows.span(), dataset.schema())?;
+    let progress = Progress::default();
+    arguments.print(&progress, |format, out| match format {
+        Some(format) => dataset.write_lines(&selection, format, out, &progress),
+        None => {
+            let mut cells = dataset.cells(&selection)?;
+            let table = start_table(cells.field_names(), out);
+            fill_table(table, |table| cells.read(|cell| add_cell(table, cell)))
+        }
+    })
 }
 
 /// The most rows that are read or passed over.
@@ -96,23 +142,27 @@ fn rows_to_pass(reader: &Reader, selection: &Selection) -> u64 {
     sizes.fold(0, u64::saturating_add).min(end)
 }
 
-pub(super) fn read_predicate(condition: &str, reader: &Reader) -> Result<Predicate> {
-    parse_predicate(condition, reader.schema())
+pub(super) fn read_predicate(condition: &str, schema: &Schema) -> Result<Predicate> {
+    parse_predicate(condition, schema)
         .map_err(|error| Failure::usage(format_args!("--where, {error}")))
 }
 
-fn write_table(rows: RowReader, out: impl Write) -> parqodec::Result<()> {
-    let header: Vec<_> = rows.field_names().collect();
-    if header.is_empty() {
+/// Without fields there is no table.
+fn start_table<'a, W: Write>(names: impl Iterator<Item = &'a str>, out: W) -> Option<Table<W>> {
+    let header = Vec::from_iter(names);
+    (!header.is_empty()).then(|| Table::new(out, &header))
+}
+
+/// `add_row` returns whether there was one.
+fn fill_table<W: Write>(
+    table: Option<Table<W>>,
+    mut add_row: impl FnMut(&mut Table<W>) -> parqodec::Result<bool>,
+) -> parqodec::Result<()> {
+    let Some(mut table) = table else {
         return Ok(());
-    }
-    let mut table = Table::new(out, &header);
-    let mut cells = Cells::new(rows);
+    };
     let mut fill = || -> parqodec::Result<()> {
-        while cells.read(|cell| {
-            add_cell(&mut table, cell);
-            Ok(())
-        })? {
+        while add_row(&mut table)? {
             table.end_row()?;
         }
         Ok(())
@@ -120,12 +170,13 @@ fn write_table(rows: RowReader, out: impl Write) -> parqodec::Result<()> {
     fill().and(table.flush().map_err(Into::into))
 }
 
-fn add_cell(table: &mut Table<impl Write>, cell: Cell<'_>) {
+fn add_cell(table: &mut Table<impl Write>, cell: Cell<'_>) -> parqodec::Result<()> {
     let value = match cell {
         Cell::Value(value) => value,
         Cell::Json { text, is_first, .. } if is_first => LogicalValue::text_or_binary(text),
         // The first of several pieces is already longer than a table shows.
-        Cell::Json { .. } => return,
+        Cell::Json { .. } => return Ok(()),
     };
     table.value(value, LONGEST_VALUE);
+    Ok(())
 }

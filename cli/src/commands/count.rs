@@ -1,11 +1,13 @@
 use std::io::Write;
 
 use clap::Args;
+use parqodec::{Reader, Schema};
 use parqodec_tools::Progress;
 use parqodec_tools::inspect::{count, count_matches};
 
 use super::cat::read_predicate;
 use crate::failure::Result;
+use crate::inputs::{Found, MoreInputs, Request, noting};
 use crate::options::{CheckedInput, Format, Printing, RowGroups, Threads};
 use crate::output::to_stdout;
 use crate::print::Object;
@@ -14,7 +16,8 @@ use crate::progress::showing;
 const EXAMPLES: &str = "\
 Examples:
   parqodec count trips.parquet
-  parqodec count trips.parquet --where \"fare >= 5 AND zone IN ('a', 'b')\"";
+  parqodec count trips.parquet --where \"fare >= 5 AND zone IN ('a', 'b')\"
+  parqodec count trips/ --where \"year = 2024\"";
 
 /// Print the number of rows, from the footer alone, or of the rows that match
 #[derive(Args)]
@@ -31,21 +34,47 @@ pub(crate) struct Arguments {
     printing: Printing,
     #[command(flatten)]
     pub(crate) input: CheckedInput,
+    #[command(flatten)]
+    more: MoreInputs,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let reader = arguments.input.open()?;
-    let row_groups = arguments.row_groups.resolve(&reader)?;
-    let rows = match &arguments.condition {
-        None => count(&reader, &row_groups)?,
-        Some(condition) => {
-            let predicate = read_predicate(condition, &reader)?;
-            let (threads, progress) = (arguments.threads.count(), Progress::default());
-            showing(&progress, || {
-                count_matches(&reader, &predicate, &row_groups, threads, &progress)
-            })?
-        }
+    let read = arguments.input.options()?;
+    let predicate = |schema: &Schema| {
+        let condition = arguments.condition.as_ref();
+        condition.map(|it| read_predicate(it, schema)).transpose()
     };
+    let progress = Progress::default();
+    match arguments.more.find(Request {
+        input: &arguments.input.input,
+        read: &read,
+        threads: &arguments.threads,
+        row_groups: &arguments.row_groups,
+        condition: arguments.condition.as_deref(),
+    })? {
+        Found::File(source) => {
+            let reader = Reader::new(source, read)?;
+            let (row_groups, threads) = (
+                arguments.row_groups.resolve(&reader)?,
+                arguments.threads.count(),
+            );
+            let rows = match predicate(reader.schema())? {
+                None => count(&reader, &row_groups)?,
+                Some(predicate) => showing(&progress, || {
+                    count_matches(&reader, &predicate, &row_groups, threads, &progress)
+                })?,
+            };
+            print(rows, arguments)
+        }
+        Found::Dataset(dataset) => noting(&dataset, || {
+            let predicate = predicate(dataset.schema())?;
+            let rows = showing(&progress, || dataset.count(predicate.as_ref(), &progress))?;
+            print(rows, arguments)
+        }),
+    }
+}
+
+fn print(rows: u64, arguments: &Arguments) -> Result<()> {
     to_stdout(|out| {
         Ok(match arguments.printing.format {
             Format::Table => writeln!(out, "{rows}"),

@@ -35,7 +35,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let reader = arguments.input.open()?;
-    let predicate = read_predicate(&arguments.condition, &reader)?;
+    let predicate = read_predicate(&arguments.condition, reader.schema())?;
     let columns = arguments.columns.resolve(&reader)?;
     let groups = explain(
         &reader,

@@ -3,9 +3,11 @@ use std::time::Instant;
 
 use clap::Args;
 use parqodec::encodings::simd_level;
+use parqodec::{Reader, Schema};
 use parqodec_tools::{ColumnScan, Progress, scan_with_progress};
 
 use crate::failure::Result;
+use crate::inputs::{Found, MoreInputs, Request, noting};
 use crate::options::{CheckedInput, Columns, Format, Printing, RowGroups, Threads};
 use crate::output::to_stdout;
 use crate::print::{Object, Table, bytes, counted};
@@ -14,7 +16,8 @@ use crate::progress::showing;
 const EXAMPLES: &str = "\
 Examples:
   parqodec scan trips.parquet
-  parqodec scan trips.parquet --column fare --threads 1 --format jsonl";
+  parqodec scan trips.parquet --column fare --threads 1 --format jsonl
+  parqodec scan trips/";
 
 /// Decode and check every value and level, and report the speed of each column
 #[derive(Args)]
@@ -30,19 +33,44 @@ pub(crate) struct Arguments {
     printing: Printing,
     #[command(flatten)]
     pub(crate) input: CheckedInput,
+    #[command(flatten)]
+    more: MoreInputs,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let reader = arguments.input.open()?;
-    let columns = arguments.columns.resolve(&reader)?;
-    let row_groups = arguments.row_groups.resolve(&reader)?;
-    let threads = arguments.threads.count();
+    let read = arguments.input.options()?;
+    match arguments.more.find(Request {
+        input: &arguments.input.input,
+        read: &read,
+        threads: &arguments.threads,
+        row_groups: &arguments.row_groups,
+        condition: None,
+    })? {
+        Found::File(source) => {
+            let reader = Reader::new(source, read)?;
+            let row_groups = arguments.row_groups.resolve(&reader)?;
+            let threads = arguments.threads.count();
+            report(reader.schema(), arguments, |columns, progress| {
+                scan_with_progress(&reader, columns, &row_groups, threads, progress)
+            })
+        }
+        Found::Dataset(dataset) => noting(&dataset, || {
+            report(dataset.schema(), arguments, |columns, progress| {
+                dataset.scan(columns, progress)
+            })
+        }),
+    }
+}
 
-    let start = Instant::now();
-    let progress = Progress::default();
-    let scans = showing(&progress, || {
-        scan_with_progress(&reader, &columns, &row_groups, threads, &progress)
-    })?;
+fn report(
+    schema: &Schema,
+    arguments: &Arguments,
+    scan: impl FnOnce(&[usize], &Progress) -> parqodec::Result<Vec<ColumnScan>>,
+) -> Result<()> {
+    let columns = arguments.columns.resolve_in(schema)?;
+    let threads = arguments.threads.count();
+    let (start, progress) = (Instant::now(), Progress::default());
+    let scans = showing(&progress, || scan(&columns, &progress))?;
     let mut total = ColumnScan::default();
     total.time = start.elapsed();
     for scan in &scans {
@@ -52,7 +80,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         total.stored_size += scan.stored_size;
     }
 
-    let path = |scan: &ColumnScan| reader.schema().columns()[scan.column].path().to_string();
+    let path = |scan: &ColumnScan| schema.columns()[scan.column].path().to_string();
     to_stdout(|out| match arguments.printing.format {
         Format::Table => {
             let header = ["column", "rows", "values", "nulls", "size", "time", "speed"];

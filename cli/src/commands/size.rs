@@ -1,11 +1,12 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use parqodec::Reader;
+use parqodec::{ReadOptions, Reader, Schema};
 use parqodec_tools::Progress;
 use parqodec_tools::inspect::{ColumnSize, Parts, Sizes, sizes};
 
 use crate::failure::Result;
+use crate::inputs::{Found, MoreInputs, Request, noting};
 use crate::options::{Columns, Format, Input, Printing, RowGroups, Threads};
 use crate::output::to_stdout;
 use crate::print::{Object, Table, bytes, counted};
@@ -15,6 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   parqodec size trips.parquet
   parqodec size trips.parquet --limit 5 --format jsonl
+  parqodec size trips/
 
 To learn how to make the file smaller, use advise.";
 
@@ -57,24 +59,59 @@ pub(crate) struct Arguments {
     printing: Printing,
     #[command(flatten)]
     pub(crate) input: Input,
+    #[command(flatten)]
+    more: MoreInputs,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let mut read = arguments.input.complete(ReadOptions::default())?;
     // A checksum would take longer than all the rest.
-    let reader = arguments.input.open_without_checksums()?;
-    reader.check_keys()?;
-    let columns = arguments.columns.resolve(&reader)?;
-    let row_groups = arguments.row_groups.resolve(&reader)?;
-    let (threads, progress) = (arguments.threads.count(), Progress::default());
-    let sizes = showing(&progress, || {
-        sizes(&reader, &columns, &row_groups, threads, &progress)
-    })?;
+    read.verify_checksums = false;
+    match arguments.more.find(Request {
+        input: &arguments.input,
+        read: &read,
+        threads: &arguments.threads,
+        row_groups: &arguments.row_groups,
+        condition: None,
+    })? {
+        Found::File(source) => {
+            let reader = Reader::new(source, read)?;
+            reader.check_keys()?;
+            let row_groups = arguments.row_groups.resolve(&reader)?;
+            let threads = arguments.threads.count();
+            report(
+                reader.schema(),
+                reader.size(),
+                arguments,
+                |columns, progress| sizes(&reader, columns, &row_groups, threads, progress),
+            )
+        }
+        Found::Dataset(dataset) => noting(&dataset, || {
+            report(
+                dataset.schema(),
+                dataset.size(),
+                arguments,
+                |columns, progress| dataset.sizes(columns, progress),
+            )
+        }),
+    }
+}
+
+fn report(
+    schema: &Schema,
+    size: u64,
+    arguments: &Arguments,
+    measure: impl FnOnce(&[usize], &Progress) -> parqodec::Result<Sizes>,
+) -> Result<()> {
+    let (columns, progress) = (arguments.columns.resolve_in(schema)?, Progress::default());
+    let sizes = showing(&progress, || measure(&columns, &progress))?;
 
     let (format, ranked) = (arguments.printing.format, sizes.ranked());
     let limit = (arguments.limit).or((format == Format::Table).then_some(MOST_COLUMNS));
     let (shown, others) = ranked.split_at(limit.unwrap_or(usize::MAX).min(ranked.len()));
     let report = Report {
-        reader: &reader,
+        schema,
+        size,
         sizes: &sizes,
         shown,
         others,
@@ -92,7 +129,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
 }
 
 struct Report<'a> {
-    reader: &'a Reader,
+    schema: &'a Schema,
+    size: u64,
     sizes: &'a Sizes,
     shown: &'a [&'a ColumnSize],
     others: &'a [&'a ColumnSize],
@@ -101,9 +139,7 @@ struct Report<'a> {
 
 impl Report<'_> {
     fn path(&self, column: &ColumnSize) -> String {
-        self.reader.schema().columns()[column.column]
-            .path()
-            .to_string()
+        self.schema.columns()[column.column].path().to_string()
     }
 
     fn other_parts(&self) -> Option<Parts> {
@@ -114,7 +150,7 @@ impl Report<'_> {
         let (sizes, all) = (self.sizes, self.sizes.parts());
         let mut table = Table::new(&mut *out, &HEADER);
         let mut add = |name: &str, size: u64, parts: Option<Parts>| {
-            let share = 100.0 * size as f64 / self.reader.size() as f64;
+            let share = 100.0 * size as f64 / self.size as f64;
             (table.text(name).number(bytes(size as f64))).number(format_args!("{share:.1}%"));
             if let Some(parts) = parts {
                 add_cells(&mut table, &parts);
@@ -145,7 +181,7 @@ impl Report<'_> {
                 add(name, size, None)?;
             }
         }
-        add("(total)", self.reader.size(), Some(all))?;
+        add("(total)", self.size, Some(all))?;
         table.flush()?;
 
         let [footer, headers, index, filters, unreadable, overlap] = [
@@ -198,9 +234,7 @@ impl Report<'_> {
                 .field("size", parts.total());
             add_fields(&mut object, &parts).print(out)?;
         }
-        object
-            .field("kind", "total")
-            .field("size", self.reader.size());
+        object.field("kind", "total").field("size", self.size);
         add_fields(&mut object, &sizes.parts())
             .field("footer", sizes.footer)
             .field("metadata", sizes.key_values)

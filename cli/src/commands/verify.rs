@@ -1,10 +1,11 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use parqodec::{Error, ErrorKind};
+use parqodec::{Error, ErrorKind, ReadOptions, Reader};
 use parqodec_tools::{Report, Severity, VerifyOptions, verify};
 
 use crate::failure::Result;
+use crate::inputs::{Found, MoreInputs, Request, noting};
 use crate::options::{Columns, Format, Input, Printing, RowGroups, Threads};
 use crate::output::to_stdout;
 use crate::print::{Object, Table, counted, or_empty};
@@ -14,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   parqodec verify trips.parquet
   parqodec verify trips.parquet --column fare --limit 1000 --format jsonl
+  parqodec verify trips/
 
 The exit code is 0 if there are at most warnings, and 1 if there is an error or a part that cannot
 be checked.";
@@ -24,6 +26,8 @@ be checked.";
 pub(crate) struct Arguments {
     #[command(flatten)]
     pub(crate) input: Input,
+    #[command(flatten)]
+    more: MoreInputs,
     #[command(flatten)]
     columns: Columns,
     #[command(flatten)]
@@ -38,23 +42,42 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let read = arguments.input.complete(ReadOptions::default())?;
     let mut options = VerifyOptions::default();
     options.threads = arguments.threads.count();
-    options.memory = arguments.input.budget();
-    options.decryption = arguments.input.keys.resolve()?;
+    (options.memory, options.decryption) = (read.memory.clone(), read.decryption.clone());
     options.findings_per_rule = arguments.limit;
-    // A file that does not open has no columns to choose from, and the report says why.
-    if (arguments.columns.is_given() || arguments.row_groups.is_given())
-        && let Ok(reader) = arguments.input.open()
-    {
-        options.columns = Some(arguments.columns.resolve(&reader)?);
-        options.row_groups = Some(arguments.row_groups.resolve(&reader)?);
+    match arguments.more.find(Request {
+        input: &arguments.input,
+        read: &read,
+        threads: &arguments.threads,
+        row_groups: &arguments.row_groups,
+        condition: None,
+    })? {
+        Found::File(source) => {
+            // A file that does not open has no columns to choose from, and the report says why.
+            if (arguments.columns.is_given() || arguments.row_groups.is_given())
+                && let Ok(reader) = Reader::new(source.clone(), read)
+            {
+                options.columns = Some(arguments.columns.resolve(&reader)?);
+                options.row_groups = Some(arguments.row_groups.resolve(&reader)?);
+            }
+            let report = showing(&options.progress, || verify(source, &options))?;
+            print(&report, None, arguments)
+        }
+        Found::Dataset(dataset) => noting(&dataset, || {
+            options.columns = Some(arguments.columns.resolve_in(dataset.schema())?);
+            let report = showing(&options.progress, || dataset.verify(&options))?;
+            print(&report, Some(dataset.parts().len()), arguments)
+        }),
     }
-    let source = arguments.input.source()?;
-    let report = showing(&options.progress, || verify(source, &options))?;
+}
+
+/// `files` is the number of parts, if the input is a data set.
+fn print(report: &Report, files: Option<usize>, arguments: &Arguments) -> Result<()> {
     let printed = to_stdout(|out| match arguments.printing.format {
-        Format::Table => Ok(print_table(&report, arguments.limit as u64, out)?),
-        Format::Jsonl => Ok(print_jsonl(&report, out)?),
+        Format::Table => Ok(print_table(report, files, arguments.limit as u64, out)?),
+        Format::Jsonl => Ok(print_jsonl(report, files, out)?),
     });
     // A closed pipe must not make a bad file pass.
     match report.count(Severity::Error) {
@@ -72,14 +95,22 @@ fn verdict(report: &Report) -> &'static str {
     }
 }
 
-fn print_table(report: &Report, limit: u64, out: &mut impl Write) -> io::Result<()> {
+fn print_table(
+    report: &Report,
+    files: Option<usize>,
+    limit: u64,
+    out: &mut impl Write,
+) -> io::Result<()> {
     if !report.findings.is_empty() {
         let header = [
-            "severity", "rule", "offset", "group", "column", "page", "finding",
+            "file", "severity", "rule", "offset", "group", "column", "page", "finding",
         ];
-        let mut table = Table::new(&mut *out, &header);
+        let mut table = Table::new(&mut *out, &header[usize::from(files.is_none())..]);
         for finding in &report.findings {
             let (rule, place) = (finding.rule, &finding.place);
+            if let Some(file) = &finding.file {
+                table.text(file);
+            }
             table
                 .text(rule.severity().to_string())
                 .text(rule.name())
@@ -110,7 +141,10 @@ fn print_table(report: &Report, limit: u64, out: &mut impl Write) -> io::Result<
     )?;
     let (pages, chunks) = (
         counted(report.pages, "page"),
-        counted(report.chunks, "chunk"),
+        counted(report.chunks, "chunk")
+            + &files.map_or(String::new(), |n| {
+                format!(" in {}", counted(n as u64, "file"))
+            }),
     );
     match report.count(Severity::Unchecked) {
         0 => writeln!(out, " in {pages} of {chunks}"),
@@ -122,12 +156,15 @@ fn print_table(report: &Report, limit: u64, out: &mut impl Write) -> io::Result<
     }
 }
 
-fn print_jsonl(report: &Report, out: &mut impl Write) -> io::Result<()> {
+fn print_jsonl(report: &Report, files: Option<usize>, out: &mut impl Write) -> io::Result<()> {
     let mut object = Object::new();
     for finding in &report.findings {
         let (rule, place) = (finding.rule, &finding.place);
+        object.field("kind", "finding");
+        if let Some(file) = &finding.file {
+            object.field("file", file.as_str());
+        }
         object
-            .field("kind", "finding")
             .text("severity", rule.severity().to_string())
             .field("rule", rule.name())
             .field("offset", place.offset)
@@ -152,6 +189,9 @@ fn print_jsonl(report: &Report, out: &mut impl Write) -> io::Result<()> {
         .field("warnings", report.count(Severity::Warning))
         .field("unchecked", report.count(Severity::Unchecked))
         .field("chunks", report.chunks)
-        .field("pages", report.pages)
-        .print(out)
+        .field("pages", report.pages);
+    if let Some(files) = files {
+        object.field("files", files);
+    }
+    object.print(out)
 }

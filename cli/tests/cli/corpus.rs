@@ -308,3 +308,26 @@ fn every_file_equals_what_its_advice_makes_of_it() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
+fn every_file_reads_the_same_as_the_parts_of_a_folder() {
+    for file in files("", ".parquet") {
+        let place = place_with(&file);
+        let alone = place.run("cat in.parquet --format jsonl --limit 20 --memory 64MiB");
+        fs::create_dir_all(place.path("t/the key=7")).unwrap();
+        fs::rename(
+            place.path("in.parquet"),
+            place.path("t/the key=7/a.parquet"),
+        )
+        .unwrap();
+        let together = place.run("cat t --format jsonl --limit 20 --memory 64MiB");
+        assert_eq!(together.status.code(), alone.status.code(), "{file:?}");
+        let rows = text(together.stdout).replace(",\"the key\":7}\n", "}\n");
+        assert_eq!(
+            rows.replace("\"the key\":7", ""),
+            text(alone.stdout),
+            "{file:?}"
+        );
+    }
+}

@@ -171,7 +171,11 @@ fn a_slip_is_told_what_to_type() {
     let place = Place::new();
     fs::create_dir(place.path("parts")).unwrap();
     for command in COMMANDS.iter().chain(&["verify", "dump", "salvage -o out"]) {
-        place.fails(&format!("{command} parts"), 1, "name one file");
+        let cause = match *command {
+            "meta" | "cat" | "scan" | "verify" => "parts: there is no Parquet file",
+            _ => "name one file",
+        };
+        place.fails(&format!("{command} parts"), 1, cause);
     }
     place.fails("cat in.parquet --column id,title", 2, "repeat the option");
     place.fails("cat in.parquet --column titel", 2, "did you mean title?");

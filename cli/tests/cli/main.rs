@@ -10,6 +10,7 @@ mod diff;
 mod dump;
 mod encryption;
 mod errors;
+mod folders;
 mod generate;
 mod inspecting;
 mod levels;

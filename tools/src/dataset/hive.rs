@@ -29,6 +29,7 @@ pub const METADATA: &str = "_metadata";
 /// The summary with only their schema.
 pub const COMMON_METADATA: &str = "_common_metadata";
 
+pub(super) const EXTENSIONS: [&str; 3] = ["parquet", "parq", "pq"];
 /// The bytes that common file systems allow in a name.
 pub(super) const LONGEST_NAME: usize = 255;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -43,7 +44,7 @@ pub fn is_hidden(name: &str) -> bool {
 /// no name is hidden, and the last ends in `.parquet`, `.parq` or `.pq`.
 pub fn is_part(path: &str) -> bool {
     let extension = path.rsplit_once('.').map(|(_, extension)| extension);
-    matches!(extension, Some("parquet" | "parq" | "pq")) && !path.split('/').any(is_hidden)
+    extension.is_some_and(|it| EXTENSIONS.contains(&it)) && !path.split('/').any(is_hidden)
 }
 
 /// The name of the folder whose rows have `value`, or null, in the column `key`.

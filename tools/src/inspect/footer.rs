@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
+use std::ops::{AddAssign, Range};
 
 use parqodec::format::{ColumnMetaData, CompressionCodec, FlatChunk, Statistics};
 use parqodec::geospatial::{BoundingBox, ShapeType};
@@ -38,11 +39,19 @@ impl StatedSize {
         sizes
     }
 
-    fn with(self, chunk: &FlatChunk) -> Self {
-        Self {
-            compressed: self.compressed.saturating_add(chunk.total_compressed_size),
-            uncompressed: (self.uncompressed).saturating_add(chunk.total_uncompressed_size),
-        }
+    fn with(mut self, chunk: &FlatChunk) -> Self {
+        self.add_assign(Self {
+            compressed: chunk.total_compressed_size,
+            uncompressed: chunk.total_uncompressed_size,
+        });
+        self
+    }
+}
+
+impl AddAssign for StatedSize {
+    fn add_assign(&mut self, other: Self) {
+        self.compressed = self.compressed.saturating_add(other.compressed);
+        self.uncompressed = self.uncompressed.saturating_add(other.uncompressed);
     }
 }
 
@@ -69,33 +78,88 @@ pub struct ColumnSummary {
 
 /// Merges the statistics of `column` over all row groups.
 pub fn column_summary(reader: &Reader, column: &Column) -> Result<ColumnSummary> {
-    // Of the types without an order of their own, only INT96 can have safe bounds.
-    let order = Order::of(column).unwrap_or(Order::Int96Timestamp);
-    let (mut bounds, mut is_bounded, mut nulls) = (None::<[Vec<u8>; 2]>, true, Some(0_u64));
-    for row_group in with_chunks(reader, &Vec::from_iter(reader.row_groups())) {
-        let chunk = reader.chunk(row_group, column.index())?;
-        if chunk.rows() == 0 {
-            continue;
+    MergedStatistics::of(reader, column.index(), reader.row_groups()).map(Into::into)
+}
+
+/// A [`ColumnSummary`] in the making.
+#[derive(Clone, Debug)]
+pub(crate) struct MergedStatistics {
+    order: Order,
+    /// Of the chunks that have them.
+    bounds: Option<[Vec<u8>; 2]>,
+    /// Whether the other chunks have only nulls.
+    is_bounded: bool,
+    nulls: Option<u64>,
+}
+
+impl MergedStatistics {
+    /// Of no rows.
+    pub(crate) fn new(column: &Column) -> Self {
+        Self {
+            // Of the types without an order of their own, only INT96 can have safe bounds.
+            order: Order::of(column).unwrap_or(Order::Int96Timestamp),
+            bounds: None,
+            is_bounded: true,
+            nulls: Some(0),
         }
-        let summary = chunk.summary()?;
-        let own_nulls = (summary.null_count).or((column.max_definition_level() == 0).then_some(0));
-        nulls = nulls.zip(own_nulls).and_then(|(a, b)| a.checked_add(b));
-        let own = Statistics::from(summary);
-        match (own.min_value.zip(own.max_value), &mut bounds) {
-            (None, _) => is_bounded &= own_nulls == Some(chunk.rows()),
-            (Some(own), None) => bounds = Some(own.into()),
-            (Some((min, max)), Some([low, high])) => {
-                if order.compare(&min, low) == Some(Ordering::Less) {
+    }
+
+    pub(crate) fn of(reader: &Reader, column: usize, row_groups: Range<usize>) -> Result<Self> {
+        let column = reader.schema().find(column)?;
+        let mut merged = Self::new(column);
+        for row_group in with_chunks(reader, &Vec::from_iter(row_groups)) {
+            let chunk = reader.chunk(row_group, column.index())?;
+            if chunk.rows() == 0 {
+                continue;
+            }
+            let summary = chunk.summary()?;
+            let nulls = (summary.null_count).or((column.max_definition_level() == 0).then_some(0));
+            let own = Statistics::from(summary);
+            merged.add(own.min_value.zip(own.max_value), nulls, chunk.rows());
+        }
+        Ok(merged)
+    }
+
+    /// Adds so many `rows`.
+    pub(crate) fn add(
+        &mut self,
+        bounds: Option<(Vec<u8>, Vec<u8>)>,
+        nulls: Option<u64>,
+        rows: u64,
+    ) {
+        self.merge(Self {
+            order: self.order,
+            is_bounded: bounds.is_some() || nulls == Some(rows),
+            bounds: bounds.map(Into::into),
+            nulls,
+        });
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.nulls = (self.nulls.zip(other.nulls)).and_then(|(a, b)| a.checked_add(b));
+        self.is_bounded &= other.is_bounded;
+        match (other.bounds, &mut self.bounds) {
+            (None, _) => {}
+            (own, None) => self.bounds = own,
+            (Some([min, max]), Some([low, high])) => {
+                if self.order.compare(&min, low) == Some(Ordering::Less) {
                     *low = min;
                 }
-                if order.compare(&max, high) == Some(Ordering::Greater) {
+                if self.order.compare(&max, high) == Some(Ordering::Greater) {
                     *high = max;
                 }
             }
         }
     }
-    let bounds = bounds.filter(|_| is_bounded);
-    Ok(ColumnSummary { bounds, nulls })
+}
+
+impl From<MergedStatistics> for ColumnSummary {
+    fn from(merged: MergedStatistics) -> Self {
+        Self {
+            bounds: merged.bounds.filter(|_| merged.is_bounded),
+            nulls: merged.nulls,
+        }
+    }
 }
 
 /// A chunk's entry in the footer.

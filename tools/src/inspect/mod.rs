@@ -35,6 +35,7 @@ mod sizes;
 pub use claims::{Claims, IndexedPage, StoredFilter, bloom_filter, header_claims, indexed_pages};
 pub use count::{count, count_matches};
 pub use dictionary::{Dictionary, dictionary};
+pub(crate) use footer::MergedStatistics;
 pub use footer::{ChunkFacts, ColumnSummary, Shapes, StatedSize, codecs, column_summary};
 pub use pages::{Depth, PageFacts, Pages, pages};
 pub(crate) use parts::stated_places;

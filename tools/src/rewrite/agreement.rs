@@ -7,7 +7,7 @@ use super::invalid;
 
 /// Fails with the first field in which `schema` differs from that of the `first` file. The name of
 /// the root does not count.
-pub(super) fn check(first: &Schema, schema: &Schema) -> Result<()> {
+pub(crate) fn check(first: &Schema, schema: &Schema) -> Result<()> {
     difference(first.fields(), schema.fields(), "").map_or(Ok(()), |cause| Err(invalid(cause)))
 }
 

@@ -42,7 +42,7 @@ use parqodec::{Budget, Error, ErrorKind, Reader, Result, Source};
 use crate::Progress;
 use crate::parallel::{counted, for_each_chunk};
 use layout::Layout;
-use report::Notes;
+pub(crate) use report::Notes;
 pub use report::{Finding, Report};
 pub use rules::{Rule, Severity};
 use siblings::Outline;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use parqodec::{Error, ErrorKind, Place, Result};
+use parqodec_records::escape_hidden;
 
 use super::{Rule, Severity};
 
@@ -13,7 +14,10 @@ use super::{Rule, Severity};
 pub struct Finding {
     /// The rule, which has the severity.
     pub rule: Rule,
-    /// Where it is. There is always an offset: that of the structure which is at fault.
+    /// The file, if it is one of a data set.
+    pub file: Option<String>,
+    /// Where it is. The offset is that of the structure which is at fault. Only a finding on how
+    /// the files of a data set fit together has none.
     pub place: Place,
     /// What is wrong. Text from the file is escaped.
     pub message: String,
@@ -23,10 +27,18 @@ impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self {
             rule,
+            file,
             place,
             message,
         } = self;
-        write!(f, "{} {rule}: {message} ({place})", rule.severity())
+        if let Some(file) = file {
+            write!(f, "{}: ", escape_hidden(file))?;
+        }
+        write!(f, "{} {rule}: {message}", rule.severity())?;
+        match *place == Place::default() {
+            true => Ok(()),
+            false => write!(f, " ({place})"),
+        }
     }
 }
 
@@ -66,8 +78,8 @@ impl fmt::Display for Report {
 }
 
 /// A report in the making, and the place of its next findings.
-pub(super) struct Notes {
-    pub(super) report: Report,
+pub(crate) struct Notes {
+    pub(crate) report: Report,
     pub(super) place: Place,
     per_rule: u64,
     /// A bit for each rule of which no more findings are kept.
@@ -83,7 +95,7 @@ macro_rules! note {
 pub(super) use note;
 
 impl Notes {
-    pub(super) fn new(per_rule: usize) -> Self {
+    pub(crate) fn new(per_rule: usize) -> Self {
         Self {
             report: Report::default(),
             place: Place::default(),
@@ -98,10 +110,11 @@ impl Notes {
     }
 
     #[cold]
-    pub(super) fn add(&mut self, rule: Rule, message: impl fmt::Display) {
+    pub(crate) fn add(&mut self, rule: Rule, message: impl fmt::Display) {
         if self.count_one(rule) {
             self.report.findings.push(Finding {
                 rule,
+                file: None,
                 place: self.place.clone(),
                 message: message.to_string(),
             });
@@ -156,7 +169,7 @@ impl Notes {
     }
 
     /// Adds a later part's report.
-    pub(super) fn append(&mut self, mut other: Report) {
+    pub(crate) fn append(&mut self, mut other: Report) {
         for finding in other.findings {
             let left = other.counts.entry(finding.rule).or_default();
             *left = left.saturating_sub(1);

@@ -125,6 +125,10 @@ rules! {
     BloomFilter "bloom-filter" Error,
     BloomFilterValue "bloom-filter-value" Error,
 
+    PartSchema "part-schema" Error,
+    PartitionValue "partition-value" Error,
+    StaleSummary "stale-summary" Error,
+
     Encrypted "encrypted" Unchecked,
     Unsupported "unsupported" Unchecked,
     Limit "limit" Unchecked,

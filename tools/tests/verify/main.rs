@@ -43,8 +43,10 @@ fn the_manual_lists_exactly_the_rules() {
 #[test]
 fn every_rule_has_a_fault_that_triggers_it() {
     let triggered = faults::all().flat_map(|fault| fault.rules.iter().copied());
+    // The tests of data sets have these.
+    let of_several_files = [Rule::PartSchema, Rule::PartitionValue, Rule::StaleSummary];
     assert_eq!(
-        BTreeSet::from_iter(triggered),
+        BTreeSet::from_iter(triggered.chain(of_several_files)),
         BTreeSet::from_iter(Rule::ALL.iter().copied())
     );
 }

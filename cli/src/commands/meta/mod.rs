@@ -1,21 +1,24 @@
 mod chunks;
+mod dataset;
 mod jsonl;
 mod names;
 mod summary;
 
 use clap::Args;
-use parqodec::{Chunk, Reader};
-use parqodec_tools::inspect::with_chunks;
+use parqodec::{Chunk, ReadOptions, Reader};
+use parqodec_tools::inspect::{ColumnSummary, StatedSize, column_summary, is_local, with_chunks};
 
 use crate::failure::Result;
-use crate::options::{Columns, Format, Input, Printing, RowGroups};
+use crate::inputs::{Found, MoreInputs, Request, noting};
+use crate::options::{Columns, Format, Input, Printing, RowGroups, Threads};
 use crate::output::to_stdout;
 
 const EXAMPLES: &str = "\
 Examples:
   parqodec meta trips.parquet
   parqodec meta trips.parquet --chunks
-  parqodec meta trips.parquet --column fare --row-group 0 --format jsonl";
+  parqodec meta trips.parquet --column fare --row-group 0 --format jsonl
+  parqodec meta trips/";
 
 /// Summarise the file and its columns on one screen, from the footer alone
 #[derive(Args)]
@@ -30,26 +33,56 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     row_groups: RowGroups,
     #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
     printing: Printing,
     #[command(flatten)]
     pub(crate) input: Input,
+    #[command(flatten)]
+    more: MoreInputs,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let reader = arguments.input.open()?;
+    let read = arguments.input.complete(ReadOptions::default())?;
+    let is_chosen = arguments.columns.is_given() || arguments.row_groups.is_given();
+    let (format, lists_chunks) = (arguments.printing.format, arguments.chunks || is_chosen);
+    let reader = match arguments.more.find(Request {
+        input: &arguments.input,
+        read: &read,
+        threads: &arguments.threads,
+        row_groups: &arguments.row_groups,
+        condition: None,
+    })? {
+        Found::File(source) => Reader::new(source, read)?,
+        Found::Dataset(found) => {
+            let columns = arguments.columns.resolve_in(found.schema())?;
+            return noting(&found, || {
+                to_stdout(|out| match format {
+                    Format::Table => dataset::print(&found, lists_chunks.then_some(&columns), out),
+                    Format::Jsonl => dataset::print_objects(&found, &columns, out),
+                })
+            });
+        }
+    };
     reader.check_keys()?;
     let columns = arguments.columns.resolve(&reader)?;
     let row_groups = arguments.row_groups.resolve(&reader)?;
-    let is_chosen = arguments.columns.is_given() || arguments.row_groups.is_given();
     to_stdout(|out| {
-        if arguments.printing.format == Format::Jsonl {
+        if format == Format::Jsonl {
             return Ok(jsonl::print(&reader, &columns, &row_groups, out)?);
         }
         summary::print_file(&reader, out)?;
-        match arguments.chunks || is_chosen {
-            true => Ok(chunks::print(&reader, &columns, &row_groups, out)?),
-            false => summary::print_columns(&reader, out),
+        if lists_chunks {
+            return Ok(chunks::print(&reader, &columns, &row_groups, out)?);
         }
+        let (schema, sizes) = (reader.schema(), StatedSize::of_columns(&reader));
+        let summarize = |&index: &usize| match column_summary(&reader, &schema.columns()[index]) {
+            Err(error) if is_local(&error) => Ok(ColumnSummary::default()),
+            summary => Ok(summary?),
+        };
+        summary::print_columns(schema, &sizes, out, |shown| {
+            shown.iter().map(summarize).collect()
+        })
     })
 }
 

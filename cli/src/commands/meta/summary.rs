@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use parqodec::Reader;
 use parqodec::schema::Column;
+use parqodec::{Reader, Schema};
 use parqodec_records::Meaning;
-use parqodec_tools::inspect::{ColumnSummary, StatedSize, codecs, column_summary, is_local};
+use parqodec_tools::inspect::{ColumnSummary, StatedSize, codecs};
 
 use super::names;
 use crate::failure::Result;
@@ -18,7 +18,7 @@ const LONGEST_METADATA: usize = 60;
 const LONGEST_TYPE: usize = 40;
 const LONGEST_BOUND: usize = 30;
 const MOST_PAIRS: usize = 4;
-const MOST_COLUMNS: usize = 20;
+pub(super) const MOST_COLUMNS: usize = 20;
 /// How many are shown of a file with more.
 const LARGEST_COLUMNS: usize = 10;
 
@@ -31,7 +31,15 @@ pub(super) fn print_file(reader: &Reader, out: &mut Stdout) -> io::Result<()> {
         ("size", bytes(reader.size() as f64)),
         ("rows", reader.rows().to_string()),
         ("columns", reader.schema().columns().len().to_string()),
-        ("row groups", row_groups(reader)),
+        (
+            "row groups",
+            with_rows(
+                footer
+                    .row_groups
+                    .iter()
+                    .map(|it| it.num_rows.cast_unsigned()),
+            ),
+        ),
         (
             "data",
             names::sizes(StatedSize::of(names::all_chunks(reader))),
@@ -85,12 +93,8 @@ pub(super) fn print_file(reader: &Reader, out: &mut Stdout) -> io::Result<()> {
     table.flush()
 }
 
-fn row_groups(reader: &Reader) -> String {
-    let rows = reader
-        .footer()
-        .row_groups
-        .iter()
-        .map(|group| group.num_rows);
+/// How many things there are, with the `rows` of each.
+pub(super) fn with_rows(rows: impl ExactSizeIterator<Item = u64> + Clone) -> String {
     match (rows.len(), rows.clone().min(), rows.max()) {
         (count @ 2.., Some(least), Some(most)) if least == most => {
             format!("{count} (rows in each: {most})")
@@ -102,9 +106,14 @@ fn row_groups(reader: &Reader) -> String {
     }
 }
 
-pub(super) fn print_columns(reader: &Reader, out: &mut Stdout) -> Result<()> {
-    let sizes = StatedSize::of_columns(reader);
-    let mut columns = Vec::from_iter(reader.schema().columns().iter().zip(sizes));
+/// `summarize` is asked for the columns that are shown.
+pub(super) fn print_columns(
+    schema: &Schema,
+    sizes: &[StatedSize],
+    out: &mut Stdout,
+    summarize: impl FnOnce(&[usize]) -> Result<Vec<ColumnSummary>>,
+) -> Result<()> {
+    let mut columns = Vec::from_iter(schema.columns().iter().zip(sizes.iter().copied()));
     let all = columns.len();
     writeln!(out)?;
     if all > MOST_COLUMNS {
@@ -117,11 +126,8 @@ pub(super) fn print_columns(reader: &Reader, out: &mut Stdout) -> Result<()> {
     }
     let header = ["column", "type", "size", "nulls", "min", "max"];
     let mut table = Table::new(&mut *out, &header);
-    for (column, size) in columns {
-        let summary = match column_summary(reader, column) {
-            Err(error) if is_local(&error) => ColumnSummary::default(),
-            summary => summary?,
-        };
+    let summaries = summarize(&Vec::from_iter(columns.iter().map(|(it, _)| it.index())))?;
+    for ((column, size), summary) in columns.into_iter().zip(summaries) {
         let logical = column.logical_type().map(ToString::to_string);
         let kind = logical.unwrap_or_else(|| column.physical_type().to_string());
         table
