@@ -119,6 +119,31 @@ impl<'a> BatchRef<'a> {
         }
     }
 
+    /// The first `rows` rows, or all if there are fewer, and the rest. `max_definition` is the
+    /// column's.
+    pub fn split_at(self, rows: usize, max_definition: u8) -> (Self, Self) {
+        let entries = match self.repetition {
+            [] => rows,
+            repetition => levels::find_row(repetition, rows).unwrap_or(repetition.len()),
+        };
+        let split = |levels: &'a [u8]| levels.split_at(entries.min(levels.len()));
+        let (repetition, definition) = (split(self.repetition), split(self.definition));
+        let count = self.values.len();
+        let defined = match self.definition {
+            [] => entries,
+            _ => levels::count(definition.0, max_definition),
+        };
+        let side = |range, repetition, definition| Self {
+            values: self.values.slice(range).unwrap_or(self.values),
+            repetition,
+            definition,
+        };
+        (
+            side(0..defined.min(count), repetition.0, definition.0),
+            side(defined.min(count)..count, repetition.1, definition.1),
+        )
+    }
+
     /// The number of values, nulls and empty lists, which the format calls `num_values`.
     pub(crate) fn entries(self) -> usize {
         match self.definition {

@@ -12,6 +12,7 @@ KINDS = (
     "encrypted",
     "auto",
     "cat",
+    "datasets",
     "threads",
     "memory",
     "corners",
@@ -46,6 +47,7 @@ AUTO_SAVINGS = {"snappy": 0.18, "zstd": 0.14}  # geometric mean over FLAT
 AUTO_TIME = 1.5  # times our default write
 ENCRYPTED_SPEED = 2  # times faster
 CAT_SPEED = 2  # times faster
+SUMMARY_PARTS, SUMMARY_SPEED = 10_000, 4  # parts, times faster
 THREADS_GAIN = 1.7  # two against one
 SCAN_MIB, REWRITE_MIB = 64, 1.5 * 128  # the second is 1.5 row groups
 

@@ -6,6 +6,7 @@ from statistics import geometric_mean
 from . import cases
 from .bench import Bench
 from .cases import CODECS, PEERS, Case, Results, fastest_peer, ratio
+from .datasets import datasets
 from .markdown import Row, marked, megabytes, number, table, times
 
 NAMES = {
@@ -262,5 +263,17 @@ def corners(bench: Bench) -> str:
 
 TABLES: dict[str, Callable[[Bench], str]] = {
     make.__name__: make
-    for make in (read, write, footer, lookup, encrypted, auto, cat, threads, memory, corners)
+    for make in (
+        read,
+        write,
+        footer,
+        lookup,
+        encrypted,
+        auto,
+        cat,
+        datasets,
+        threads,
+        memory,
+        corners,
+    )
 }

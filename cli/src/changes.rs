@@ -1,7 +1,7 @@
 //! The changes that `rewrite`, `concat` and `split` can make on the way.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use parqodec::{Check, Columns, Error, ErrorKind, ReadOptions, Reader, Schema};
@@ -68,6 +68,12 @@ impl Changes {
     /// They are inputs too, which no output may replace.
     pub(crate) fn key_files<'a>(&'a self, input: &'a Input) -> impl Iterator<Item = &'a PathBuf> {
         input.keys.keys.iter().chain(self.layout.key_file())
+    }
+
+    /// All files that are read.
+    pub(crate) fn inputs<'a>(&'a self, input: &'a Input) -> Vec<&'a Path> {
+        let all = [&input.file].into_iter().chain(self.key_files(input));
+        all.map(PathBuf::as_path).collect()
     }
 
     pub(crate) fn resolve(&self, schema: &Schema) -> Result<RewriteOptions> {

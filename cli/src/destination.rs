@@ -1,24 +1,58 @@
 //! Where rows go: a file, or a folder of parts.
 
-use std::path::Path;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use parqodec::{Budget, WriteOptions};
+use parqodec::{Budget, Columns, ErrorKind, Reader, Schema, WriteOptions};
 use parqodec_records::{BatchSource, write_file};
+use parqodec_tools::dataset::{DatasetOptions, DatasetWriter, Mode, PartNames};
+use parqodec_tools::{PartSize, RewriteOptions, Rewritten, SortKey, Sorted};
 
-use crate::failure::Result;
-use crate::output::Output;
+use crate::changes::{explain, print_notices};
+use crate::failure::{Failure, Result};
+use crate::interruption::Unfinished;
+use crate::output::{Output, survive_size_limit};
+use crate::progress::showing;
+use crate::{layout, settings};
+
+pub(crate) const PARTS: &str = "Sorting, parts and partitions";
 
 #[derive(Args)]
 pub(crate) struct Destination {
     #[command(flatten)]
-    output: Output,
+    pub(crate) output: Output,
+    /// Sort by this column; add :desc or :nulls-first to its name (repeatable)
+    #[arg(long, value_name = "COLUMN", value_parser = settings::parsed::<SortKey>, help_heading = PARTS)]
+    sort_by: Vec<SortKey>,
+    /// Make OUT a folder of parts with N rows each
+    #[arg(long, value_name = "N", value_parser = settings::count, group = "part", help_heading = PARTS)]
+    part_rows: Option<NonZeroUsize>,
+    /// Make OUT a folder of parts of about this size, such as 100MB
+    #[arg(long, value_name = "SIZE", value_parser = settings::size, group = "part", help_heading = PARTS)]
+    part_size: Option<usize>,
+    /// Name the parts with {number}, {number:WIDTH}, {uuid}, {timestamp} and {codec}
+    /// [default: part.0.parquet and so on]
+    #[arg(long, value_name = "TEMPLATE", value_parser = settings::parsed::<PartNames>, help_heading = PARTS)]
+    part_name: Option<PartNames>,
+    /// Move this column into the names of folders, OUT/COLUMN=VALUE/ (repeatable)
+    #[arg(long, value_name = "COLUMN", help_heading = PARTS)]
+    partition_on: Vec<String>,
+    /// Also write the summaries OUT/_metadata and OUT/_common_metadata
+    #[arg(long, conflicts_with = "encrypt", help_heading = PARTS)]
+    write_metadata_file: bool,
+    /// Add parts to those in the folder OUT, which must have the same columns
+    #[arg(long, conflicts_with = "force", help_heading = PARTS)]
+    append: bool,
 }
 
 impl Destination {
     /// Fails if the output may not be written, as when it would replace one of the `inputs`. This
     /// spares reading them: [`write`](Self::write) checks again.
     pub(crate) fn check(&self, inputs: &[&Path]) -> Result<()> {
+        if self.is_folder() {
+            return self.open(&self.options(inputs)).map(drop);
+        }
         self.output.check_is_for_parquet()?;
         (inputs.iter()).try_for_each(|input| self.output.replaced_file(input).map(drop))
     }
@@ -28,14 +62,160 @@ impl Destination {
     pub(crate) fn write(
         &self,
         source: &mut dyn BatchSource,
-        options: &WriteOptions,
+        write: &WriteOptions,
         inputs: &[&Path],
-        _memory: &Budget,
+        memory: &Budget,
     ) -> Result<()> {
-        self.check(inputs)?;
-        let input = inputs.first().copied().unwrap_or(Path::new(""));
-        (self.output).write(input, |sink| {
-            Ok(write_file(source, sink, options).map(drop)?)
+        let schema = source.schema();
+        let options = self.resolve(inputs, memory, |path| find(schema, path).map(Into::into))?;
+        if !self.is_folder() {
+            return self.write_file(source, write, &options);
+        }
+        let notices = self.write_folder(&options, |dataset| dataset.write(source, write))?;
+        print_notices(&notices);
+        Ok(())
+    }
+
+    /// Writes the rows of `reader` with `changes`, in a folder or in another order. With `parts`, it
+    /// is a folder, and that is their size unless an option gives one.
+    pub(crate) fn rewrite(
+        &self,
+        reader: &Reader,
+        changes: &RewriteOptions,
+        inputs: &[&Path],
+        parts: Option<Option<PartSize>>,
+    ) -> Result<()> {
+        let kept = changes.columns_of_copy(reader.schema()).map_err(explain)?;
+        let position = |path: &str| match kept.binary_search(&find(reader.schema(), path)?) {
+            Ok(position) => Ok(position.into()),
+            Err(_) => Err(Failure::usage(format!(
+                "{path} is left out, so the rows cannot be sorted or partitioned by it"
+            ))),
+        };
+        let mut options = self.resolve(inputs, &reader.options().memory, position)?;
+        options.part_size = options.part_size.or(parts.flatten());
+        let notices = showing(&changes.progress, || {
+            if self.is_folder() || parts.is_some() {
+                return self.write_folder(&options, |dataset| dataset.rewrite(reader, changes));
+            }
+            let (mut rows, write) = Rewritten::new(reader, changes).map_err(explain)?;
+            self.write_file(&mut rows, &write, &options)?;
+            Ok(rows.notices().to_vec())
+        })?;
+        print_notices(&notices);
+        Ok(())
+    }
+
+    pub(crate) fn is_folder(&self) -> bool {
+        self.part_rows.is_some()
+            || self.part_size.is_some()
+            || self.part_name.is_some()
+            || self.partitions()
+            || self.write_metadata_file
+            || self.append
+    }
+
+    pub(crate) fn partitions(&self) -> bool {
+        !self.partition_on.is_empty()
+    }
+
+    pub(crate) fn sorts(&self) -> bool {
+        !self.sort_by.is_empty()
+    }
+
+    /// All but those that name columns.
+    fn options(&self, inputs: &[&Path]) -> DatasetOptions {
+        let mut options = DatasetOptions::default();
+        options.mode = match (self.append, self.output.force) {
+            (true, _) => Mode::Append,
+            (_, true) => Mode::Overwrite,
+            _ => Mode::Create,
+        };
+        let by_rows = self.part_rows.map(|rows| PartSize::Rows(rows.get() as u64));
+        options.part_size = by_rows.or(self.part_size.map(|size| PartSize::Bytes(size as u64)));
+        options.names = self.part_name.clone().unwrap_or_default();
+        options.summary = self.write_metadata_file;
+        options.inputs = inputs.iter().map(PathBuf::from).collect();
+        options
+    }
+
+    fn resolve(
+        &self,
+        inputs: &[&Path],
+        memory: &Budget,
+        find: impl Fn(&str) -> Result<Columns>,
+    ) -> Result<DatasetOptions> {
+        let mut options = self.options(inputs);
+        options.partition_on = Result::from_iter(self.partition_on.iter().map(|path| find(path)))?;
+        options.sort.memory = memory.clone();
+        options.sort.keys = self.sort_by.clone();
+        for key in &mut options.sort.keys {
+            if let Columns::Path(path) = &key.column {
+                key.column = find(path)?;
+            }
+        }
+        Ok(options)
+    }
+
+    fn write_file(
+        &self,
+        source: &mut dyn BatchSource,
+        write: &WriteOptions,
+        options: &DatasetOptions,
+    ) -> Result<()> {
+        let inputs = Vec::from_iter(options.inputs.iter().map(PathBuf::as_path));
+        self.check(&inputs)?;
+        let fill = |source: &mut dyn BatchSource, write: &WriteOptions| {
+            let input = inputs.first().copied().unwrap_or(Path::new(""));
+            (self.output).write(input, |sink| {
+                let written = write_file(source, sink, write).map(drop);
+                // The options have been checked, so whatever is refused now is the fault of the rows.
+                written.map_err(|error| match error.kind() {
+                    ErrorKind::InvalidInput => error.into(),
+                    _ => explain(error),
+                })
+            })
+        };
+        if !self.sorts() {
+            return fill(source, write);
+        }
+        let (mut sorted, write) =
+            Sorted::for_writing(source, &options.sort, write).map_err(explain)?;
+        fill(&mut sorted, &write)
+    }
+
+    fn open(&self, options: &DatasetOptions) -> Result<(Unfinished, DatasetWriter)> {
+        let folder = &self.output.output;
+        if folder.as_os_str() == "-" {
+            return Err(Failure::Refusal(
+                "-: the output must be a local folder".to_owned(),
+            ));
+        }
+        survive_size_limit();
+        Unfinished::start(|| {
+            let dataset = DatasetWriter::new(folder, options)?;
+            let cancel = dataset.canceller();
+            Ok((dataset, cancel))
         })
     }
+
+    /// Returns the notices.
+    fn write_folder(
+        &self,
+        options: &DatasetOptions,
+        fill: impl FnOnce(&mut DatasetWriter) -> parqodec::Result<()>,
+    ) -> Result<Vec<String>> {
+        let (unfinished, mut dataset) = self.open(options)?;
+        fill(&mut dataset).map_err(explain)?;
+        Ok(unfinished.finish(|| dataset.commit())?.notices)
+    }
+}
+
+/// The index of the leaf at `path`.
+fn find(schema: &Schema, path: &str) -> Result<usize> {
+    let column = match layout::columns(schema, path)? {
+        Columns::Index(index) => schema.find(index),
+        Columns::Path(path) => schema.find(path.as_str()),
+    };
+    Ok(column.map_err(Failure::usage)?.index())
 }

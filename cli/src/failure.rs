@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ContextValue};
 use parqodec::Check;
 use parqodec_records::escape_hidden;
+use parqodec_tools::dataset::{FolderError, FolderErrorKind};
 
 use crate::remote::without_secrets;
 
@@ -53,7 +54,15 @@ impl Failure {
                 }
                 Some(output) => (BAD_FILE, output.to_string()),
                 None if error.file().is_some() => (BAD_FILE, advise(&error)),
-                None => (BAD_FILE, format!("{input}: {}", advise(&error))),
+                None => match FolderError::within(&error).map(FolderError::kind) {
+                    Some(FolderErrorKind::Exists) => (
+                        WRONG_USAGE,
+                        format!("{error}; pass --force to replace it, or --append to add to it"),
+                    ),
+                    Some(FolderErrorKind::Refused) => (WRONG_USAGE, error.to_string()),
+                    Some(_) => (BAD_FILE, error.to_string()),
+                    None => (BAD_FILE, format!("{input}: {}", advise(&error))),
+                },
             },
         };
         let message = without_secrets(message);

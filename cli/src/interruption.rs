@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
-use std::{io, process, thread};
+use std::{process, thread};
 
 /// The exit code that shells give an interrupted command.
 pub(crate) const INTERRUPTED: i32 = 130;
@@ -41,9 +41,9 @@ pub(crate) struct Unfinished(u64);
 
 impl Unfinished {
     /// `start` returns the work and what undoes it. No interruption comes between the two.
-    pub(crate) fn start<T, U: Fn() + Send + 'static>(
-        start: impl FnOnce() -> io::Result<(T, U)>,
-    ) -> io::Result<(Self, T)> {
+    pub(crate) fn start<T, U: Fn() + Send + 'static, E>(
+        start: impl FnOnce() -> Result<(T, U), E>,
+    ) -> Result<(Self, T), E> {
         on_interruption(|| {
             _ = thread::Builder::new().spawn(|| {
                 thread::sleep(GRACE);
@@ -59,6 +59,15 @@ impl Unfinished {
         let number = undoings.last_key_value().map_or(0, |(last, _)| last + 1);
         undoings.insert(number, Box::new(undo));
         Ok((Self(number), work))
+    }
+
+    /// Runs `finish`, after which there is nothing to undo. An interruption waits for it.
+    pub(crate) fn finish<T>(self, finish: impl FnOnce() -> T) -> T {
+        let mut undoings = undoings();
+        undoings.insert(self.0, Box::new(|| ()));
+        let result = finish();
+        drop(undoings);
+        result
     }
 }
 

@@ -12,13 +12,11 @@ mod keys;
 mod layout;
 mod options;
 mod output;
-mod parts;
 mod print;
 mod progress;
 mod remote;
 mod settings;
 mod text_options;
-mod write_behind;
 
 use std::process::ExitCode;
 

@@ -45,10 +45,10 @@ pub(crate) fn to_stdout(print: impl FnOnce(&mut Stdout) -> Result<()>) -> Result
 pub(crate) struct Output {
     /// The file to write, or its URL in a store
     #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    pub(crate) output: PathBuf,
     /// Replace OUT if it exists
     #[arg(long)]
-    force: bool,
+    pub(crate) force: bool,
 }
 
 impl Output {

@@ -141,7 +141,7 @@ mod present {
         let mut upload = upload.map_err(named)?;
         let (canceller, name) = (upload.canceller(), location.to_string());
         let undo = move || abort(&canceller, &name);
-        let (unfinished, ()) = Unfinished::start(|| Ok(((), undo.clone())))?;
+        let (unfinished, ()) = Unfinished::start(|| io::Result::Ok(((), undo.clone())))?;
         let filled = fill(&mut upload);
         // Either way the upload ends here, while an interruption would still wait for it.
         let result = filled.and_then(move |()| upload.finish().map_err(named));

@@ -1,6 +1,7 @@
 //! The text forms of the writer's settings.
 
 use std::num::NonZeroUsize;
+use std::str::FromStr;
 
 use parqodec::{Compression, Encoding, EncodingChoice, PageVersion, StatisticsLevel};
 
@@ -119,6 +120,10 @@ pub(crate) fn renaming(text: &str) -> Result<(String, String), String> {
 pub(crate) fn pair(text: &str) -> Result<(String, String), String> {
     let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
     Ok((key.to_owned(), value.to_owned()))
+}
+
+pub(crate) fn parsed<T: FromStr<Err = parqodec::Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error| format!("{error}"))
 }
 
 pub(crate) fn count(text: &str) -> Result<NonZeroUsize, String> {

@@ -52,6 +52,7 @@
 
 mod error;
 mod footer;
+mod joined;
 mod thrift;
 mod trailer;
 mod types;
@@ -60,6 +61,7 @@ pub use bstr::BString;
 
 pub use error::Error;
 pub use footer::{FlatChunk, FlatRowGroup, Footer};
+pub use joined::JoinedFooter;
 pub use thrift::{
     Allow, Content, EnumDescription, FieldDescription, Node, Nodes, Presence, Shape, Step,
     StructDescription, Thrift, UnknownField, WireType,

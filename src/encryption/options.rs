@@ -2,7 +2,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{KeyRetriever, Keys};
-use crate::Columns;
+use crate::write::projection::project;
+use crate::{Columns, Result, Schema};
 
 /// How the bodies of pages are encrypted. Everything else always uses AES-GCM.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,6 +78,31 @@ impl Encryption {
     pub fn store_aad_prefix(mut self, enabled: bool) -> Self {
         self.store_aad_prefix = enabled;
         self
+    }
+
+    /// Whether the `column` of `schema` with this index is not encrypted.
+    pub fn leaves_plain(&self, schema: &Schema, column: usize) -> bool {
+        let named = self.plain_columns.iter().flat_map(|it| it.indices(schema));
+        named.flatten().any(|index| index == column)
+    }
+
+    /// What reads the files that this writes.
+    pub fn decryption(&self) -> Decryption {
+        let decryption = Decryption::new(self.keys.clone());
+        match self.aad_prefix.is_empty() {
+            true => decryption,
+            false => decryption.aad_prefix(self.aad_prefix.clone()),
+        }
+    }
+
+    pub(crate) fn project(&self, schema: &Schema, kept: &[usize]) -> Result<Self> {
+        let plain = Vec::from_iter(self.plain_columns.iter().map(|it| (it.clone(), ())));
+        let mut projected = self.clone();
+        (projected.plain_columns, _) = project(&plain, schema, kept)?
+            .into_iter()
+            .unzip::<_, _, _, ()>();
+        projected.keys.columns = project(&self.keys.columns, schema, kept)?;
+        Ok(projected)
     }
 }
 

@@ -19,7 +19,7 @@ const CREATED_BY: &str = concat!("parqodec version ", env!("CARGO_PKG_VERSION"))
 #[derive(Debug)]
 pub(super) struct FileWriter<W: Write> {
     sink: BufWriter<W>,
-    position: i64,
+    pub(super) position: i64,
     /// Where the next chunk starts, if some of its pages have been written.
     chunk_start: Option<i64>,
     /// The bytes of those pages, before any encryption.

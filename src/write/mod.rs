@@ -13,6 +13,7 @@ mod file;
 mod options;
 mod orders;
 mod page;
+pub(crate) mod projection;
 mod rows;
 mod structure;
 mod threads;

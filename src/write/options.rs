@@ -1,9 +1,12 @@
+use std::sync::Arc;
+
 use super::orders::Orders;
+use super::projection::project;
 use crate::bloom_filter::check_rate;
 use crate::encryption::Encryption;
 use crate::error::invalid;
 use crate::schema::{Column, PhysicalType};
-use crate::{Compression, Encoding, Result, Schema, mapping};
+use crate::{Compression, Encoding, Result, Schema, Values, mapping};
 
 /// How to encode a column's values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -147,9 +150,22 @@ impl ColumnOptions {
 pub struct WriteOptions {
     pub(super) all: Settings,
     columns: Vec<(Columns, ColumnOptions)>,
+    pub(super) dictionaries: Vec<(Columns, Entries)>,
     pub(super) row_group_size: usize,
     pub(super) encryption: Option<Encryption>,
 }
+
+/// Equal only to its clones, so that options can be `Eq` with floats among them.
+#[derive(Clone, Debug)]
+pub(super) struct Entries(pub(super) Arc<Values>);
+
+impl PartialEq for Entries {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Entries {}
 
 /// Everything that governs one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -195,6 +211,7 @@ impl WriteOptions {
                 row_group_rows: 1 << 20,
             },
             columns: Vec::new(),
+            dictionaries: Vec::new(),
             row_group_size: 128 << 20,
             encryption: None,
         }
@@ -308,6 +325,39 @@ impl WriteOptions {
         let defaults = (defaults.into_iter()).map(|(index, options)| (index.into(), options));
         self.columns.splice(..0, defaults);
         self
+    }
+
+    /// Has [`Writer::write`](crate::Writer::write) start each chunk of a column as
+    /// [`ColumnWriter::start_dictionary`](crate::ColumnWriter::start_dictionary) does.
+    pub fn dictionary(mut self, column: impl Into<Columns>, entries: Arc<Values>) -> Self {
+        self.dictionaries.push((column.into(), Entries(entries)));
+        self
+    }
+
+    /// These options, whose columns are those of `schema`, for a file with only the `kept` ones,
+    /// in ascending order.
+    pub fn project(&self, schema: &Schema, kept: &[usize]) -> Result<Self> {
+        let encryption = self.encryption.as_ref();
+        Ok(Self {
+            columns: project(&self.columns, schema, kept)?,
+            dictionaries: project(&self.dictionaries, schema, kept)?,
+            encryption: (encryption.map(|how| how.project(schema, kept))).transpose()?,
+            ..*self
+        })
+    }
+
+    /// The codec and level of each column of `schema`.
+    pub fn compressions(&self, schema: &Schema) -> Result<Vec<Compression>> {
+        Ok(Vec::from_iter(
+            self.resolve(schema)?
+                .iter()
+                .map(|column| column.compression),
+        ))
+    }
+
+    /// What was given to [`encryption`](Self::encryption).
+    pub fn encrypted_by(&self) -> Option<&Encryption> {
+        self.encryption.as_ref()
     }
 
     /// The settings of each column.

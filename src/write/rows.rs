@@ -64,23 +64,7 @@ impl<'a> Rows<'a> {
         if count >= self.count {
             return self;
         }
-        let BatchRef {
-            values,
-            repetition,
-            definition,
-        } = self.batch;
-        let entries = match repetition {
-            [] => count,
-            _ => levels::find_row(repetition, count).unwrap_or(repetition.len()),
-        };
-        let (repetition, definition) = (repetition.get(..entries), definition.get(..entries));
-        let defined =
-            definition.map_or(entries, |levels| levels::count(levels, self.max_definition));
-        let batch = BatchRef {
-            values: values.slice(0..defined).unwrap_or(values),
-            repetition: repetition.unwrap_or_default(),
-            definition: definition.unwrap_or_default(),
-        };
+        let (batch, _) = self.batch.split_at(count, self.max_definition);
         Self {
             batch,
             count,

@@ -1,4 +1,5 @@
 use std::io::Write;
+use std::sync::Arc;
 
 use super::file::FileWriter;
 use super::rows::Rows;
@@ -6,7 +7,7 @@ use super::threads::Threads;
 use super::{ChunkBuilder, ColumnWriter, ColumnWriters, EncodedChunk, WriteOptions};
 use crate::error::{Fuse, invalid};
 use crate::format::{KeyValue, PageHeader, SortingColumn};
-use crate::{BatchRef, Result, Schema};
+use crate::{BatchRef, Result, Schema, Values};
 
 /// Fewer values than this are encoded before another thread is awake.
 const FEW_VALUES: usize = 8192;
@@ -37,6 +38,9 @@ pub struct Writer<W: Write> {
     column_writers: ColumnWriters,
     row_group_rows: usize,
     row_group_size: usize,
+    /// The entries that the chunks of some columns start with.
+    dictionaries: Vec<(usize, Arc<Values>)>,
+    given_size: usize,
     /// Made by the first `write`.
     columns: Vec<ColumnWriter>,
     /// The rows that they hold.
@@ -49,13 +53,21 @@ impl<W: Write> Writer<W> {
     /// Starts a file. Fails if `options` name a column that `schema` lacks, or an encoding that
     /// its type does not allow. The sink needs no buffer of its own.
     pub fn new(sink: W, schema: Schema, options: &WriteOptions) -> Result<Self> {
+        let mut dictionaries = Vec::new();
+        for (columns, entries) in &options.dictionaries {
+            let indices = columns.indices(&schema)?.into_iter();
+            dictionaries.extend(indices.map(|index| (index, entries.0.clone())));
+        }
+        dictionaries.retain(|(_, entries)| !entries.is_empty());
         Ok(Self {
+            dictionaries,
             column_writers: ColumnWriters::new(schema.clone(), options)?,
             file: FileWriter::new(sink, schema, options)?,
             row_group_rows: options.all.row_group_rows,
             row_group_size: options.row_group_size,
             columns: Vec::new(),
             rows: 0,
+            given_size: 0,
             threads: Threads::default(),
             fuse: Fuse::default(),
         })
@@ -64,6 +76,15 @@ impl<W: Write> Writer<W> {
     /// The schema.
     pub fn schema(&self) -> &Schema {
         &self.file.schema
+    }
+
+    /// Roughly the bytes of the rows so far. Open pages and dictionaries count uncompressed.
+    pub fn size(&self) -> u64 {
+        self.file.position.cast_unsigned() + self.open_size() as u64
+    }
+
+    fn open_size(&self) -> usize {
+        self.columns.iter().map(ColumnWriter::size).sum()
     }
 
     /// Adds a key and a value to the footer.
@@ -190,6 +211,13 @@ impl<W: Write> Writer<W> {
         let step = (self.row_group_size / 8 / row_size.max(1)).max(1);
         let mut left = total;
         while left > 0 {
+            if self.rows == 0 {
+                let before = self.open_size();
+                for (index, entries) in &self.dictionaries {
+                    self.columns[*index].start_dictionary(&**entries)?;
+                }
+                self.given_size = self.open_size().saturating_sub(before);
+            }
             let count = step.min(left).min(self.row_group_rows - self.rows);
             let is_many = count.saturating_mul(batches.len()) > FEW_VALUES;
             let columns = self.columns.iter_mut().zip(&mut batches);
@@ -200,7 +228,8 @@ impl<W: Write> Writer<W> {
                 Ok(())
             })?;
             (left, self.rows) = (left - count, self.rows + count);
-            let size: usize = self.columns.iter().map(ColumnWriter::size).sum();
+            // Every row group repeats the given dictionaries, so they do not count.
+            let size = self.open_size().saturating_sub(self.given_size);
             if self.rows == self.row_group_rows || size >= self.row_group_size {
                 self.flush_columns()?;
             }

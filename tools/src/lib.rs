@@ -37,15 +37,19 @@ mod shapes;
 mod sort;
 mod sweep;
 mod verify;
+mod write_behind;
 
 pub use convert::{Conversion, ConvertOptions, TextFormat, TextInput};
 pub use explain::{Explanation, explain};
 pub use levels::{LevelHistogram, LevelMeanings};
 pub use progress::Progress;
-pub use rewrite::{PartSize, PerColumn, RewriteOptions, Split, Written, concat, rewrite};
+pub use rewrite::{
+    PartSize, PerColumn, RewriteOptions, Rewritten, Split, Written, concat, rewrite,
+};
 pub use salvage::{
     DamagedFile, FooterState, Loss, SalvageOptions, SalvageReport, Template, salvage,
 };
 pub use scan::{ColumnScan, scan, scan_with_progress};
 pub use sort::{SortKey, SortOptions, Sorted};
 pub use verify::{Finding, Report, Rule, Severity, VerifyOptions, verify};
+pub use write_behind::write_behind;

@@ -23,8 +23,19 @@ pub enum Job {
     Footer(Common),
     /// Rewrite each file with a page index, then time finding a key. "bytes" is the most that is read
     Lookup(Lookup),
+    /// Write `_metadata` for the parts in each folder
+    Summary(Summary),
     /// Print the instruction set that parqodec uses here
     Simd,
+}
+
+#[derive(Args)]
+pub struct Summary {
+    #[command(flatten)]
+    pub common: Common,
+    /// Open the parts before the clock starts
+    #[arg(long)]
+    pub collected: bool,
 }
 
 #[derive(Args)]

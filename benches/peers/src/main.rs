@@ -9,6 +9,7 @@ mod heap;
 mod lookup;
 mod race;
 mod read;
+mod summary;
 mod table;
 mod verify;
 mod write;
@@ -41,6 +42,9 @@ fn main() -> ExitCode {
         }),
         Job::Footer(common) => run(&common, &|file, _| footer::measure(file, &common)),
         Job::Lookup(job) => run(&job.common, &|file, _| lookup::measure(file, &job)),
+        Job::Summary(job) => for_each_path(&job.common, &|path| {
+            print(path, None, summary::measure(path, &job)?)
+        }),
         Job::Simd => {
             println!("{}", parqodec::encodings::simd_level());
             ExitCode::SUCCESS
@@ -52,8 +56,12 @@ fn main() -> ExitCode {
 type Measure<'a> = &'a dyn Fn(&Bytes, Option<&[Field]>) -> Result<Vec<Outcome>>;
 
 fn run(common: &Common, measure: Measure<'_>) -> ExitCode {
+    for_each_path(common, &|path| report(path, common, measure))
+}
+
+fn for_each_path(common: &Common, work: &dyn Fn(&Path) -> Result<()>) -> ExitCode {
     for path in &common.files {
-        if let Err(error) = report(path, common, measure) {
+        if let Err(error) = work(path) {
             eprintln!("{}: {error}", path.display());
             return ExitCode::FAILURE;
         }
@@ -67,21 +75,26 @@ fn report(path: &Path, common: &Common, measure: Measure<'_>) -> Result<()> {
         let outcomes = measure(&file, fields.as_deref())?;
         let names =
             fields.map(|fields| fields.iter().map(Field::name).collect::<Vec<_>>().join(","));
-        for outcome in outcomes {
-            let mut line = json!({
-                "file": path.file_name().unwrap_or_default().to_string_lossy(),
-                "columns": names,
-                "contender": outcome.contender.to_string(),
-                "setting": outcome.setting,
-                "ms": outcome.best.as_nanos() as f64 / 1e6,
-                "rounds": outcome.rounds,
-                "bytes": outcome.bytes,
-            });
-            if let Some(line) = line.as_object_mut() {
-                line.retain(|_, value| !value.is_null());
-            }
-            writeln!(io::stdout(), "{line}")?;
+        print(path, names.as_deref(), outcomes)?;
+    }
+    Ok(())
+}
+
+fn print(path: &Path, names: Option<&str>, outcomes: Vec<Outcome>) -> Result<()> {
+    for outcome in outcomes {
+        let mut line = json!({
+            "file": path.file_name().unwrap_or_default().to_string_lossy(),
+            "columns": names,
+            "contender": outcome.contender.to_string(),
+            "setting": outcome.setting,
+            "ms": outcome.best.as_nanos() as f64 / 1e6,
+            "rounds": outcome.rounds,
+            "bytes": outcome.bytes,
+        });
+        if let Some(line) = line.as_object_mut() {
+            line.retain(|_, value| !value.is_null());
         }
+        writeln!(io::stdout(), "{line}")?;
     }
     Ok(())
 }

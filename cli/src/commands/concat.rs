@@ -2,14 +2,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use parqodec::{Error, ErrorKind};
-use parqodec_tools::concat;
+use parqodec_tools::{concat, write_behind};
 
 use crate::changes::{Changes, explain, print_notices};
 use crate::failure::{Failure, Result};
 use crate::options::Input;
 use crate::output::Output;
 use crate::progress::showing;
-use crate::write_behind::write_behind;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,7 +73,7 @@ pub(super) fn write(
     });
     let mut notices = Vec::new();
     let written = output.write(&first.file, |sink| {
-        write_behind(sink, options.threads, |sink| {
+        write_behind(sink, options.threads, |sink| -> Result<()> {
             let written = showing(&options.progress, || concat(readers, sink, &options));
             notices = written.map_err(explain)?.notices;
             Ok(())

@@ -2,16 +2,17 @@ use clap::Args;
 
 use super::concat;
 use crate::changes::Changes;
+use crate::destination::Destination;
 use crate::failure::Result;
 use crate::options::Input;
-use crate::output::Output;
 
 const EXAMPLES: &str = "\
 Examples:
   parqodec rewrite trips.parquet -o small.parquet --compression zstd:9
   parqodec rewrite trips.parquet -o out.parquet --drop photo --rename pickup.lat=latitude
   parqodec rewrite trips.parquet -o out.parquet --page-index --bloom-filter id --row-group-size 64MiB
-  parqodec rewrite trips.parquet -o out.parquet --encoding id=delta-binary-packed --omit-stats photo";
+  parqodec rewrite trips.parquet -o out.parquet --encoding id=delta-binary-packed --omit-stats photo
+  parqodec rewrite trips.parquet -o trips --partition-on year --sort-by fare:desc --write-metadata-file";
 
 /// Write a copy with other columns, metadata, row groups, compression, encodings or statistics
 ///
@@ -21,7 +22,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     #[command(flatten)]
-    output: Output,
+    destination: Destination,
     #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
@@ -29,5 +30,16 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    concat::write(&arguments.input, &[], &arguments.changes, &arguments.output)
+    let Arguments {
+        destination,
+        changes,
+        input,
+    } = arguments;
+    if !destination.is_folder() && !destination.sorts() {
+        return concat::write(input, &[], changes, &destination.output);
+    }
+    let reader = changes.open(input)?;
+    let options = changes.resolve(reader.schema())?;
+    changes.layout.threads.start_pool()?;
+    destination.rewrite(&reader, &options, &changes.inputs(input), None)
 }

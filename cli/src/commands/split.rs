@@ -1,16 +1,13 @@
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
 use clap::Args;
-use parqodec_tools::{PartSize, Split};
+use parqodec_tools::PartSize;
 
-use crate::changes::{Changes, explain, print_notices};
+use crate::changes::Changes;
+use crate::destination::{Destination, PARTS};
 use crate::failure::Result;
 use crate::options::Input;
-use crate::parts::Parts;
-use crate::progress::showing;
 use crate::settings;
-use crate::write_behind::write_behind;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,23 +21,26 @@ Examples:
 /// They appear only once all are complete. Whole row groups are copied, unless one of the options
 /// that `rewrite` has too says otherwise.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(
+    after_help = EXAMPLES,
+    mut_arg("output", |it| it.value_name("FOLDER").help("The folder for the parts, which is made if it is missing")),
+    mut_arg("force", |it| it.help("Replace the data set that FOLDER holds")),
+    mut_arg("part_rows", |it| it.visible_alias("rows").help("The rows in each part")),
+    mut_arg("part_size", |it| it.visible_alias("size").help("Roughly the most bytes in each part, such as 100MB")),
+)]
 pub(crate) struct Arguments {
-    /// The folder for the parts, which is made if it is missing
-    #[arg(short, long, value_name = "FOLDER")]
-    output: PathBuf,
-    /// Replace all parts that FOLDER holds
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    destination: Destination,
     /// The row groups in each part
-    #[arg(long, value_name = "N", value_parser = settings::count, group = "part")]
+    #[arg(
+        long,
+        value_name = "N",
+        value_parser = settings::count,
+        group = "part",
+        conflicts_with_all = ["sort_by", "partition_on"],
+        help_heading = PARTS
+    )]
     row_groups: Option<NonZeroUsize>,
-    /// The rows in each part
-    #[arg(long, value_name = "N", value_parser = settings::count, group = "part")]
-    rows: Option<NonZeroUsize>,
-    /// Roughly the most bytes of FILE in each part, such as 100MB
-    #[arg(long, value_name = "SIZE", value_parser = settings::size, group = "part")]
-    size: Option<usize>,
     #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
@@ -48,24 +48,26 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let (input, changes) = (&arguments.input, &arguments.changes);
+    let Arguments {
+        destination,
+        row_groups,
+        changes,
+        input,
+    } = arguments;
     let reader = changes.open(input)?;
     let options = changes.resolve(reader.schema())?;
-    let size = match (arguments.rows, arguments.size) {
-        (Some(rows), _) => PartSize::Rows(rows.get() as u64),
-        (_, Some(bytes)) => PartSize::Bytes(bytes as u64),
-        _ => PartSize::RowGroups(arguments.row_groups.map_or(1, NonZeroUsize::get)),
+    let size = if destination.partitions() {
+        None
+    } else if destination.sorts() {
+        let rows = reader
+            .footer()
+            .row_groups
+            .iter()
+            .map(|group| group.num_rows);
+        rows.max().map(|rows| PartSize::Rows(rows.cast_unsigned()))
+    } else {
+        Some(PartSize::RowGroups(row_groups.map_or(1, NonZeroUsize::get)))
     };
-    let mut split = Split::new(&reader, size, &options).map_err(explain)?;
-    let inputs = Vec::from_iter(changes.key_files(input).chain([&input.file]));
-    let parts = Parts::new(&arguments.output, arguments.force, &inputs)?;
-    showing(&options.progress, || {
-        parts.write(split.parts_left(), |sink| {
-            write_behind(sink, options.threads, |sink| {
-                split.write_part(sink).map(drop).map_err(explain)
-            })
-        })
-    })?;
-    print_notices(split.notices());
-    Ok(())
+    changes.layout.threads.start_pool()?;
+    destination.rewrite(&reader, &options, &changes.inputs(input), Some(size))
 }

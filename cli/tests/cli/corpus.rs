@@ -190,7 +190,7 @@ fn every_command_runs_on_every_file() {
         // Either may have a note on the metadata.
         for command in [
             "concat in.parquet in.parquet -o twice",
-            "split twice -o parts",
+            "split twice -o parts --write-metadata-file",
         ] {
             let output = place.run(&format!("{command}{lenient}"));
             assert!(output.status.success(), "{}", text(output.stderr));

@@ -27,7 +27,7 @@ pub(crate) use list::read_list;
 pub(crate) use macros::*;
 pub(crate) use reader::Reader;
 pub(crate) use value::Value;
-pub(crate) use writer::FieldWriter;
+pub(crate) use writer::{FieldWriter, binary, list_header};
 
 use crate::Error;
 

@@ -27,13 +27,13 @@ pub(super) fn zigzag(out: &mut Vec<u8>, value: i64) {
 }
 
 #[inline(always)]
-pub(super) fn binary(out: &mut Vec<u8>, bytes: &[u8]) {
+pub(crate) fn binary(out: &mut Vec<u8>, bytes: &[u8]) {
     varint(out, bytes.len() as u64);
     out.extend_from_slice(bytes);
 }
 
 #[inline(always)]
-pub(super) fn list_header(out: &mut Vec<u8>, length: usize, element: WireType) {
+pub(crate) fn list_header(out: &mut Vec<u8>, length: usize, element: WireType) {
     if length < 15 {
         out.push((length as u8) << 4 | element as u8);
     } else {

@@ -140,9 +140,13 @@ impl Partitioning {
     /// The pair for a footer.
     pub fn to_metadata(&self) -> Result<KeyValue> {
         let positions = Vec::from_iter(self.fields.iter().map(|(at, _)| at.to_string()));
-        let fields = self.fields.iter().map(|(_, field)| field.clone());
-        let schema = Schema::new("partitions", fields)?;
+        let schema = self.schema()?;
         Ok((Self::KEY, format!("{}\n{schema}", positions.join(" "))).into())
+    }
+
+    pub(super) fn schema(&self) -> Result<Schema> {
+        let fields = self.fields.iter().map(|(_, field)| field.clone());
+        Ok(Schema::new("partitions", fields)?)
     }
 
     /// Whether a top-level `field` has at most one value in a row.

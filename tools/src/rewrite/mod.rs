@@ -19,6 +19,7 @@ mod plan;
 pub(crate) mod projection;
 pub(crate) mod references;
 mod regrouper;
+mod rewritten;
 mod split;
 mod writing;
 
@@ -35,6 +36,8 @@ pub use options::{PerColumn, RewriteOptions};
 use output::Output;
 pub(crate) use plan::successor;
 use projection::Projection;
+pub use rewritten::Rewritten;
+pub(crate) use rewritten::for_parts;
 pub use split::{PartSize, Split};
 
 /// Writes the rows of `reader` to `sink` with the changes that `options` ask for, and returns it.
@@ -134,13 +137,13 @@ pub fn concat<W: Write>(
 
 /// Sentences for the user, each once.
 #[derive(Default)]
-struct Notices {
-    sentences: Vec<String>,
+pub(crate) struct Notices {
+    pub(crate) sentences: Vec<String>,
     seen: HashSet<String>,
 }
 
 impl Notices {
-    fn add(&mut self, sentence: impl Display) {
+    pub(crate) fn add(&mut self, sentence: impl Display) {
         let sentence = sentence.to_string();
         if self.seen.insert(sentence.clone()) {
             self.sentences.push(sentence);
@@ -180,13 +183,13 @@ fn groups_with_rows(reader: &Reader) -> impl Iterator<Item = usize> {
 }
 
 /// Options were checked before the first chunk, so whatever is refused later came from the file.
-fn blame_file(error: Error) -> Error {
+pub(crate) fn blame_file(error: Error) -> Error {
     match error.kind() {
         ErrorKind::InvalidInput => error.with_kind(ErrorKind::Corrupt),
         _ => error,
     }
 }
 
-fn invalid(cause: impl Display) -> Error {
+pub(crate) fn invalid(cause: impl Display) -> Error {
     Error::new(ErrorKind::InvalidInput, cause)
 }

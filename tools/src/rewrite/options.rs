@@ -102,6 +102,11 @@ impl RewriteOptions {
         Ok(Projection::new(source, self)?.schema)
     }
 
+    /// For each column of such a copy, its index in `source`.
+    pub fn columns_of_copy(&self, source: &Schema) -> Result<Vec<usize>> {
+        Ok(Projection::new(source, self)?.columns)
+    }
+
     pub(super) fn resizes_row_groups(&self) -> bool {
         self.row_group_rows.or(self.row_group_size).is_some()
     }

@@ -3,13 +3,14 @@
 use std::io::Write;
 use std::{fmt, iter, vec};
 
-use parqodec::{Reader, Result};
+use parqodec::format::KeyValue;
+use parqodec::{Codec, Reader, Result, Schema};
 
 use super::input::{Cursor, Input, SHARE};
 use super::metadata::Metadata;
 use super::output::Output;
 use super::projection::Projection;
-use super::{Notices, RewriteOptions, groups_with_rows, idle, invalid};
+use super::{Notices, RewriteOptions, groups_with_rows, idle, invalid, plan};
 
 const MOST_PARTS: usize = 1_000_000;
 
@@ -81,6 +82,23 @@ impl<'a> Split<'a> {
             written: 0,
             notices,
         })
+    }
+
+    /// The schema and the metadata of the parts, and the codec of their first column.
+    pub(crate) fn describe(&self) -> Result<(Schema, Vec<KeyValue>, Codec)> {
+        let (input, projection) = (&self.input, &self.input.projection);
+        let asked = input.plans.first().and_then(|plan| plan.compression);
+        let stored = groups_with_rows(&input.reader)
+            .next()
+            .zip(projection.columns.first());
+        let compression = match (asked, stored) {
+            (None, Some((group, &column))) => {
+                plan::successor(input.reader.chunk(group, column)?.codec()?)?
+            }
+            _ => asked.unwrap_or_default(),
+        };
+        let pairs = (self.metadata.clone()).into_pairs(input.options, &mut Notices::default());
+        Ok((projection.schema.clone(), pairs, compression.codec()))
     }
 
     /// The parts that have yet to be written. After a failure there are none.

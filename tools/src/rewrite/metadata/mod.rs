@@ -19,6 +19,7 @@ use serde_json::Value;
 
 use super::fate::Fate;
 use super::input::Input;
+use super::projection::Projection;
 use super::{Notices, RewriteOptions, categories};
 pub(super) use meaning::Meanings;
 pub(crate) use meaning::{Categorical, arrow_disagreements, categoricals};
@@ -71,15 +72,8 @@ impl Metadata {
     ) -> Result<Self> {
         let (options, projection) = (input.options, &input.projection);
         let stored = input.reader.footer().key_value_metadata.clone();
-        let mut this = Self {
-            lists: [stored.unwrap_or_default(), Vec::new()],
-            arrow: None,
-            as_read: None,
-            schema: projection.schema.clone(),
-            rows: input.rows(),
-            absent: options.remove_metadata.clone(),
-            dictionaries: BTreeMap::new(),
-        };
+        let mut this = Self::unread(stored.unwrap_or_default(), &projection.schema);
+        (this.rows, this.absent) = (input.rows(), options.remove_metadata.clone());
         let set = options.set_metadata.iter().map(|pair| &pair.key[..]);
         let given: HashSet<_> = set
             .chain(options.remove_metadata.iter().map(|key| key.as_bytes()))
@@ -87,11 +81,8 @@ impl Metadata {
         if !moves_rows && given.is_empty() && projection.fates.is_empty() {
             return Ok(this);
         }
-        let text = this.lists[0].iter().find(|pair| pair.key == arrow::KEY);
-        let text = text.filter(|_| !given.contains(arrow::KEY.as_bytes()));
-        this.as_read = text.and_then(|pair| arrow::Schema::read(pair.value.as_ref()?));
-        if let Some((schema, pairs)) = this.as_read.clone() {
-            (this.arrow, this.lists[1]) = (Some(schema), pairs);
+        if !given.contains(arrow::KEY.as_bytes()) {
+            this.read_arrow();
         }
         for list in &mut this.lists {
             (this.absent).retain(|key| !list.iter().any(|pair| pair.key == key.as_str()));
@@ -111,6 +102,49 @@ impl Metadata {
             this.loosen(notices);
         }
         Ok(this)
+    }
+
+    /// The `pairs` of a table with the schema `source`, made true of any rows of its `projection`.
+    pub(super) fn of_any_rows(
+        source: &Schema,
+        projection: &Projection,
+        pairs: Vec<KeyValue>,
+        notices: &mut Notices,
+    ) -> Self {
+        let mut this = Self::unread(pairs, &projection.schema);
+        this.read_arrow();
+        if !projection.fates.is_empty() {
+            this.project(source, &projection.fates, notices);
+        }
+        this.forget_order(notices);
+        this.edit(geo::KEY, notices, geo::forget_rows);
+        this
+    }
+
+    fn unread(pairs: Vec<KeyValue>, schema: &Schema) -> Self {
+        Self {
+            lists: [pairs, Vec::new()],
+            arrow: None,
+            as_read: None,
+            schema: schema.clone(),
+            rows: 0,
+            absent: Vec::new(),
+            dictionaries: BTreeMap::new(),
+        }
+    }
+
+    fn read_arrow(&mut self) {
+        let text = self.lists[0].iter().find(|pair| pair.key == arrow::KEY);
+        self.as_read = text.and_then(|pair| arrow::Schema::read(pair.value.as_ref()?));
+        if let Some((schema, pairs)) = self.as_read.clone() {
+            (self.arrow, self.lists[1]) = (Some(schema), pairs);
+        }
+    }
+
+    /// Makes the pairs true of the rows in any order.
+    pub(super) fn forget_order(&mut self, notices: &mut Notices) {
+        self.edit(pandas::KEY, notices, pandas::forget_order);
+        self.leave_unread_arrow(notices);
     }
 
     fn project(&mut self, source: &Schema, fates: &[Fate], notices: &mut Notices) {

@@ -158,6 +158,15 @@ pub(super) fn check_rows(json: &mut Value, rows: u64) -> Option<()> {
     Some(())
 }
 
+/// Removes a RangeIndex, whose labels go by the positions of the rows.
+pub(super) fn forget_order(json: &mut Value, notices: &mut Notices) -> Option<()> {
+    if RangeIndex::of(json).is_some_and(|index| !index.is_default()) {
+        notices.add("the pandas RangeIndex does not move with its rows, so they count from 0");
+    }
+    array(json, "index_columns")?.retain(Value::is_string);
+    Some(())
+}
+
 pub(super) fn keep_rows(json: &mut Value, rows: Range<u64>) -> Option<()> {
     RangeIndex::of(json).map_or(Some(()), |index| index.store(rows, json))
 }

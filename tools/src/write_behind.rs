@@ -7,17 +7,16 @@ use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::{mem, thread};
 
-use crate::failure::Result;
-
 const BLOCK: usize = 256 << 10;
 const WAITING_BLOCKS: usize = 2;
 
-/// Runs `fill` on a sink that leads to `sink`, and returns once all has arrived there.
-pub(crate) fn write_behind(
+/// Runs `fill` on a sink that leads to `sink`, and returns once all has arrived there. With two
+/// `threads` or more, the writing has one of its own.
+pub fn write_behind<E: From<io::Error>>(
     sink: &mut (dyn Write + Send),
     threads: usize,
-    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
-) -> Result<()> {
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+) -> Result<(), E> {
     if threads < 2 {
         return fill(sink);
     }
@@ -31,7 +30,7 @@ pub(crate) fn write_behind(
         }
         sink.flush()
     };
-    thread::scope(|scope| -> Result<()> {
+    thread::scope(|scope| -> Result<(), E> {
         let writer = thread::Builder::new().spawn_scoped(scope, write)?;
         let block = Vec::new();
         let mut blocks = Blocks { block, full, empty };

@@ -1,0 +1,297 @@
+//! Rows, in the order of their partitions, on their way into one part at a time.
+
+use parqodec::format::{KeyValue, SortingColumn};
+use parqodec::schema::{Column, LogicalType, PhysicalType};
+use parqodec::{BatchRef, Codec, Columns, Result, Schema, Value, WriteOptions, Writer};
+use parqodec_records::{BatchSource, LogicalValue, Meaning, RowIndex, drain, parallel_writer};
+
+use super::super::hive::Partitioning;
+use super::{DatasetWriter, Sink};
+use crate::rewrite::{self, blame_file, invalid};
+use crate::{PartSize, SortKey, Sorted};
+
+/// The rows that tell how large a row is. Each later step at most doubles them.
+const FIRST_STEP: u64 = 4;
+
+pub(super) fn write(
+    dataset: &mut DatasetWriter,
+    source: &mut dyn BatchSource,
+    write: &WriteOptions,
+) -> Result<()> {
+    let (options, table) = (dataset.options.clone(), source.schema().clone());
+    if let Some(PartSize::RowGroups(_)) = options.part_size {
+        return Err(invalid(
+            "only the parts of a copy can be counted in row groups",
+        ));
+    }
+    let (keys, partitioning) = find_keys(&table, &options.partition_on, write)?;
+    let indices = Vec::from_iter(keys.iter().map(Column::index));
+    let (schema, kept, mut metadata) =
+        rewrite::for_parts(&table, &indices, source.metadata(), &mut dataset.notices)?;
+    metadata.retain(|pair| pair.key != Partitioning::KEY);
+    if !keys.is_empty() {
+        metadata.push(partitioning.to_metadata()?);
+    }
+    let mut order = match options.sort.keys.is_empty() {
+        true => source.sorting_columns(),
+        false => Result::from_iter(options.sort.keys.iter().map(|key| key.resolve(&table)))?,
+    };
+    // Within a part they have one value, so the keys after them hold too.
+    let is_partition = |key: &SortingColumn| indices.contains(&(key.column_idx as usize));
+    order.retain(|key| !is_partition(key));
+
+    let mut sorted;
+    let (source, write): (&mut dyn BatchSource, _) = if options.moves_rows() {
+        let mut sort = options.sort.clone();
+        sort.keys
+            .retain(|key| !key.resolve(&table).is_ok_and(|key| is_partition(&key)));
+        (sort.keys).splice(..0, indices.iter().map(|&index| SortKey::new(index)));
+        let lowered;
+        (sorted, lowered) = Sorted::for_writing(source, &sort, write)?;
+        (&mut sorted, lowered)
+    } else {
+        (source, write.clone())
+    };
+    let write = write.project(&table, &kept)?;
+    dataset.begin(&schema, &metadata, write.encrypted_by())?;
+    let mut cutter = Cutter {
+        dataset,
+        codec: (write.compressions(&schema)?.first()).map_or(Codec::Uncompressed, |it| it.codec()),
+        order: rewrite::projection::sorting(&order, &kept),
+        size: options.part_size,
+        keys,
+        kept,
+        schema,
+        write,
+        metadata,
+        open: None,
+        folder: String::new(),
+        shrinkage: 1.0,
+    };
+    let mut is_empty = true;
+    drain(source, |batches| {
+        is_empty = false;
+        cutter.take(batches)
+    })?;
+    if is_empty && cutter.keys.is_empty() {
+        cutter.open = Some(cutter.start()?);
+    } else if is_empty {
+        (cutter.dataset.notices).add("there are no rows, and so no partition and no part");
+    }
+    cutter.finish()
+}
+
+fn find_keys(
+    table: &Schema,
+    partition_on: &[Columns],
+    write: &WriteOptions,
+) -> Result<(Vec<Column>, Partitioning)> {
+    let (mut keys, mut partitioning) = (Vec::<Column>::new(), Partitioning::default());
+    for columns in partition_on {
+        let column = table.find(
+            columns
+                .indices(table)?
+                .first()
+                .copied()
+                .unwrap_or(usize::MAX),
+        )?;
+        let (field, path) = (column.field(), column.path());
+        let mut namesakes =
+            (table.fields().iter().enumerate()).filter(|it| it.1.name() == field.name());
+        let fault = if path.names().count() > 1 || !Partitioning::allows(field) {
+            "it is in a group or a list, and a folder can stand only for a plain, top-level column"
+        } else if keys.iter().any(|key| key.index() == column.index()) {
+            "it is given twice"
+        } else if SortKey::new(column.index()).resolve(table).is_err() {
+            "the format defines no order for its type"
+        } else if write
+            .encrypted_by()
+            .is_some_and(|how| !how.leaves_plain(table, column.index()))
+        {
+            "it is encrypted, but the folders' names would show its values; make it a plain column"
+        } else if let (Some((position, _)), None) = (namesakes.next(), namesakes.next())
+            && !field.name().is_empty()
+        {
+            partitioning.fields.push((position, field.clone()));
+            keys.push(column.clone());
+            continue;
+        } else {
+            "it has no name of its own"
+        };
+        return Err(invalid(format_args!("cannot partition on {path}: {fault}")));
+    }
+    match keys.len() == table.columns().len() && !keys.is_empty() {
+        true => Err(invalid(
+            "cannot partition on every column: the parts would have none",
+        )),
+        false => Ok((keys, partitioning)),
+    }
+}
+
+struct Cutter<'a> {
+    dataset: &'a mut DatasetWriter,
+    keys: Vec<Column>,
+    /// The other columns. This and the next five describe the parts.
+    kept: Vec<usize>,
+    schema: Schema,
+    write: WriteOptions,
+    codec: Codec,
+    metadata: Vec<KeyValue>,
+    order: Vec<SortingColumn>,
+    size: Option<PartSize>,
+    /// The part being filled, and its rows.
+    open: Option<(Writer<Sink>, u64)>,
+    folder: String,
+    /// The stored bytes for each that the writer counts, going by the last full part. It counts
+    /// dictionaries and open pages uncompressed, and the footer not at all.
+    shrinkage: f64,
+}
+
+impl Cutter<'_> {
+    fn take(&mut self, batches: &[BatchRef<'_>]) -> Result<()> {
+        let rows = batches.first().map_or(0, |batch| batch.rows());
+        if batches.len() != self.keys.len() + self.kept.len()
+            || batches.iter().any(|batch| batch.rows() != rows)
+        {
+            return Err(invalid(
+                "the source must give each column a batch of the same rows",
+            ));
+        }
+        let keys = self
+            .keys
+            .iter()
+            .map(|column| Key::new(column, batches[column.index()]));
+        let keys = keys.collect::<Result<Vec<_>>>()?;
+        let mut rest = Vec::from_iter(self.kept.iter().map(|&column| batches[column]));
+        let mut row = 0;
+        while row < rows {
+            self.enter(&keys, row)?;
+            let end = end_of_run(&keys, row, rows);
+            while row < end {
+                row += self.write(&mut rest, end - row)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves to the partition of `row`.
+    fn enter(&mut self, keys: &[Key<'_>], row: usize) -> Result<()> {
+        let mut folder = String::new();
+        for (key, column) in keys.iter().zip(&self.keys) {
+            let name = column.field().name();
+            let value = key.value(row).map(|value| Meaning::of(column).apply(value));
+            if column.is_text() && matches!(value, Some(LogicalValue::Binary(_))) {
+                return Err(invalid(format_args!(
+                    "cannot partition on {name}: a value is not UTF-8"
+                )));
+            }
+            let text = value.map(|value| value.to_string());
+            (self.dataset.roster).enter(&mut folder, name, text.as_deref())?;
+        }
+        if folder != self.folder {
+            self.finish()?;
+            self.folder = folder;
+        }
+        Ok(())
+    }
+
+    /// Writes up to `most` rows from the front of `rest`, and returns how many.
+    fn write(&mut self, rest: &mut [BatchRef<'_>], most: usize) -> Result<usize> {
+        let (mut writer, rows) = self.open.take().map_or_else(|| self.start(), Ok)?;
+        let room = match self.size {
+            Some(PartSize::Rows(most)) => most.max(1) - rows,
+            Some(PartSize::Bytes(most)) => {
+                let (size, most) = (writer.size() as f64 * self.shrinkage, most as f64);
+                match rows {
+                    0 => FIRST_STEP.min(1 + (most / 4096.0) as u64),
+                    _ if size >= most * 0.98 => 0,
+                    _ => rows.min((rows as f64 * (most - size) / size.max(1.0)) as u64),
+                }
+            }
+            _ => u64::MAX,
+        };
+        let count = room.min(most as u64) as usize;
+        if count == 0 {
+            let counted = writer.size() as f64;
+            self.shrinkage = (writer.finish()?.size as f64 / counted).min(2.0);
+            return Ok(0);
+        }
+        let heads = rest
+            .iter_mut()
+            .zip(self.schema.columns())
+            .map(|(batch, column)| {
+                let head;
+                (head, *batch) = batch.split_at(count, column.max_definition_level());
+                head
+            });
+        writer.write(&Vec::from_iter(heads)).map_err(blame_file)?;
+        self.open = Some((writer, rows + count as u64));
+        Ok(count)
+    }
+
+    fn start(&mut self) -> Result<(Writer<Sink>, u64)> {
+        let sink = self.dataset.create_part(&self.folder, self.codec)?;
+        let mut writer = parallel_writer(sink, self.schema.clone(), &self.write)?;
+        writer.set_sorting_columns(&self.order)?;
+        (self.metadata.iter()).for_each(|pair| writer.add_metadata(pair.clone()));
+        Ok((writer, 0))
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        match self.open.take() {
+            Some((writer, _)) => writer.finish().map(drop),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A batch of a partition column.
+struct Key<'a> {
+    batch: BatchRef<'a>,
+    index: RowIndex,
+    is_float: bool,
+}
+
+impl<'a> Key<'a> {
+    fn new(column: &Column, batch: BatchRef<'a>) -> Result<Self> {
+        Ok(Self {
+            batch,
+            index: RowIndex::new(column, batch)?,
+            is_float: matches!(
+                column.physical_type(),
+                PhysicalType::Float | PhysicalType::Double
+            ) || column.logical_type() == Some(&LogicalType::Float16),
+        })
+    }
+
+    fn value(&self, row: usize) -> Option<Value<'a>> {
+        self.batch.values.get(self.index.values(row)?.next()?)
+    }
+
+    fn is_same(&self, a: usize, b: usize) -> bool {
+        match (self.value(a), self.value(b)) {
+            (Some(Value::Float(a)), Some(Value::Float(b))) => a.to_bits() == b.to_bits(),
+            (Some(Value::Double(a)), Some(Value::Double(b))) => a.to_bits() == b.to_bits(),
+            (a, b) => a == b,
+        }
+    }
+}
+
+/// The first row after `start` with other keys, or else `rows`.
+fn end_of_run(keys: &[Key<'_>], start: usize, rows: usize) -> usize {
+    let differs = |&row: &usize| !keys.iter().all(|key| key.is_same(start, row));
+    // To a sort, 0 and -0 can be equal, so their rows may alternate.
+    if keys.iter().any(|key| key.is_float) {
+        return (start..rows).find(differs).unwrap_or(rows);
+    }
+    let (mut same, mut other) = (start, rows);
+    while other - same > 1 {
+        let middle = same.midpoint(other);
+        *(if differs(&middle) {
+            &mut other
+        } else {
+            &mut same
+        }) = middle;
+    }
+    other
+}

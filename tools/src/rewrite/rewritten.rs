@@ -1,0 +1,120 @@
+//! A copy's rows as batches, for those who change their order.
+
+use parqodec::format::KeyValue;
+use parqodec::{Batch, Reader, Result, Schema, Values, WriteOptions};
+use parqodec_records::{BatchSource, FileBatches, Selection};
+
+use super::input::Input;
+use super::metadata::Metadata;
+use super::projection::Projection;
+use super::{Notices, RewriteOptions, groups_with_rows, idle};
+use crate::Progress;
+
+/// The rows that [`rewrite`](crate::rewrite) would write, with metadata that is true of all of them
+/// in any order.
+///
+/// ```
+/// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};
+/// use parqodec_records::write_file;
+/// use parqodec_tools::{RewriteOptions, Rewritten, SortOptions, Sorted};
+///
+/// # let schema = "message m { required int32 n; }".parse()?;
+/// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
+/// # writer.write(&[BatchRef::new(&[7, 3, 5])])?;
+/// # let reader = Reader::from_bytes(writer.finish()?)?;
+/// let mut changes = RewriteOptions::default();
+/// changes.rename.push(("n".into(), "rank".into()));
+/// let (mut rows, write) = Rewritten::new(&reader, &changes)?;
+/// let (mut sorted, write) = Sorted::for_writing(&mut rows, &SortOptions::new(["rank".parse()?]), &write)?;
+/// assert_eq!(Reader::from_bytes(write_file(&mut sorted, Vec::new(), &write)?)?.rows(), 3);
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Rewritten {
+    batches: FileBatches,
+    schema: Schema,
+    metadata: Vec<KeyValue>,
+    notices: Vec<String>,
+    progress: Progress,
+}
+
+impl Rewritten {
+    /// Also returns how to write them: as `options` ask, and otherwise with the codecs, encodings,
+    /// orders, Bloom filters and categories that they have.
+    pub fn new(reader: &Reader, options: &RewriteOptions) -> Result<(Self, WriteOptions)> {
+        let projection = Projection::new(reader.schema(), options)?;
+        let input = Input::new(reader.clone(), projection, options, None)?;
+        let mut notices = Notices::default();
+        idle::note(&input, &mut notices)?;
+        let mut metadata = Metadata::new(&input, true, true, &mut notices)?;
+        metadata.forget_order(&mut notices);
+
+        let (mut write, columns) = (
+            options.write_options(reader.schema())?,
+            &input.projection.columns,
+        );
+        let first = groups_with_rows(reader).next();
+        for (position, (plan, &column)) in input.plans.iter().zip(columns).enumerate() {
+            let Some(group) = first else {
+                write = write.column(position, plan.asked());
+                continue;
+            };
+            write = write.column(position, plan.settings(reader, column, true)?);
+            if plan.categorical.is_some() {
+                let mut batch = Batch::new();
+                (reader.chunk(group, column)?.reader().keep_dictionary()).read(1, &mut batch)?;
+                if let Values::Dictionary { entries, .. } = batch.values {
+                    write = write.dictionary(position, entries);
+                }
+            }
+        }
+        let mut selection = Selection::default();
+        selection.columns = Some(columns.clone());
+        options.progress.expect(input.rows());
+        let this = Self {
+            batches: FileBatches::new(reader, &selection)?,
+            schema: input.projection.schema.clone(),
+            metadata: metadata.into_pairs(options, &mut notices),
+            notices: notices.sentences,
+            progress: options.progress.clone(),
+        };
+        Ok((this, write))
+    }
+
+    /// What the rows lose beyond what was asked for, a sentence each.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+}
+
+impl BatchSource for Rewritten {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn read(&mut self, batches: &mut Vec<Batch>) -> Result<usize> {
+        (self.batches.read(batches)).inspect(|&rows| self.progress.advance(rows as u64))
+    }
+
+    fn metadata(&self) -> Vec<KeyValue> {
+        self.metadata.clone()
+    }
+}
+
+/// What is left of a `table` and of its metadata in any of its parts, which lack the `dropped`
+/// columns: the schema, the indices of its columns in the table, and the pairs.
+pub(crate) fn for_parts(
+    table: &Schema,
+    dropped: &[usize],
+    pairs: Vec<KeyValue>,
+    notices: &mut Notices,
+) -> Result<(Schema, Vec<usize>, Vec<KeyValue>)> {
+    let options = RewriteOptions {
+        drop: dropped.iter().map(|&index| index.into()).collect(),
+        ..Default::default()
+    };
+    let projection = Projection::new(table, &options)?;
+    let pairs =
+        Metadata::of_any_rows(table, &projection, pairs, notices).into_pairs(&options, notices);
+    Ok((projection.schema, projection.columns, pairs))
+}
