@@ -3,6 +3,7 @@
 mod contents;
 mod folders;
 mod pages;
+mod printed;
 mod sizes;
 
 use std::path::{Path, PathBuf};
