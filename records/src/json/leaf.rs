@@ -8,7 +8,7 @@ use super::scanner::Scanner;
 use super::trouble::{Parsed, Trouble};
 use crate::ValueParser;
 use crate::infer::{Scalar, ScalarType};
-use crate::parse::parse_date;
+use crate::parse::{parse_date, parse_f64, push_unscaled};
 
 #[derive(Debug)]
 pub(super) struct Leaf {
@@ -21,9 +21,15 @@ pub(super) struct Leaf {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
+    Boolean,
     /// Any signed integer of the physical type.
     Integer,
     Float,
+    /// Unscaled, the magnitudes of 64 bits that it holds are below `end`.
+    Decimal {
+        scale: u8,
+        end: u64,
+    },
     Text,
     Date,
     /// Unquoted digits would pass for hexadecimal.
@@ -52,7 +58,18 @@ impl Leaf {
                 }),
                 P::Int32 | P::Int64,
             ) => Kind::Integer,
+            (None, P::Boolean) => Kind::Boolean,
             (None, P::Float | P::Double) => Kind::Float,
+            (
+                Some(&L::Decimal {
+                    precision,
+                    scale: scale @ ..=18,
+                }),
+                _,
+            ) => Kind::Decimal {
+                scale: scale as u8,
+                end: 10_u64.saturating_pow(precision),
+            },
             (Some(L::Date), _) => Kind::Date,
             _ => Kind::Other,
         };
@@ -90,13 +107,32 @@ impl Leaf {
             (Kind::Integer | Kind::Float, values) => {
                 let short = Short::at(json.rest())?;
                 match values {
-                    Values::Int64(all) => all.push(short.integer()?),
-                    Values::Int32(all) => all.push(short.integer()?.try_into().ok()?),
-                    Values::Double(all) => all.push(short.double()?),
+                    Values::Int64(all) => all.push(short.scaled(0)?),
+                    Values::Int32(all) => all.push(short.scaled(0)?.try_into().ok()?),
+                    Values::Double(all) => all.push(short.double().or_else(|| {
+                        let text = json.rest().get(..short.length)?;
+                        self.sample.is_none().then(|| parse_f64(text))?
+                    })?),
                     Values::Float(all) => all.push(short.float()?),
                     _ => return None,
                 }
                 json.advance(short.length);
+            }
+            (Kind::Decimal { scale, end }, values) if self.sample.is_none() => {
+                let (text, quotes) = (json.rest(), usize::from(first == b'"'));
+                let short = Short::at(text.get(quotes..)?)?;
+                let length = short.length.wrapping_add(quotes);
+                let unscaled = short.scaled(scale.into())?;
+                if unscaled.unsigned_abs() >= end || quotes > 0 && text.get(length) != Some(&b'"') {
+                    return None;
+                }
+                push_unscaled(unscaled.into(), values)?;
+                json.advance(length.wrapping_add(quotes));
+            }
+            (Kind::Boolean, Values::Boolean(all)) => {
+                let word = if first == b't' { "true" } else { "false" };
+                json.word(word).ok()?;
+                all.push(first == b't');
             }
             _ if first != b'"' => return None,
             (Kind::Text, Values::ByteArray(all)) => all.push_str(json.plain_string()?).ok()?,

@@ -13,8 +13,8 @@ use crate::infer::{Scalar, ScalarType};
 /// An object inside a row becomes a map if it has more different keys, or more columns.
 const MOST_KEYS: usize = 500;
 const MOST_COLUMNS: usize = 5000;
-/// The most different keys of the rows themselves.
-const MOST_FIELDS: usize = 50_000;
+/// The most columns in all.
+const MOST_IN_ROW: usize = 50_000;
 /// What lies deeper is kept as JSON, since other readers limit the depth of a schema.
 const DEEPEST: usize = 32;
 
@@ -47,15 +47,10 @@ impl Survey {
     /// Adds the rows that follow these.
     pub(super) fn append(&mut self, later: Self) -> Result<()> {
         self.join(later);
-        for (_, field) in &mut self.fields {
-            field.settle();
-        }
-        if self.fields.len() <= MOST_FIELDS {
+        if self.settle() <= MOST_IN_ROW {
             return Ok(());
         }
-        let cause = format_args!(
-            "the rows have over {MOST_FIELDS} different keys, too many to make a column of each"
-        );
+        let cause = format_args!("the keys of the rows would make over {MOST_IN_ROW} columns");
         Err(Error::new(ErrorKind::LimitExceeded, cause))
     }
 
@@ -98,6 +93,10 @@ impl Survey {
                 field.join(later);
             }
         }
+    }
+
+    fn settle(&mut self) -> usize {
+        self.fields.iter_mut().map(|(_, it)| it.settle()).sum()
     }
 
     fn fields(&self, samples: &mut Vec<Scalar>) -> Vec<Field> {
@@ -187,7 +186,7 @@ impl Type {
             Self::List(inner) => inner.settle(),
             Self::Map(inner) => inner.settle().saturating_add(1),
             Self::Struct(survey) => {
-                let columns = survey.fields.iter_mut().map(|(_, it)| it.settle()).sum();
+                let columns = survey.settle();
                 let keys = survey.fields.len();
                 if keys <= MOST_KEYS && (columns <= MOST_COLUMNS || keys == 1) {
                     return usize::max(columns, 1);

@@ -203,6 +203,12 @@ fn push_decimal(text: &[u8], precision: u32, scale: u32, values: &mut Values) ->
     if end.is_some_and(|end| unscaled.unsigned_abs() >= end) {
         return None;
     }
+    push_unscaled(unscaled, values)
+}
+
+/// Appends a decimal that is known to be within its column's precision.
+#[inline]
+pub(crate) fn push_unscaled(unscaled: i128, values: &mut Values) -> Option<()> {
     let bytes = unscaled.to_be_bytes();
     match values {
         Values::Int32(_) | Values::Int64(_) => push_integer(unscaled as i64, values),

@@ -25,17 +25,25 @@ pub(crate) fn outcome(text: impl AsRef<[u8]>, options: &JsonOptions) -> String {
     }
 }
 
+/// Near the end of a text, values take a slower path.
+pub(crate) fn padded(text: &str) -> String {
+    text.to_owned() + &" ".repeat(64)
+}
+
 /// Each line is a text, ` => `, and its outcome.
 #[track_caller]
 fn check(options: &JsonOptions, cases: &str) {
     for case in cases.lines().map(str::trim) {
         let (text, expected) = case.split_once(" => ").unwrap_or((case, case));
         assert_eq!(outcome(text, options), expected, "{text}");
+        if !expected.ends_with(['`', 's']) {
+            assert_eq!(outcome(padded(text), options), expected, "{text}");
+        }
     }
 }
 
 fn batches(text: &str, options: &JsonOptions) -> Vec<Batch> {
-    let mut batches = Vec::new();
+    let (text, mut batches) = (padded(text), Vec::new());
     let mut rows = JsonReader::new(text.as_bytes(), options).unwrap();
     rows.read(&mut batches).unwrap();
     batches
@@ -126,7 +134,10 @@ fn values_must_fit_exactly() {
     );
     check(
         &with("repeated int64 d (DECIMAL(18,2));"),
-        r#"{"d":[1234567890123456.78, "0.1"]} => {"d":["1234567890123456.78","0.10"]}"#,
+        r#"{"d":[1234567890123456.78, "0.1"]} => {"d":["1234567890123456.78","0.10"]}
+        {"d":[-7, "-0.50", "1.500", "1e1", -0]} => {"d":["-7.00","-0.50","1.50","10.00","0.00"]}
+        {"d":[10000000000000000]} => line 1, column d[0]: expected a number with at most 16 digits before the point and 2 after it, not 10000000000000000
+        {"d":["1x"]} => line 1, column d[0]: expected a number with at most 16 digits before the point and 2 after it, not "1x""#,
     );
     check(
         &with("optional binary b;"),
@@ -288,8 +299,12 @@ proptest! {
 
     #[test]
     fn numbers_agree_with_the_standard_library(
-        text in r"-?(0|[1-9][0-9]{0,19})(\.[0-9]{1,12})?([eE][-+]?[0-9])?",
+        text in r"-?(0|[1-9][0-9]{0,3}|[1-9][0-9]{0,25})(\.[0-9]{1,9}|\.[0-9]{1,25})?([eE][-+]?[0-9])?",
     ) {
+        let integer = outcome(padded(&format!(r#"{{"n":{text}}}"#)), &with("required int64 n;"));
+        if let Ok(number) = text.parse::<i64>() {
+            prop_assert_eq!(integer, format!(r#"{{"n":{number}}}"#));
+        }
         let options = with("required double d; required float f;");
         let found = batches(&format!(r#"{{"d":{text},"f":{text}}}"#), &options);
         prop_assert_eq!(&found[0].values, &Values::Double(vec![text.parse().unwrap()]));
@@ -301,7 +316,7 @@ proptest! {
         let mut text = r#"{"a":[1.5,-20,0],"s":"a long text\n","o":{"s":"plain text","t":true},"z":null}  "#.to_owned();
         text.replace_range(at..at + removed, &added);
         let expected = serde_json::from_str::<serde_json::Value>(&text).is_ok();
-        prop_assert_eq!(convert(&text, &JsonOptions::default()).is_ok(), expected, "{}", text);
+        prop_assert_eq!(convert(padded(&text), &JsonOptions::default()).is_ok(), expected, "{}", text);
     }
 }
 

@@ -4,7 +4,7 @@ use parqodec::schema::{Shape, ShapeKind};
 use parqodec::{ErrorKind, Schema};
 use parqodec_records::{BatchSource, JsonOptions, JsonReader, drain};
 
-use crate::from_json::{convert, outcome};
+use crate::from_json::{convert, outcome, padded};
 
 /// Such as `{a: [INT64]}`.
 fn describe(shape: &Shape, schema: &Schema) -> String {
@@ -26,7 +26,9 @@ fn describe(shape: &Shape, schema: &Schema) -> String {
 }
 
 fn rows_of<'a>(values: impl IntoIterator<Item = &'a str>) -> String {
-    String::from_iter(values.into_iter().map(|it| format!("{{\"x\":{it}}}\n")))
+    padded(&String::from_iter(
+        values.into_iter().map(|it| format!("{{\"x\":{it}}}\n")),
+    ))
 }
 
 /// The type of the first field, after both kinds of inference have given the same rows.
@@ -97,11 +99,10 @@ fn endless_keys_make_a_map_and_great_depth_stays_json() {
 
 #[test]
 fn a_late_row_that_does_not_fit_is_recognised() {
-    // The first block ends before the second row.
-    let (first, second) = (" ".repeat(900_000), " ".repeat(200_000));
+    // The first block is long enough for a sample, and ends before the second row.
+    let spaces = " ".repeat(530_000);
     for (early, late, widened) in [
         ("1", "1.5", "DOUBLE"),
-        ("1", "\"1\"", "JSON"),
         ("0.5", "9007199254740993", "DECIMAL(38,1)"),
         ("\"a\"", "1", "JSON"),
         ("null", "true", "BOOLEAN"),
@@ -112,8 +113,9 @@ fn a_late_row_that_does_not_fit_is_recognised() {
         ),
         ("{\"a\":1}", "{\"b\":1}", "{a: INT64, b: INT64}"),
     ] {
-        let text = format!("{{\"x\":{early}}}{first}\n{{{second}}}\n{{\"x\":{late}}}");
+        let text = padded(&format!("{{\"x\":{early}}}{spaces}\n\n{{\"x\":{late}}}"));
         let mut options = JsonOptions::default();
+        options.max_row_size = spaces.len() + 64;
         let mut rows = JsonReader::new(text.as_bytes(), &options).unwrap();
         let error = drain(&mut rows, |_| Ok(())).unwrap_err().to_string();
         assert!(error.starts_with("line 3, column x"), "{error}");

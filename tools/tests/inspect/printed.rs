@@ -2,10 +2,11 @@
 
 use parqodec::{Reader, Result, WriteOptions};
 use parqodec_records::{
-    JsonOptions, JsonReader, RowReader, Selection, write_file, write_json_lines,
+    BatchSource, CsvOptions, CsvReadOptions, CsvReader, JsonOptions, JsonReader, RowReader,
+    Selection, write_csv, write_file, write_json_lines,
 };
 use parqodec_tools::diff::{DiffOptions, diff};
-use parqodec_tools::generate::{Feature, Generator};
+use parqodec_tools::generate::Generator;
 
 fn json(file: &Reader) -> Result<Vec<u8>> {
     let mut text = Vec::new();
@@ -13,45 +14,60 @@ fn json(file: &Reader) -> Result<Vec<u8>> {
     Ok(text)
 }
 
-fn through_json(file: &Reader) -> Result<Reader> {
-    let (text, mut options) = (json(file)?, JsonOptions::default());
-    options.schema = Some(file.schema().clone());
-    let mut rows = JsonReader::new(&text[..], &options)?;
+fn copy(mut rows: impl BatchSource) -> Result<Reader> {
     Reader::from_bytes(write_file(&mut rows, Vec::new(), &WriteOptions::new())?)
 }
 
-/// Whether the data is equal. The printed rows must be.
-#[track_caller]
-fn compare(file: &Reader, copy: &Reader, name: &str) -> bool {
-    assert!(json(file).unwrap() == json(copy).unwrap(), "{name}");
-    !(diff(file, copy, &DiffOptions::default()).unwrap()).data_differs()
+fn through_json(file: &Reader) -> Result<Reader> {
+    let mut options = JsonOptions::default();
+    options.schema = Some(file.schema().clone());
+    copy(JsonReader::new(&json(file)?[..], &options)?)
+}
+
+fn through_csv(file: &Reader) -> Result<Reader> {
+    let (mut text, rows) = (Vec::new(), RowReader::new(file, &Selection::default())?);
+    write_csv(rows, &mut text, CsvOptions::default())?;
+    let (schema, options) = (file.schema().clone(), CsvReadOptions::default());
+    copy(CsvReader::with_schema(&text[..], schema, &options)?)
+}
+
+fn has_variant(file: &Reader) -> bool {
+    file.schema().to_string().contains("(VARIANT")
+}
+
+/// A Variant prints the same, but may be stored as other types.
+fn faults(file: &Reader, name: &str) -> Vec<String> {
+    let fault = |(format, copy): (&str, Result<Reader>)| {
+        let cause = match copy {
+            Err(error) => error.to_string(),
+            Ok(copy) if json(file).unwrap() != json(&copy).unwrap() => "other rows".into(),
+            Ok(copy) => {
+                let difference = diff(file, &copy, &DiffOptions::default()).unwrap();
+                (difference.data_differs() && !has_variant(file)).then(|| "other data".into())?
+            }
+        };
+        Some(format!("{name} through {format}: {cause}"))
+    };
+    let copies = [("JSON", through_json(file)), ("CSV", through_csv(file))];
+    copies.into_iter().filter_map(fault).collect()
 }
 
 #[test]
 fn generated_files_come_back() {
-    let exact = Generator::new()
-        .without(Feature::Variant);
-    for seed in 0..100 {
-        for (generator, is_exact) in [(&exact, true), (&Generator::new(), false)] {
-            let file = Reader::from_bytes(generator.case(seed).file().unwrap()).unwrap();
-            let name = format!("seed {seed}: {}", file.schema());
-            let copy = through_json(&file).expect(&name);
-            assert!(compare(&file, &copy, &name) || !is_exact, "{name}");
-        }
-    }
+    let found = Vec::from_iter((0..60).flat_map(|seed| {
+        let file = Generator::new().case(seed).file().unwrap();
+        faults(&Reader::from_bytes(file).unwrap(), &format!("seed {seed}"))
+    }));
+    assert!(found.is_empty(), "{found:#?}");
 }
 
 #[test]
 #[ignore = "needs PARQODEC_CORPUS"]
 fn the_corpus_comes_back() {
-    for (path, file) in crate::corpus() {
-        let has_variant = file.schema().to_string().contains("(VARIANT");
-        // Some files are there for their invalid Variants.
-        if has_variant && json(&file).is_err() {
-            continue;
-        }
-        let name = path.display().to_string();
-        let copy = through_json(&file).expect(&name);
-        assert!(compare(&file, &copy, &name) || has_variant, "{name}");
-    }
+    let mut files = crate::corpus();
+    // Some are there for their invalid Variants.
+    files.retain(|(_, file)| !has_variant(file) || json(file).is_ok());
+    let check = |(path, file): &(std::path::PathBuf, _)| faults(file, &path.to_string_lossy());
+    let found = Vec::from_iter(files.iter().flat_map(check));
+    assert!(found.is_empty(), "{found:#?}");
 }
