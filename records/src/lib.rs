@@ -67,5 +67,6 @@ pub use value::{
 };
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/json.md")]
 #[doc = include_str!("../../docs/variant.md")]
 struct Manual;

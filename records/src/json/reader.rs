@@ -23,7 +23,7 @@ pub struct JsonOptions {
     /// Otherwise the string must hold the JSON, as it does in printed rows. An inferred schema
     /// implies this.
     pub inline_json: bool,
-    /// How many bytes are read in search of a row's end: 64 MiB by default.
+    /// How many bytes are read in search of a row's end: 256 MiB by default.
     pub max_row_size: usize,
 }
 
@@ -33,7 +33,7 @@ impl Default for JsonOptions {
             schema: None,
             ignore_unknown: false,
             inline_json: false,
-            max_row_size: 64 << 20,
+            max_row_size: 256 << 20,
         }
     }
 }
