@@ -25,6 +25,8 @@ pub(super) struct Grid {
     pub(super) least: u32,
     pub(super) pads_rows: bool,
     pub(super) keeps_empty_rows: bool,
+    /// Whether a row of mere spaces is text, because a given schema requires some.
+    pub(super) keeps_spaces: bool,
     pub(super) nulls: Vec<String>,
 }
 
@@ -115,6 +117,9 @@ impl<'t> Cells<'t> {
         let (grid, whole) = (self.grid, self.scanner.whole(row));
         if self.scanner.cells(row).all(is_blank) {
             let is_row = row.cells >= grid.least;
+            if is_row && grid.keeps_spaces && self.scanner.cells(row).any(|it| !it.is_empty()) {
+                return Ok(true);
+            }
             self.empty_rows =
                 (self.empty_rows).saturating_add((is_row && !grid.keeps_empty_rows).into());
             return Ok(is_row && grid.keeps_empty_rows);

@@ -199,6 +199,10 @@ impl<'t> Outline<'t> {
                 keeps_empty_rows: options
                     .keep_empty_rows
                     .unwrap_or(schema.is_some_and(all_null)),
+                keeps_spaces: !trims
+                    && options.keep_empty_rows.is_none()
+                    && (schema.into_iter().flat_map(Schema::columns))
+                        .any(|column| column.is_text() && column.max_definition_level() == 0),
                 nulls: options.nulls.clone(),
             },
             line,

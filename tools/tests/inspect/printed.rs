@@ -54,7 +54,8 @@ fn faults(file: &Reader, name: &str) -> Vec<String> {
 
 #[test]
 fn generated_files_come_back() {
-    let found = Vec::from_iter((0..60).flat_map(|seed| {
+    // The last two have rows of nothing but spaces.
+    let found = Vec::from_iter((0..60).chain([384, 936]).flat_map(|seed| {
         let file = Generator::new().case(seed).file().unwrap();
         faults(&Reader::from_bytes(file).unwrap(), &format!("seed {seed}"))
     }));
