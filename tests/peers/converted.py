@@ -137,7 +137,9 @@ def main(program: str, folder: Path) -> None:
         subprocess.run(line, cwd=folder, env={}, input=files["nested.jsonl"], check=True)
         for peer, rows in readings(folder / "out"):
             expect(len(rows) == len(expected), f"{arguments}: {peer} has {len(rows)} rows")
-            wrong = next((pair for pair in zip(rows, expected, strict=True) if pair[0] != pair[1]), None)
+            wrong = next(
+                (pair for pair in zip(rows, expected, strict=True) if pair[0] != pair[1]), None
+            )
             expect(wrong is None, f"{arguments}: {peer} and the text have {wrong}")
     print(f"pyarrow, DuckDB and Polars read {len(cases)} conversions")
 

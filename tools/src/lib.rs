@@ -53,3 +53,8 @@ pub use scan::{ColumnScan, scan, scan_with_progress};
 pub use sort::{SortKey, SortOptions, Sorted};
 pub use verify::{Finding, Report, Rule, Severity, VerifyOptions, verify};
 pub use write_behind::write_behind;
+
+/// Runs the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/converting.md")]
+struct Converting;

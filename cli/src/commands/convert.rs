@@ -84,18 +84,15 @@ fn convert_text(arguments: &Arguments) -> Result<()> {
     let mut options = arguments.text.resolve();
     options.schema = declaration.as_ref().map(|given| given.schema.clone());
 
-    // Standard input may be a file too.
-    let stored = |path| {
-        if is_stdin(path) {
-            Path::new("/dev/stdin")
-        } else {
-            path
-        }
-    };
     let others = arguments.schema.iter().chain(arguments.layout.key_file());
-    let protected =
-        (paths.iter().map(PathBuf::as_path).map(stored)).chain(others.map(PathBuf::as_path));
-    let protected = Vec::from_iter(protected);
+    let mut protected = Vec::from_iter(paths.iter().chain(others).map(PathBuf::as_path));
+    // Standard input may be a file too.
+    protected.extend(
+        paths
+            .iter()
+            .any(|path| is_stdin(path))
+            .then_some(Path::new("/dev/stdin")),
+    );
     if arguments.print_schema.is_none() {
         arguments.destination.check(&protected)?;
     }

@@ -85,15 +85,20 @@ fn the_documents_of_the_dremel_paper_give_its_levels() {
 }
 
 /// Prints `in.parquet` and its schema, converts them back, and compares the two files.
-pub(crate) fn round_trip(place: &Place, format: &str, options: &str) {
-    fs::write(place.path("schema"), place.ok("schema in.parquet")).unwrap();
-    let rows = place.ok(&format!("cat in.parquet --format {format}{options}"));
-    fs::write(place.path("rows"), rows).unwrap();
+pub(crate) fn round_trip(place: &Place, format: &str) {
+    let schema = place.ok("schema in.parquet");
+    fs::write(place.path("schema"), &schema).unwrap();
+    let rows = place.ok(&format!("cat in.parquet --format {format}"));
+    fs::write(place.path("rows"), &rows).unwrap();
     let output = place.run(&format!(
-        "convert rows --from {format} --schema schema -o out --force"
+        "convert rows --from {format} --schema schema -o out"
     ));
     assert!(output.status.success(), "{}", text(output.stderr));
-    let output = place.run(&format!("diff in.parquet out{options}"));
+    // `diff` compares the bytes of a Variant, of which one value can have many.
+    if schema.contains("(VARIANT") {
+        return assert_eq!(place.ok(&format!("cat out --format {format}")), rows);
+    }
+    let output = place.run("diff in.parquet out");
     assert!(output.status.success(), "{}", text(output.stdout));
 }
 
@@ -102,7 +107,7 @@ fn printed_rows_convert_to_equal_data() {
     for seed in 0..24 {
         eprintln!("seed {seed}");
         let place = place_with(&[("in.parquet", Case::from_seed(seed).file().unwrap())]);
-        round_trip(&place, if seed % 3 == 0 { "csv" } else { "jsonl" }, "");
+        round_trip(&place, if seed % 3 == 0 { "csv" } else { "jsonl" });
     }
 }
 
@@ -147,6 +152,8 @@ fn the_format_is_by_option_then_extension_then_first_byte() {
         converted(&place, "commas.tab").0,
         "{\"PARENT\":\"Doe, Jo\"}\n"
     );
+    let note = "note: the input is JSON, so the options for CSV do not apply\n";
+    assert_eq!(converted(&place, "lines --null NA").1, note);
     assert!(
         piped(&place, "convert - -o piped", &gzip(TRIPS))
             .status
@@ -369,7 +376,10 @@ fn several_inputs_share_one_schema() {
     assert_eq!(rows, "{\"n\":\"1\",\"x\":1.0}\n{\"n\":\"02\",\"x\":0.5}\n");
     assert_eq!(notes, "note: empty: the input is empty\n");
     let (rows, _) = converted(&place, "a.json b.json");
-    assert_eq!(rows.lines().count(), 2);
+    assert_eq!(
+        rows,
+        "{\"n\":\"1\",\"x\":null}\n{\"n\":\"\\\"two\\\"\",\"x\":2}\n"
+    );
     let (rows, _) = converted(&place, "a.json a.csv --schema schema");
     assert_eq!(rows, "{\"n\":1,\"x\":null}\n{\"n\":1,\"x\":1.0}\n");
     let (rows, notes) = converted(&place, "a.csv other.csv");
@@ -412,6 +422,9 @@ fn what_is_no_text_is_named() {
         ("cut.gz", &whole[..whole.len() - 1]),
         ("late.gz", &long[..long.len() - 20]),
         ("damaged.gz", &damaged),
+        ("rows.csv", ROWS.as_bytes()),
+        ("trips.json", TRIPS.as_bytes()),
+        ("trips.tsv", TRIPS.as_bytes()),
         ("tags", b"name=a, type=INT32\nname=b, typ=INT32"),
         ("schema", SCHEMA.as_bytes()),
     ]);
@@ -425,6 +438,9 @@ fn what_is_no_text_is_named() {
         "cut.gz",
         "late.gz",
         "damaged.gz",
+        "rows.csv",
+        "trips.json",
+        "trips.tsv",
         ".",
         "empty.csv --schema tags",
         "empty.csv --schema in.parquet",

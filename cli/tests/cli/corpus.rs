@@ -120,6 +120,15 @@ fn every_schema_parses_as_it_prints() {
 
 #[test]
 #[ignore = "needs PARQODEC_CORPUS"]
+fn printed_rows_of_real_files_convert_to_equal_data() {
+    for file in files("quirks", ".parquet") {
+        eprintln!("{file:?}");
+        crate::convert::round_trip(&place_with(&file), "jsonl");
+    }
+}
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
 fn spark_timestamps_are_right() {
     let place = place_with(&files("parquet-testing/data", "int96_from_spark.parquet")[0]);
     let rows = [

@@ -7,7 +7,7 @@ use flate2::read::MultiGzDecoder;
 use parqodec::Result;
 
 use super::input::Stream;
-use super::invalid;
+use super::{ConvertOptions, invalid};
 
 const HEAD: u64 = 4096;
 const GZIP: &[u8] = b"\x1f\x8b";
@@ -53,15 +53,30 @@ pub enum TextFormat {
 }
 
 impl TextFormat {
+    /// Fails if `name` and the text disagree. `start` is the first bytes of `head` but for space.
+    fn detect(name: &Path, start: &[u8], head: &[u8]) -> Result<Self> {
+        let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or(head);
+        let lacks_tabs = !head.contains(&b'\t') && first_line.iter().any(|it| b",;".contains(it));
+        Err(invalid(match (Self::of_name(name), start) {
+            (None | Some(Self::Json), [b'{' | b'[', ..]) => return Ok(Self::Json),
+            (Some(Self::Json), [_, ..]) => {
+                "its name says JSON, but it starts with neither { nor [; if it is CSV, pass --from csv"
+            }
+            (Some(_), b"{\"" | b"[{") => {
+                "it starts like JSON, which its name does not say; pass --from json or --from csv"
+            }
+            (Some(Self::Tsv), _) if lacks_tabs => {
+                "its name says TSV, but it has no tabs; pass --from csv, or for one column --from tsv"
+            }
+            (named, _) => return Ok(named.unwrap_or(Self::Csv)),
+        }))
+    }
+
     /// By the extension, or by the one before `.gz`.
     fn of_name(name: &Path) -> Option<Self> {
         let name = name.file_name()?.to_string_lossy().to_ascii_lowercase();
-        match name
-            .strip_suffix(".gz")
-            .unwrap_or(&name)
-            .rsplit_once('.')?
-            .1
-        {
+        let unzipped = name.strip_suffix(".gz").unwrap_or(&name);
+        match unzipped.rsplit_once('.')?.1 {
             "csv" => Some(Self::Csv),
             "tsv" | "tab" => Some(Self::Tsv),
             "json" | "jsonl" | "ndjson" => Some(Self::Json),
@@ -79,7 +94,7 @@ pub(super) struct Content {
 }
 
 impl Content {
-    pub(super) fn of(stored: Stream, name: &Path, format: Option<TextFormat>) -> Result<Self> {
+    pub(super) fn of(stored: Stream, name: &Path, options: &ConvertOptions) -> Result<Self> {
         let (mut head, mut text) = peek(stored)?;
         if head.starts_with(GZIP) {
             (head, text) = peek(Box::new(Gunzipped(MultiGzDecoder::new(text))))?;
@@ -96,18 +111,21 @@ impl Content {
         let unmarked = marks.iter().find_map(|mark| head.strip_prefix(*mark));
         // UTF-16 has a zero beside each ASCII character.
         let is_padding = |byte: u8| byte.is_ascii_whitespace() || (byte == 0 && unmarked.is_some());
-        let first = unmarked
-            .unwrap_or(&head)
-            .iter()
-            .find(|&&byte| !is_padding(byte));
-        let by_content = match first {
-            Some(b'{' | b'[') => TextFormat::Json,
-            _ => TextFormat::Csv,
+        let bytes = unmarked.unwrap_or(&head).iter().copied();
+        let start = Vec::from_iter(bytes.filter(|&byte| !is_padding(byte)).take(2));
+        let format = match options.format {
+            Some(format) => format,
+            None if options.csv.delimiter.is_some()
+                && TextFormat::of_name(name) != Some(TextFormat::Json) =>
+            {
+                TextFormat::Csv
+            }
+            None => TextFormat::detect(name, &start, &head)?,
         };
         Ok(Self {
             text,
-            format: format.or(TextFormat::of_name(name)).unwrap_or(by_content),
-            is_empty: first.is_none() && (head.len() as u64) < HEAD,
+            format,
+            is_empty: start.is_empty() && (head.len() as u64) < HEAD,
         })
     }
 }

@@ -147,11 +147,15 @@ impl<'a> Conversion<'a> {
         while let Some(input) = self.inputs.get(*next) {
             (self.position, *next) = (*next, *next + 1);
             let stored = input.open(&self.options.progress)?;
-            let content = Content::of(stored, &input.name, self.options.format)?;
-            if !content.is_empty {
-                return Ok(Some(content));
+            let content = Content::of(stored, &input.name, self.options)?;
+            if content.is_empty {
+                self.note(["the input is empty".to_owned()]);
+                continue;
             }
-            self.note(["the input is empty".to_owned()]);
+            if content.format == TextFormat::Json && self.options.has_options_for_csv() {
+                self.note(["the input is JSON, so the options for CSV do not apply".to_owned()]);
+            }
+            return Ok(Some(content));
         }
         Ok(None)
     }
@@ -177,6 +181,16 @@ impl<'a> Conversion<'a> {
     fn expect_pass(&self) {
         let sizes = self.inputs.iter().filter_map(|input| input.size);
         sizes.for_each(|size| self.options.progress.expect(size));
+    }
+}
+
+impl ConvertOptions {
+    /// Whether any is set that JSON has no counterpart of.
+    fn has_options_for_csv(&self) -> bool {
+        let mut plain = CsvReadOptions::default();
+        (plain.ignore_unknown, plain.max_row_size) =
+            (self.csv.ignore_unknown, self.csv.max_row_size);
+        self.csv != plain
     }
 }
 
