@@ -2,6 +2,8 @@
 
 mod names;
 
+use std::collections::HashSet;
+
 use parqodec::Schema;
 use parqodec::schema::{LogicalType, PhysicalType, Quoted, Shape, ShapeKind};
 
@@ -12,6 +14,7 @@ const DERIVE: &str = "#[derive(Clone, Debug, PartialEq, Record)]";
 /// Rust structs that derive `Record` and read files of this schema. That of a row is `Row`.
 ///
 /// Dates, times and decimals are the numbers or bytes that are stored, so no feature is needed.
+/// A group in which fields share a name is a `Datum`, and at the top such fields are left out.
 ///
 /// ```
 /// let schema = "message m { optional binary Type (STRING); }".parse()?;
@@ -50,8 +53,13 @@ impl<'a> Printer<'a> {
         // It comes before the structs of its fields.
         self.items.push(String::new());
         let mut item = format!("{DERIVE}\n{attribute}pub struct {name} {{\n");
-        let mut names = Names::of_fields();
+        let (mut names, shared) = (Names::of_fields(), shared_names(fields));
         for field in fields {
+            if shared.contains(&*field.name) {
+                let name = Quoted(&field.name);
+                item += &format!("    // Left out, since several fields have its name: {name}\n");
+                continue;
+            }
             let own = names.add(&field.name);
             let renamed = (own != field.name).then(|| format!("name = {}", Quoted(&field.name)));
             let (r#type, annotation) = self.r#type(field, &field.name);
@@ -69,6 +77,9 @@ impl<'a> Printer<'a> {
         let (r#type, annotation) = match &shape.kind {
             ShapeKind::Leaf(column) => {
                 leaf(self.schema.columns()[*column].physical_type(), annotation)
+            }
+            ShapeKind::Struct(fields) if !shared_names(fields).is_empty() => {
+                ("parqodec_records::Datum".to_owned(), None)
             }
             ShapeKind::Struct(fields) => (self.structure(hint, "", fields), annotation),
             ShapeKind::List { element, .. }
@@ -113,6 +124,12 @@ impl<'a> Printer<'a> {
         ));
         (name, None)
     }
+}
+
+/// A struct finds its fields by name, and so cannot have these.
+fn shared_names(fields: &[Shape]) -> HashSet<&str> {
+    let (names, mut seen) = (fields.iter().map(|field| &*field.name), HashSet::new());
+    names.filter(|&name| !seen.insert(name)).collect()
 }
 
 fn leaf(physical: PhysicalType, annotation: Option<&LogicalType>) -> Type<'_> {
