@@ -13,6 +13,7 @@ KINDS = (
     "auto",
     "cat",
     "datasets",
+    "folders",
     "threads",
     "memory",
     "corners",

@@ -7,6 +7,7 @@ from . import cases
 from .bench import Bench
 from .cases import CODECS, PEERS, Case, Results, fastest_peer, ratio
 from .datasets import datasets
+from .folders import folders
 from .markdown import Row, marked, megabytes, number, table, times
 
 NAMES = {
@@ -272,6 +273,7 @@ TABLES: dict[str, Callable[[Bench], str]] = {
         auto,
         cat,
         datasets,
+        folders,
         threads,
         memory,
         corners,
