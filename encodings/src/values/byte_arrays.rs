@@ -90,6 +90,57 @@ impl ByteArrays {
         self.unchecked = false;
     }
 
+    /// Values that stay where they are in `buffers`, as in Arrow's view arrays. Fails if a view
+    /// points outside them. Its prefix and its padding are trusted to be right.
+    pub fn from_parts(views: Vec<View>, buffers: Vec<Bytes>) -> Result<Self> {
+        let overrun = |view: &View| {
+            let (buffer, offset) = view.place();
+            let size = buffers.get(buffer).map_or(0, Bytes::len).min(MAX_SIZE) as u64;
+            let end = offset as u64 + view.len() as u64;
+            (!view.is_inline() & (end > size)).then_some((end, size))
+        };
+        if let Some((end, size)) = views.iter().find_map(overrun) {
+            return Err(Error::too_large("the end of a view", end, size));
+        }
+        Ok(Self {
+            views,
+            shared_size: buffers.iter().map(Bytes::len).sum(),
+            shared: buffers,
+            own: Arena::default(),
+            unchecked: true,
+        })
+    }
+
+    /// Appends values of these `lengths` that lie back to back in `buffer` from `start` on, without
+    /// copying them. Fails if they pass its end, or its first 2 GiB.
+    ///
+    /// ```
+    /// let mut names = parqodec_encodings::ByteArrays::new();
+    /// names.push_shared(&"AdaGrace".into(), 0, &[3, 5])?;
+    /// assert_eq!(names.get(1), Some(&b"Grace"[..]));
+    /// # Ok::<(), parqodec_encodings::Error>(())
+    /// ```
+    pub fn push_shared(&mut self, buffer: &Bytes, start: usize, lengths: &[u32]) -> Result<()> {
+        let size: u64 = lengths.iter().copied().map(u64::from).sum();
+        let (end, most) = (
+            size.saturating_add(start as u64),
+            buffer.len().min(MAX_SIZE),
+        );
+        if end > most as u64 {
+            return Err(Error::too_large("the end of a value", end, most as u64));
+        }
+        self.unchecked = true;
+        let index = self.share(std::slice::from_ref(buffer));
+        contiguous_views(buffer, index, start, lengths, &mut self.views);
+        Ok(())
+    }
+
+    /// Vouches that the values so far are UTF-8, so that a writer does not check them. If they are
+    /// not, it writes an invalid file.
+    pub fn assume_utf8(&mut self) {
+        self.unchecked = false;
+    }
+
     /// The views, and the buffers that their indices refer to.
     pub fn into_parts(mut self) -> (Vec<View>, Vec<Bytes>) {
         self.seal();
@@ -294,6 +345,12 @@ impl<'a> ByteArraysRef<'a> {
     /// The values in order.
     pub fn iter(self) -> impl ExactSizeIterator<Item = &'a [u8]> + Clone {
         self.views.iter().map(move |view| self.bytes(view))
+    }
+
+    /// The buffers that the views' indices refer to.
+    pub fn buffers(self) -> impl Iterator<Item = &'a [u8]> {
+        let shared = self.owner.shared.iter().map(Bytes::as_ref);
+        shared.chain([self.owner.own.as_slice()])
     }
 
     /// The sum of the values' lengths.

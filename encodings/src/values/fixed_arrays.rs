@@ -75,6 +75,11 @@ impl FixedArrays {
     pub fn clear(&mut self) {
         self.bytes.clear();
     }
+
+    /// All values, back to back.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes.into_vec()
+    }
 }
 
 impl PartialEq for FixedArrays {
