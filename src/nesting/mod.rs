@@ -24,15 +24,22 @@
 //! assert_eq!(nesting::to_levels(column, &layers)?, (repetition, definition));
 //! # Ok::<(), parqodec::Error>(())
 //! ```
+//!
+//! [`Nesting`] gives single layers, and [`LevelBuilder`] takes them one by one, so that columns
+//! under one group share the work for it.
 
-use std::iter;
+mod builder;
+mod layers;
+mod slots;
+
+pub use builder::LevelBuilder;
+pub use layers::Nesting;
+pub use slots::{compact, spread, spread_bits};
 
 use crate::Result;
-use crate::encodings::bitvec::prelude::{BitSlice, BitVec};
-use crate::encodings::levels;
+use crate::encodings::bitvec::prelude::BitVec;
 use crate::error::invalid;
 use crate::schema::Column;
-use crate::write::check_levels;
 
 /// What one optional or repeated field says about each slot.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,42 +51,29 @@ pub enum Layer {
     Offsets(Vec<usize>),
 }
 
-/// One layer's place among the levels.
-struct Depth {
-    /// The definition level at which its field is present.
-    definition: u8,
-    is_repeated: bool,
-    /// An entry starts a slot if its repetition level is at most the first of these and its
-    /// definition level at least the second.
-    slots: (u8, u8),
-}
-
-fn depths(column: &Column) -> impl Iterator<Item = Depth> {
+/// The definition level of each layer, and whether its field is repeated.
+fn depths(column: &Column) -> impl Iterator<Item = (u8, bool)> {
     let repeated = column.repeated_definition_levels();
-    (1..=column.max_definition_level()).map(move |definition| {
-        let above = &repeated[..repeated.partition_point(|&level| level < definition)];
-        Depth {
-            definition,
-            is_repeated: repeated.contains(&definition),
-            slots: (above.len() as u8, above.last().copied().unwrap_or(0)),
-        }
-    })
+    (1..=column.max_definition_level()).map(|level| (level, repeated.contains(&level)))
 }
 
 /// The layers of whole rows of `column`. Fails if the levels do not fit it.
 /// [Placeholders](drop_placeholders) are passed over.
 pub fn to_layers(column: &Column, repetition: &[u8], definition: &[u8]) -> Result<Vec<Layer>> {
-    if let Err(error) = check_levels(column, repetition, definition) {
-        let (mut repeats, mut defined) = (repetition.to_vec(), definition.to_vec());
-        drop_placeholders(column, &mut repeats, &mut defined);
-        return match defined.len() < definition.len() {
-            true => to_layers(column, &repeats, &defined),
-            false => Err(error.in_column(column)),
-        };
-    }
-    let layer = |depth: Depth| match depth.is_repeated {
-        true => Layer::Offsets(offsets(&depth, repetition, definition)),
-        false => Layer::Mask(mask(&depth, repetition, definition)),
+    let nesting = match Nesting::new(column, repetition, definition) {
+        Ok(nesting) => nesting,
+        Err(error) => {
+            let (mut repeats, mut defined) = (repetition.to_vec(), definition.to_vec());
+            drop_placeholders(column, &mut repeats, &mut defined);
+            return match defined.len() < definition.len() {
+                true => to_layers(column, &repeats, &defined),
+                false => Err(error),
+            };
+        }
+    };
+    let layer = |(level, is_repeated)| match is_repeated {
+        true => Layer::Offsets(nesting.offsets(level, |offset| offset)),
+        false => Layer::Mask(nesting.mask(level)),
     };
     Ok(depths(column).map(layer).collect())
 }
@@ -124,38 +118,6 @@ pub fn drop_placeholders(column: &Column, repetition: &mut Vec<u8>, definition: 
     definition.truncate(kept);
 }
 
-// These two write every candidate and keep it by moving on, so that no branch depends on the data.
-
-fn offsets(depth: &Depth, repetition: &[u8], definition: &[u8]) -> Vec<usize> {
-    let (outer, needed) = depth.slots;
-    let mut offsets = vec![0; definition.len() + 1];
-    let (mut slots, mut elements) = (0, 0);
-    for (&repeats, &defined) in repetition.iter().zip(definition) {
-        offsets[slots] = elements;
-        slots += usize::from((repeats <= outer) & (defined >= needed));
-        elements += usize::from((repeats <= outer + 1) & (defined >= depth.definition));
-    }
-    offsets[slots] = elements;
-    offsets.truncate(slots + 1);
-    offsets
-}
-
-fn mask(depth: &Depth, repetition: &[u8], definition: &[u8]) -> BitVec<u64> {
-    let mut mask = BitVec::new();
-    if repetition.is_empty() {
-        levels::mask(definition, depth.definition, &mut mask);
-        return mask;
-    }
-    let (outer, needed) = depth.slots;
-    let (mut kept, mut slots) = (vec![0; definition.len()], 0);
-    for (&repeats, &defined) in repetition.iter().zip(definition) {
-        kept[slots] = defined;
-        slots += usize::from((repeats <= outer) & (defined >= needed));
-    }
-    levels::mask(&kept[..slots], depth.definition, &mut mask);
-    mask
-}
-
 /// The repetition and the definition levels of `layers`. Fails if they do not fit `column` or
 /// each other. A mask's bits under a null are ignored.
 pub fn to_levels(column: &Column, layers: &[Layer]) -> Result<(Vec<u8>, Vec<u8>)> {
@@ -172,10 +134,10 @@ pub fn to_levels(column: &Column, layers: &[Layer]) -> Result<(Vec<u8>, Vec<u8>)
     // Sizes first, so that no offset is believed before the next layer has confirmed it.
     let rows = layers.first().map_or(0, slots_of);
     let mut slots = rows;
-    for (index, (depth, layer)) in depths(column).zip(layers).enumerate() {
+    for (index, ((_, is_repeated), layer)) in depths(column).zip(layers).enumerate() {
         let fault = match layer {
-            Layer::Mask(_) if depth.is_repeated => "must be offsets".into(),
-            Layer::Offsets(_) if !depth.is_repeated => "must be a mask".into(),
+            Layer::Mask(_) if is_repeated => "must be offsets".into(),
+            Layer::Offsets(_) if !is_repeated => "must be a mask".into(),
             _ if slots_of(layer) != slots => {
                 format!("must have {slots} slots, but has {}", slots_of(layer))
             }
@@ -191,76 +153,15 @@ pub fn to_levels(column: &Column, layers: &[Layer]) -> Result<(Vec<u8>, Vec<u8>)
         return Err(invalid!("layer {index} {fault}").in_column(column));
     }
 
-    let (mut repetition, mut definition) = (vec![0; rows], vec![0; rows]);
-    for (depth, layer) in depths(column).zip(layers) {
+    let mut levels = LevelBuilder::new(rows);
+    for layer in layers {
         match layer {
-            Layer::Mask(mask) => {
-                let slots = definition
-                    .iter_mut()
-                    .filter(|defined| **defined >= depth.slots.1);
-                for (defined, present) in slots.zip(mask.iter().by_vals()) {
-                    *defined += u8::from(present & (*defined == depth.definition - 1));
-                }
-            }
+            Layer::Mask(mask) => levels.optional(slots::words(mask)),
             Layer::Offsets(offsets) => {
-                (repetition, definition) = repeat(&depth, offsets, &repetition, &definition)
-                    .map_err(|error| error.in_column(column))?;
+                levels.repeated(offsets.windows(2).map(|pair| pair[1] - pair[0]))
             }
         }
+        .map_err(|error| error.in_column(column))?;
     }
-    if column.max_repetition_level() == 0 {
-        repetition.clear();
-    }
-    Ok((repetition, definition))
-}
-
-/// Replaces each slot's entry by one for each of its elements.
-fn repeat(
-    depth: &Depth,
-    offsets: &[usize],
-    repetition: &[u8],
-    definition: &[u8],
-) -> Result<(Vec<u8>, Vec<u8>)> {
-    let most = definition
-        .len()
-        .saturating_add(offsets.last().copied().unwrap_or(0));
-    let (mut new_repetition, mut new_definition) = (Vec::new(), Vec::new());
-    (new_repetition
-        .try_reserve(most)
-        .and_then(|()| new_definition.try_reserve(most)))
-    .map_err(|_| invalid!("{most} elements do not fit in memory"))?;
-    let mut lengths = offsets.windows(2).map(|pair| pair[1] - pair[0]).enumerate();
-    for (&repeats, &defined) in repetition.iter().zip(definition) {
-        new_repetition.push(repeats);
-        match (defined >= depth.slots.1).then(|| lengths.next()).flatten() {
-            None | Some((_, 0)) => new_definition.push(defined),
-            Some((_, length)) if defined == depth.definition - 1 => {
-                new_repetition.extend(iter::repeat_n(depth.slots.0 + 1, length - 1));
-                new_definition.extend(iter::repeat_n(depth.definition, length));
-            }
-            Some((slot, length)) => {
-                let layer = depth.definition - 1;
-                return Err(invalid!(
-                    "slot {slot} of layer {layer} is null, but has {length} elements"
-                ));
-            }
-        }
-    }
-    Ok((new_repetition, new_definition))
-}
-
-/// Dense `values` spread over the slots of `mask`, with the default in each null slot.
-pub fn spread<T: Copy + Default>(values: &[T], mask: &BitSlice<u64>) -> Result<Vec<T>> {
-    if mask.count_ones() != values.len() {
-        return Err(invalid!(
-            "there are {} values, but the mask has {}",
-            values.len(),
-            mask.count_ones()
-        ));
-    }
-    let mut spread = vec![T::default(); mask.len()];
-    for (slot, &value) in mask.iter_ones().zip(values) {
-        spread[slot] = value;
-    }
-    Ok(spread)
+    Ok(levels.finish())
 }

@@ -1,7 +1,7 @@
 //! Levels to layers and back, against a version that builds each row as a tree.
 
 use parqodec::encodings::bitvec::vec::BitVec;
-use parqodec::nesting::{Layer, spread, to_layers, to_levels};
+use parqodec::nesting::{Layer, compact, spread, spread_bits, to_layers, to_levels};
 use parqodec::schema::Column;
 use proptest::prelude::*;
 
@@ -53,6 +53,18 @@ proptest! {
         assert_eq!(spread(&values, mask).unwrap(), Vec::from_iter(slots.iter().map(|slot| slot.unwrap_or(0))));
         values.push(1);
         assert!(spread(&values, mask).is_err());
+    }
+
+    #[test]
+    fn runs_of_nulls_and_values_are_spread_and_compacted(runs in prop::collection::vec((1..150_usize, 0..3_usize), 0..8)) {
+        let lengths = runs.iter().flat_map(|&(long, short)| if short == 0 { [2, long] } else { [long, short] });
+        let mask = BitVec::<u64>::from_iter(lengths.enumerate().flat_map(|(run, n)| vec![run % 2 == 0; n]));
+        let slots = Vec::from_iter((0..mask.len()).map(|slot| (slot + 1) * usize::from(mask[slot])));
+        let values = Vec::from_iter(slots.iter().copied().filter(|&value| value > 0));
+        assert_eq!(spread(&values, &mask).unwrap(), slots);
+        assert_eq!(compact(&slots, mask.as_raw_slice().iter().copied()), values);
+        let bits = |values: &[usize]| BitVec::<u64>::from_iter(values.iter().map(|value| value % 3 == 1));
+        assert_eq!(spread_bits(&bits(&values), &mask).unwrap(), bits(&slots));
     }
 }
 
