@@ -7,7 +7,8 @@ use super::threads::Threads;
 use super::{ChunkBuilder, ColumnWriter, ColumnWriters, EncodedChunk, WriteOptions};
 use crate::error::{Fuse, invalid};
 use crate::format::{KeyValue, PageHeader, SortingColumn};
-use crate::{BatchRef, Result, Schema, Values};
+use crate::schema::ColumnSelector;
+use crate::{BatchRef, Result, Schema, Values, ValuesRef};
 
 /// Fewer values than this are encoded before another thread is awake.
 const FEW_VALUES: usize = 8192;
@@ -45,6 +46,8 @@ pub struct Writer<W: Write> {
     columns: Vec<ColumnWriter>,
     /// The rows that they hold.
     rows: usize,
+    /// The columns whose chunks start with the dictionary of their first batch.
+    categoricals: Vec<usize>,
     threads: Threads,
     fuse: Fuse,
 }
@@ -68,6 +71,7 @@ impl<W: Write> Writer<W> {
             columns: Vec::new(),
             rows: 0,
             given_size: 0,
+            categoricals: Vec::new(),
             threads: Threads::default(),
             fuse: Fuse::default(),
         })
@@ -109,6 +113,14 @@ impl<W: Write> Writer<W> {
         run: impl Fn(usize, &(dyn Fn(usize) + Sync)) + Send + Sync + 'static,
     ) {
         self.threads = Threads(Some(Box::new(run)));
+    }
+
+    /// Makes [`write`](Self::write) [start](ColumnWriter::start_dictionary) each chunk of `column`
+    /// with the dictionary of its first batch, if that batch holds keys.
+    pub fn keep_dictionary_order(&mut self, column: impl ColumnSelector) -> Result<()> {
+        let index = self.schema().find(column)?.index();
+        self.categoricals.push(index);
+        Ok(())
     }
 
     /// Declares that each row group that ends from now on is sorted by `columns`, the first one
@@ -215,6 +227,11 @@ impl<W: Write> Writer<W> {
                 let before = self.open_size();
                 for (index, entries) in &self.dictionaries {
                     self.columns[*index].start_dictionary(&**entries)?;
+                }
+                for &index in &self.categoricals {
+                    if let ValuesRef::Dictionary { entries, .. } = batches[index].batch.values {
+                        self.columns[index].start_dictionary(entries)?;
+                    }
                 }
                 self.given_size = self.open_size().saturating_sub(before);
             }
