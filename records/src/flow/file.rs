@@ -29,6 +29,25 @@ impl FileBatches {
             failure: None,
         })
     }
+
+    /// Makes batches this long, but for the last of each row group. By default their columns
+    /// [suggest](parqodec::ColumnReader::suggested_rows) a length.
+    pub fn batch_rows(mut self, rows: usize) -> Self {
+        self.batches.fixed_rows = Some(rows.max(1));
+        self
+    }
+
+    /// Makes these columns of the file [keep](parqodec::ColumnReader::keep_dictionary) their keys.
+    pub fn keep_dictionaries(mut self, columns: impl IntoIterator<Item = usize>) -> Self {
+        self.batches.keeps_keys_of.extend(columns);
+        self.batches.keeps_keys_of.sort_unstable();
+        self
+    }
+
+    /// The row group that the latest batches come from.
+    pub fn row_group(&self) -> usize {
+        self.batches.row_group()
+    }
 }
 
 impl BatchSource for FileBatches {

@@ -4,7 +4,7 @@ use std::{fmt, vec};
 use parqodec::format::Trailer;
 use parqodec::schema::Column;
 use parqodec::select::Filter;
-use parqodec::{ColumnReader, Error, ErrorKind, Reader, Reservation, Result};
+use parqodec::{ColumnReader, Error, ErrorKind, Reader, Reservation, Result, RowSelection};
 
 use super::Selection;
 use super::cursor::Cursor;
@@ -31,12 +31,20 @@ pub(crate) struct Batches {
     pub(crate) reader: Reader,
     /// Whether batches may hold keys into a dictionary, from the next row group on.
     pub(crate) keeps_keys: bool,
+    /// The indices of the columns for which that holds in any case, in ascending order.
+    pub(crate) keeps_keys_of: Vec<usize>,
+    /// The rows in a batch, unless the columns are to suggest them.
+    pub(crate) fixed_rows: Option<usize>,
     pub(crate) columns: Vec<Column>,
     pub(super) observer: Observer,
     /// The rows that are still to be read in the current row group.
     left: Span,
     /// The rows of that row group that the observer has not been told of.
     unreported: Range<u64>,
+    /// The chosen rows of the file, if not all are.
+    chosen: Option<RowSelection>,
+    /// A row group that is not ahead of the next, and the rows before it.
+    passed: (usize, u64),
     filter: Option<Filter>,
     readers: Vec<ColumnReader>,
     row_groups: vec::IntoIter<usize>,
@@ -55,7 +63,8 @@ impl Batches {
         if columns.is_empty() && selection.limit.is_none() {
             check_empty_rows(reader, &row_groups)?;
         }
-        if selection.predicate.is_none() && selection.limit.is_none() && selection.skip == 0 {
+        let is_partial = selection.predicate.is_some() || selection.rows.is_some();
+        if !is_partial && selection.limit.is_none() && selection.skip == 0 {
             reader.announce(|plan| plan.add_row_groups(reader, row_groups.clone(), columns));
         }
         // The columns are in a vector that has doubled.
@@ -69,7 +78,11 @@ impl Batches {
             filter: (selection.predicate.as_ref())
                 .map(|predicate| Filter::new(reader, predicate))
                 .transpose()?,
+            chosen: selection.rows.clone(),
+            passed: (0, 0),
             keeps_keys: false,
+            keeps_keys_of: Vec::new(),
+            fixed_rows: None,
             observer: Observer(Box::new(|_| {})),
             left: Span::default(),
             unreported: 0..0,
@@ -124,18 +137,17 @@ impl Batches {
     fn enter(&mut self, row_group: usize) -> Result<()> {
         let group = self.reader.footer().row_groups.get(row_group);
         let rows = group.map_or(0, |group| group.num_rows.cast_unsigned());
+        let has_chunks = group.is_some_and(|group| !group.columns.is_empty());
         (self.left.row_group, self.unreported) = (row_group, 0..rows);
         self.readers.clear();
-        let matches = match &self.filter {
-            Some(filter) => filter.refine(row_group, &filter.prune(row_group)?.rows)?,
-            None => (0..rows).into(),
-        };
+        let matches = self.matches(row_group, rows)?;
+        let is_partial = self.filter.is_some() || self.chosen.is_some();
         // They are held twice.
         (self.for_matches).resize(size_of_val(matches.ranges()).saturating_mul(2))?;
         self.left.rows = RowQueue::new(&matches);
         let (_, skipped) = self.left.rows.split_off(self.skip);
         self.skip = self.skip.saturating_sub(skipped);
-        if rows == 0 && group.is_some_and(|group| !group.columns.is_empty()) {
+        if rows == 0 && has_chunks {
             // This fails if a chunk has values all the same. An empty group may lack its chunks.
             for column in &self.columns {
                 if let Ok(chunk) = self.reader.chunk(row_group, column.index()) {
@@ -148,7 +160,7 @@ impl Batches {
         };
         // Without an offset index, the plan for a few rows would be that for whole chunks.
         let rows_left = matches.len().saturating_sub(skipped);
-        if self.limit >= rows_left && (skipped == 0 || self.filter.is_some()) {
+        if self.limit >= rows_left && (skipped == 0 || is_partial) {
             self.reader.announce(|plan| {
                 let columns = Vec::from_iter(self.columns.iter().map(Column::index));
                 plan.add_rows(&self.reader, row_group, &columns, &matches)
@@ -156,7 +168,7 @@ impl Batches {
         }
         // A reader that is told its rows finds their pages in the offset index.
         let wanted = match skipped {
-            0 => self.filter.is_some().then_some(matches),
+            0 => is_partial.then_some(matches),
             _ => Some(matches.intersection(&extent.into())),
         };
         let (mut fewest_rows, mut batches_per_row) = (usize::MAX, 0.0);
@@ -165,7 +177,7 @@ impl Batches {
             if let Some(wanted) = &wanted {
                 reader = reader.select(wanted);
             }
-            if self.keeps_keys {
+            if self.keeps_keys || self.keeps_keys_of.binary_search(&column.index()).is_ok() {
                 reader = reader.keep_dictionary();
             }
             let suggested = reader.suggested_rows();
@@ -173,8 +185,38 @@ impl Batches {
             batches_per_row += 1.0 / suggested as f64;
             self.readers.push(reader);
         }
-        self.batch_rows = ((FULL_BATCHES / batches_per_row) as usize).clamp(1, fewest_rows);
+        let suggested = ((FULL_BATCHES / batches_per_row) as usize).clamp(1, fewest_rows);
+        self.batch_rows = self.fixed_rows.unwrap_or(suggested);
         Ok(())
+    }
+
+    /// Those of a row group's `rows` that are chosen and match the predicate.
+    fn matches(&mut self, row_group: usize, rows: u64) -> Result<RowSelection> {
+        let before = self
+            .reader
+            .footer()
+            .row_groups
+            .get(self.passed.0..row_group);
+        let start = (before.unwrap_or_default().iter())
+            .map(|group| group.num_rows.cast_unsigned())
+            .fold(self.passed.1, u64::saturating_add);
+        self.passed = (row_group, start);
+        let chosen = match &self.chosen {
+            Some(chosen) => chosen.within(start..start.saturating_add(rows)),
+            None => (0..rows).into(),
+        };
+        match &self.filter {
+            Some(filter) if !chosen.is_empty() => {
+                let candidates = filter.prune(row_group)?.rows.intersection(&chosen);
+                filter.refine(row_group, &candidates)
+            }
+            _ => Ok(chosen),
+        }
+    }
+
+    /// The row group of the latest rows.
+    pub(crate) fn row_group(&self) -> usize {
+        self.left.row_group
     }
 }
 

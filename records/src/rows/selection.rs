@@ -1,5 +1,5 @@
 use parqodec::select::Predicate;
-use parqodec::{Error, ErrorKind, Reader, Result};
+use parqodec::{Error, ErrorKind, Reader, Result, RowSelection};
 
 /// The part of a file to read. By default, all of it.
 ///
@@ -11,6 +11,9 @@ pub struct Selection {
     pub columns: Option<Vec<usize>>,
     /// The indices of the row groups.
     pub row_groups: Option<Vec<usize>>,
+    /// The rows to take from those row groups, counted from the start of the file. Any past its
+    /// end are ignored.
+    pub rows: Option<RowSelection>,
     /// What rows must match. Its columns need not be among those above.
     pub predicate: Option<Predicate>,
     /// The matching rows of those row groups to pass over first.

@@ -65,3 +65,32 @@ fn gathers_nulls_and_lists_from_several_batches() {
     }
     assert!(RowIndex::new(&schema.columns()[1], full).is_err());
 }
+
+#[test]
+fn chosen_rows_count_from_the_start_of_the_file() {
+    use parqodec::{RowSelection, Values};
+    use parqodec_records::{BatchSource, parse_predicate};
+
+    let numbers = Vec::from_iter(0..100_i64);
+    let options = WriteOptions::new().row_group_rows(20).page_rows(6);
+    let file = super::write(SCHEMA, &options, &[BatchRef::new(&numbers[..]); 2]);
+    let read = |selection: &Selection| {
+        let mut source = FileBatches::new(&file, selection).unwrap().batch_rows(3);
+        let (mut batches, mut read) = (Vec::new(), Vec::new());
+        while source.read(&mut batches).unwrap() > 0 {
+            let Values::Int64(values) = &batches[1].values else {
+                panic!("{batches:?}")
+            };
+            read.push(values.clone());
+        }
+        read
+    };
+    let mut selection = Selection::default();
+    selection.rows = Some(RowSelection::from_iter([2..4, 18..22, 65..67, 99..200]));
+    let all: [&[i64]; 5] = [&[2, 3, 18], &[19], &[20, 21], &[65, 66], &[99]];
+    assert_eq!(read(&selection), all);
+    selection.row_groups = Some(vec![0, 2, 3, 4]);
+    selection.predicate = Some(parse_predicate("a >= 3 and a != 65", file.schema()).unwrap());
+    (selection.skip, selection.limit) = (1, Some(3));
+    assert_eq!(read(&selection).concat(), [18, 19, 66]);
+}
