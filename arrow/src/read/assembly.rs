@@ -1,0 +1,207 @@
+//! Structs, lists and maps around the arrays of their columns.
+#![deny(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
+
+use std::iter;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{
+    ArrayRef, FixedSizeListArray, GenericListArray, GenericListViewArray, MapArray,
+    OffsetSizeTrait, StructArray, UInt32Array, new_null_array,
+};
+use arrow_buffer::{NullBuffer, OffsetBuffer};
+use arrow_schema::{ArrowError, DataType, FieldRef};
+use parqodec::nesting::Nesting;
+use parqodec::schema::Column;
+use parqodec::{Batch, Reservation, Result, Values};
+
+use super::leaf::{Leaf, slot_size};
+use super::values::{Slots, null_buffer};
+use crate::error::corrupt;
+use crate::schema::{Kind, Node};
+
+/// The batches of all columns, on their way into arrays.
+pub(super) struct Assembly<'a> {
+    sources: Vec<Source<'a>>,
+    reservation: &'a mut Reservation,
+}
+
+struct Source<'a> {
+    column: &'a Column,
+    nesting: Nesting<'a>,
+    /// Whether any entry is a null or an empty list.
+    has_gaps: bool,
+    values: &'a mut Values,
+    leaf: &'a mut Leaf,
+}
+
+impl<'a> Assembly<'a> {
+    pub(super) fn new(
+        columns: &'a [Column],
+        batches: &'a mut [Batch],
+        leaves: &'a mut [Leaf],
+        reservation: &'a mut Reservation,
+    ) -> Result<Self> {
+        let mut sources = Vec::with_capacity(columns.len());
+        for ((column, batch), leaf) in columns.iter().zip(batches).zip(leaves) {
+            let nesting = Nesting::new(column, &batch.repetition, &batch.definition);
+            sources.push(Source {
+                column,
+                nesting: nesting.map_err(|error| corrupt(error.cause()).in_column(column))?,
+                has_gaps: batch.definition.len() > batch.values.len(),
+                values: &mut batch.values,
+                leaf,
+            });
+        }
+        Ok(Self {
+            sources,
+            reservation,
+        })
+    }
+
+    /// An array of `len` slots for each node. Entries are slots from definition level `floor` on.
+    pub(super) fn arrays(
+        &mut self,
+        nodes: &[Node],
+        len: usize,
+        floor: u8,
+    ) -> Result<Vec<ArrayRef>> {
+        (nodes.iter().map(|node| self.array(node, len, floor))).collect()
+    }
+
+    fn array(&mut self, node: &Node, len: usize, floor: u8) -> Result<ArrayRef> {
+        let source = self.sources.get_mut(node.column);
+        let source = source.ok_or_else(|| corrupt("a field has no column"))?;
+        let (column, nesting) = (source.column, source.nesting);
+        let mask = (source.has_gaps && node.level > floor).then(|| nesting.mask(node.level));
+        let array = match (&node.kind, node.field.data_type()) {
+            (Kind::Struct(nodes), DataType::Struct(fields)) => {
+                let (arrays, nulls) = (self.arrays(nodes, len, floor)?, mask.and_then(null_buffer));
+                shared(StructArray::try_new_with_length(
+                    fields.clone(),
+                    arrays,
+                    nulls,
+                    len,
+                ))
+            }
+            (Kind::List(element), _) => {
+                self.list(node, element, nesting, mask.and_then(null_buffer))
+            }
+            _ => (source.leaf).array(column, source.values, Slots { len, mask }),
+        };
+        array.map_err(|error| error.in_column(column))
+    }
+
+    fn list(
+        &mut self,
+        node: &Node,
+        element: &Node,
+        nesting: Nesting<'_>,
+        nulls: Option<NullBuffer>,
+    ) -> Result<ArrayRef> {
+        let (level, field) = (node.level.saturating_add(1), element.field.clone());
+        match node.field.data_type() {
+            DataType::LargeList(_) => {
+                let (offsets, values) = self.elements::<i64>(element, nesting, level)?;
+                shared(GenericListArray::try_new(field, offsets, values, nulls))
+            }
+            DataType::LargeListView(_) => {
+                list_view(field, self.elements::<i64>(element, nesting, level)?, nulls)
+            }
+            narrow => {
+                let (offsets, values) = self.elements::<i32>(element, nesting, level)?;
+                match (narrow, values.as_struct_opt()) {
+                    (DataType::ListView(_), _) => list_view(field, (offsets, values), nulls),
+                    (&DataType::FixedSizeList(_, size), _) => {
+                        let values = self.padded(values, &offsets, size, nulls.as_ref())?;
+                        let len = offsets.lengths().len();
+                        shared(FixedSizeListArray::try_new_with_length(
+                            field, size, values, nulls, len,
+                        ))
+                    }
+                    (&DataType::Map(_, is_sorted), Some(entries)) => shared(MapArray::try_new(
+                        field,
+                        offsets,
+                        entries.clone(),
+                        nulls,
+                        is_sorted,
+                    )),
+                    _ => shared(GenericListArray::try_new(field, offsets, values, nulls)),
+                }
+            }
+        }
+    }
+
+    /// [`Leaf::prepare`] has made sure that the offsets fit.
+    fn elements<O: OffsetSizeTrait>(
+        &mut self,
+        element: &Node,
+        nesting: Nesting<'_>,
+        level: u8,
+    ) -> Result<(OffsetBuffer<O>, ArrayRef)> {
+        let offsets = OffsetBuffer::new(nesting.offsets(level, O::usize_as).into());
+        let values = self.array(element, offsets.last().as_usize(), level)?;
+        Ok((offsets, values))
+    }
+
+    /// The elements of fixed-size lists. A null list stores none, but has slots for them in Arrow.
+    fn padded(
+        &mut self,
+        values: ArrayRef,
+        offsets: &OffsetBuffer<i32>,
+        size: i32,
+        nulls: Option<&NullBuffer>,
+    ) -> Result<ArrayRef> {
+        let size = size as usize;
+        let is_null = |list| nulls.is_some_and(|nulls| list < nulls.len() && nulls.is_null(list));
+        let mut lengths = offsets.lengths().enumerate();
+        if let Some((_, length)) = lengths.find(|&(list, length)| length != size && !is_null(list))
+        {
+            return Err(corrupt(format_args!(
+                "a list has {length} elements, but ARROW:schema gives each {size}; set \
+                 ArrowOptions::ignore_arrow_schema"
+            )));
+        }
+        if nulls.is_none() {
+            return Ok(values);
+        }
+        let slots = offsets.lengths().len().saturating_mul(size);
+        let more = slots.saturating_mul(slot_size(values.data_type()).saturating_add(8));
+        // The elements are copied, so what they took may be needed again.
+        let held = self.reservation.size();
+        (self.reservation).resize(
+            held.saturating_add(more)
+                .saturating_add(values.get_buffer_memory_size()),
+        )?;
+        if values.is_empty() {
+            return Ok(new_null_array(values.data_type(), slots));
+        }
+        let mut next = 0..;
+        let is_present = offsets
+            .lengths()
+            .flat_map(|length| iter::repeat_n(length > 0, size));
+        let indices =
+            UInt32Array::from_iter(is_present.map(|is| is.then(|| next.next()).flatten()));
+        arrow_select::take::take(&values, &indices, None).map_err(corrupt)
+    }
+}
+
+fn list_view<O: OffsetSizeTrait>(
+    field: FieldRef,
+    (offsets, values): (OffsetBuffer<O>, ArrayRef),
+    nulls: Option<NullBuffer>,
+) -> Result<ArrayRef> {
+    let sizes = Vec::from_iter(offsets.lengths().map(O::usize_as));
+    let starts = offsets.inner().slice(0, sizes.len());
+    shared(GenericListViewArray::try_new(
+        field,
+        starts,
+        sizes.into(),
+        values,
+        nulls,
+    ))
+}
+
+fn shared(array: Result<impl arrow_array::Array + 'static, ArrowError>) -> Result<ArrayRef> {
+    Ok(Arc::new(array.map_err(corrupt)?))
+}

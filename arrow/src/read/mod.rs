@@ -1,0 +1,13 @@
+//! From batches of columns to record batches.
+
+mod assembly;
+mod decimals;
+mod halves;
+mod kernels;
+mod leaf;
+mod options;
+mod reader;
+mod values;
+
+pub use options::ArrowOptions;
+pub use reader::ArrowReader;
