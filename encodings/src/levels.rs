@@ -180,6 +180,14 @@ pub fn find_row(repetition: &[u8], row: usize) -> Result<usize, usize> {
 
 /// Appends a bit for each of `levels`: whether it is at least `level`.
 pub fn mask(levels: &[u8], level: u8, out: &mut BitVec<u64>) {
+    if out.is_empty() && level > 0 {
+        // Nothing needs shifting, and the padding after the last level gives zeros.
+        let mut words = std::mem::take(out).into_vec();
+        words.resize(levels.len().div_ceil(64), 0);
+        with_simd!(simd => kernels::bits_from_bytes(simd, levels, level, &mut words));
+        *out = BitVec::from_vec(words);
+        return out.truncate(levels.len());
+    }
     let mut words = [0; 64];
     for block in levels.chunks(64 * 64) {
         let words = words

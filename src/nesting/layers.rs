@@ -1,6 +1,6 @@
 //! From levels to layers, 64 entries at a time.
 
-use super::slots::{ones, words};
+use super::slots::ones;
 use crate::Result;
 use crate::encodings::bitvec::prelude::BitVec;
 use crate::encodings::levels;
@@ -49,7 +49,7 @@ impl<'a> Nesting<'a> {
         }
         let starts = self.starts(self.repeated.partition_point(|&list| list <= level));
         let (mut mask, mut slots) = (vec![u64::MAX; starts.len()], 0);
-        for (starts, present) in starts.into_iter().zip(words(&present)) {
+        for (starts, present) in starts.into_iter().zip(present.into_vec()) {
             for entry in ones(starts & !present) {
                 let slot = slots + ones_below(starts, entry);
                 mask[slot / 64] ^= 1 << (slot % 64);
@@ -80,19 +80,26 @@ impl<'a> Nesting<'a> {
 
     /// A bit for each entry: whether it starts a slot inside `depth` lists.
     fn starts(&self, depth: usize) -> Vec<u64> {
-        let innermost = self.repeated.iter().take(depth).next_back();
-        let defined = at_least(self.definition, innermost.copied().unwrap_or(0));
-        let mut starts = Vec::from_iter(words(&defined));
+        let (entries, innermost) = (
+            self.definition.len(),
+            self.repeated.iter().take(depth).next_back(),
+        );
+        let mut starts = match innermost {
+            Some(&level) => at_least(self.definition, level),
+            None => BitVec::repeat(true, entries),
+        };
+        starts.set_uninitialized(false);
+        let mut starts = starts.into_vec();
         if depth < self.repeated.len() {
-            let deeper = at_least(self.repetition, depth as u8 + 1);
-            (starts.iter_mut().zip(words(&deeper))).for_each(|(starts, deeper)| *starts &= !deeper);
+            let deeper = at_least(self.repetition, depth as u8 + 1).into_vec();
+            (starts.iter_mut().zip(deeper)).for_each(|(starts, deeper)| *starts &= !deeper);
         }
         starts
     }
 }
 
 fn at_least(levels: &[u8], level: u8) -> BitVec<u64> {
-    let mut mask = BitVec::with_capacity(levels.len() + 128);
+    let mut mask = BitVec::new();
     levels::mask(levels, level, &mut mask);
     mask
 }
