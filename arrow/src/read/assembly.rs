@@ -73,7 +73,9 @@ impl<'a> Assembly<'a> {
         let source = self.sources.get_mut(node.column);
         let source = source.ok_or_else(|| corrupt("a field has no column"))?;
         let (column, nesting) = (source.column, source.nesting);
-        let mask = (source.has_gaps && node.level > floor).then(|| nesting.mask(node.level));
+        let is_full = matches!(node.kind, Kind::Leaf) && source.values.len() == len;
+        let mask =
+            (source.has_gaps && node.level > floor && !is_full).then(|| nesting.mask(node.level));
         let array = match (&node.kind, node.field.data_type()) {
             (Kind::Struct(nodes), DataType::Struct(fields)) => {
                 let (arrays, nulls) = (self.arrays(nodes, len, floor)?, mask.and_then(null_buffer));

@@ -11,15 +11,8 @@ pub(super) fn buffer(to: &Conversion<'_>, values: ValuesRef<'_>, slots: &Slots) 
     let mut numbers: Vec<i128> = match values {
         ValuesRef::Int32(values) => values.iter().map(|&n| n.into()).collect(),
         ValuesRef::Int64(values) => values.iter().map(|&n| n.into()).collect(),
-        ValuesRef::Fixed(values) if values.width() <= 8 => {
-            let unused = 64 - 8 * values.width();
-            let widen = |bytes| (i64::from_be_bytes(bytes) >> unused).into();
-            windows(values.as_bytes(), values.width(), widen)
-        }
-        ValuesRef::Fixed(values) if values.width() <= 16 => {
-            let unused = 128 - 8 * values.width();
-            let widen = |bytes| i128::from_be_bytes(bytes) >> unused;
-            windows(values.as_bytes(), values.width(), widen)
+        ValuesRef::Fixed(values) if values.width() <= WIDEN.len() => {
+            WIDEN[values.width() - 1](values.as_bytes())
         }
         _ => {
             let mut wide = try_map(values.iter(), wide).map_err(|value| {
@@ -41,22 +34,31 @@ pub(super) fn buffer(to: &Conversion<'_>, values: ValuesRef<'_>, slots: &Slots) 
     }
 }
 
-/// `widen` of the `N` bytes from the start of each value: one load, whatever the `width`.
-fn windows<const N: usize>(
-    bytes: &[u8],
-    width: usize,
-    widen: impl Fn([u8; N]) -> i128,
-) -> Vec<i128> {
-    let count = bytes.len() / width;
-    let whole = (bytes.len().checked_sub(N)).map_or(0, |rest| rest / width + 1);
-    let window = |index: usize, size: usize| {
-        let mut window = [0; N];
-        window[..size].copy_from_slice(&bytes[index * width..index * width + size]);
-        widen(window)
+type Widen = fn(&[u8]) -> Vec<i128>;
+
+/// A loop for each width, in which loads and shifts are constant.
+#[rustfmt::skip]
+const WIDEN: [Widen; 16] = [
+    widen::<1>, widen::<2>, widen::<3>, widen::<4>, widen::<5>, widen::<6>, widen::<7>, widen::<8>,
+    widen::<9>, widen::<10>, widen::<11>, widen::<12>, widen::<13>, widen::<14>, widen::<15>, widen::<16>,
+];
+
+fn widen<const WIDTH: usize>(bytes: &[u8]) -> Vec<i128> {
+    // A value that is followed by others is loaded with some of them, and the shift drops those.
+    let number = |start: &[u8]| {
+        let mut window = [0; 16];
+        window[..start.len()].copy_from_slice(start);
+        i128::from_be_bytes(window) >> (128 - 8 * WIDTH)
     };
-    let mut numbers = Vec::with_capacity(count);
-    numbers.extend((0..whole).map(|index| window(index, N)));
-    numbers.extend((whole..count).map(|index| window(index, width)));
+    let size = WIDTH.next_multiple_of(8);
+    let mut numbers = Vec::with_capacity(bytes.len() / WIDTH);
+    let whole = (bytes.len() + WIDTH).saturating_sub(size) / WIDTH;
+    numbers.extend(
+        (0..whole).map(move |index| {
+            number(&bytes[index * WIDTH..][..const { WIDTH.next_multiple_of(8) }])
+        }),
+    );
+    numbers.extend(bytes[whole * WIDTH..].chunks_exact(WIDTH).map(number));
     numbers
 }
 

@@ -69,6 +69,9 @@ pub(super) fn joined<T: ByteArrayType>(
         check_text(values)?;
     }
     let (mut offsets, bytes) = match size / values.len().max(1) {
+        ..=View::INLINE if is_inline(values.as_ref().views()) => {
+            join_inline(values.as_ref().views(), size)
+        }
         ..=8 => join::<16, T::Offset>(values.as_ref(), size),
         9..=20 => join::<32, _>(values.as_ref(), size),
         21..=44 => join::<64, _>(values.as_ref(), size),
@@ -98,6 +101,30 @@ pub(super) fn joined<T: ByteArrayType>(
         GenericByteArray::<T>::new_unchecked(offsets, bytes.into(), slots.nulls())
     };
     Ok(Arc::new(array))
+}
+
+fn is_inline(views: &[View]) -> bool {
+    // Only a length above the limit carries into the bits from 16 up.
+    let raised = |view: &View| view.len() + 15 - View::INLINE;
+    (views.chunks(256)).all(|block| block.iter().fold(0, |all, view| all | raised(view)) < 16)
+}
+
+/// As [`join`], for values that all lie in their views.
+fn join_inline<O: OffsetSizeTrait>(views: &[View], size: usize) -> (Vec<O>, Vec<u8>) {
+    let mut offsets = vec![O::default(); views.len() + 1];
+    let mut bytes = Vec::with_capacity(size + View::INLINE);
+    let (room, mut end) = (bytes.spare_capacity_mut(), 0);
+    for (view, offset) in views.iter().zip(&mut offsets[1..]) {
+        copy(
+            &bytemuck::bytes_of(view)[4..],
+            &mut room[end..end + View::INLINE],
+        );
+        end += view.len().min(View::INLINE);
+        *offset = O::usize_as(end);
+    }
+    // SAFETY: the loop has written each value from the end of the one before.
+    unsafe { bytes.set_len(end) };
+    (offsets, bytes)
 }
 
 /// The values back to back, and their offsets. Most are moved as `N` bytes, some of them needless,
@@ -144,7 +171,7 @@ mod tests {
 
     #[test]
     fn arrays_are_those_of_the_validating_constructors() {
-        for (longest, period) in [(1, 9), (13, 500), (30, 2), (70, 500), (300, 7)] {
+        for (longest, period) in [(1, 9), (12, 500), (16, 500), (30, 2), (70, 500), (300, 7)] {
             let text = |slot: usize| "é".repeat(slot * 7 % longest / 2) + &"x".repeat(slot % 2);
             let slots =
                 Vec::from_iter((1..200).map(|slot| (slot % period > 0).then(|| text(slot))));

@@ -45,7 +45,15 @@ impl Leaf {
     /// page. The column's reader then counts it against the budget.
     pub(super) fn make_room(&self, batch: &mut Batch) -> Result<()> {
         batch.clear();
-        Ok(batch.values.reserve_within(self.count, &mut |_| true)?)
+        // The next lists may be a little longer.
+        let spare = if batch.repetition.capacity() > 0 {
+            self.count / 8
+        } else {
+            0
+        };
+        Ok(batch
+            .values
+            .reserve_within(self.count.saturating_add(spare), &mut |_| true)?)
     }
 
     /// The most memory that the arrays of `batch` take. Fails with `LimitExceeded` if their offsets
