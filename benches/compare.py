@@ -33,7 +33,7 @@ def parse_plan() -> Plan:
     add("--data", type=Path, metavar="DIR", help="where the data sets are, or go")
     add("--seed", type=int, default=0, help="seed of the data that has to be made")
     add("--scale", type=float, default=1.0, help="its row multiplier")
-    add("--rounds", type=int, help="default: 5 for reads, 3 for writes and cat")
+    add("--rounds", type=int, help="default: 5 for reads, 3 for writes and cat, 2 for Arrow")
     add("--library-only", action="store_true", help="neither build nor time the CLI")
     add("--json", type=Path, metavar="FILE", help="save every measurement")
     add("--chart", type=Path, metavar="FILE.svg", help="draw read and write ratios")

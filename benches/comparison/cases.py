@@ -7,6 +7,8 @@ ROOT = Path(__file__).resolve().parents[2]
 KINDS = (
     "read",
     "write",
+    "arrow_read",
+    "arrow_write",
     "footer",
     "lookup",
     "encrypted",

@@ -38,7 +38,7 @@ def drain(batches: Iterable[object]) -> None:
     deque(batches, maxlen=0)
 
 
-def read(case: Case, rounds: int) -> Results:
+def read(case: Case, rounds: int, *, only_polars: bool = False) -> Results:
     """Time decoding every value of a file."""
     data, batch, skip = case.path.read_bytes(), case.settings.batch, case.settings.skip
 
@@ -72,10 +72,10 @@ def read(case: Case, rounds: int) -> Results:
                 Entry("pyarrow", "whole", lambda: arrow_file().read(use_threads=False)),
                 Entry("duckdb", None, lambda: database.execute(scan).fetchall()),
             ]
-        return race(entries, rounds)
+        return race([it for it in entries if it.peer == "polars" or not only_polars], rounds)
 
 
-def write(case: Case, rounds: int, scratch: Path) -> Results:
+def write(case: Case, rounds: int, scratch: Path, *, only_polars: bool = False) -> Results:
     """Time writing a file's decoded values, from each peer's own memory."""
     table, frame = pq.ParquetFile(case.path).read(), pl.read_parquet(case.path)
     settings, level = case.settings, 1 if case.codec == "zstd" else None
@@ -120,6 +120,8 @@ def write(case: Case, rounds: int, scratch: Path) -> Results:
         return output.stat().st_size
 
     entries = [Entry("polars", None, write_polars), Entry("pyarrow", None, write_pyarrow)]
+    if only_polars:
+        return race(entries[:1], rounds)
     with connect() as database:
         # DuckDB cannot write such small row groups, and has no batch or page size.
         if settings == Settings():

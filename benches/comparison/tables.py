@@ -4,6 +4,7 @@ from collections.abc import Callable
 from statistics import geometric_mean
 
 from . import cases
+from .arrow import arrow_read, arrow_write
 from .bench import Bench
 from .cases import CODECS, PEERS, Case, Results, fastest_peer, ratio
 from .datasets import datasets
@@ -69,7 +70,8 @@ def read(bench: Bench) -> str:
         "Milliseconds on one thread; ratios are to the fastest peer. `process` is\n"
         "`parqodec scan` from start to exit, and `file I/O` is `dd` reading the file.\n"
         "The floor is decompression or a copy.\n"
-        "Values plus levels is less work than the Arrow arrays that most peers make."
+        "Values plus levels is less work than the Arrow arrays that most peers make:\n"
+        "the kind `arrow_read` compares like with like."
     )
     rows = [speed_row(bench, "read", case) for case in bench.cases(TARGETS["read"])]
     return table("Read", note, rows)
@@ -279,3 +281,4 @@ TABLES: dict[str, Callable[[Bench], str]] = {
         corners,
     )
 }
+TABLES |= {make.__name__: make for make in (arrow_read, arrow_write)}

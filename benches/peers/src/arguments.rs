@@ -19,6 +19,10 @@ pub enum Job {
     Decrypt(Common),
     /// Decode each file, then time writing it. "bytes" is the size of the output
     Write(Write),
+    /// Decode each file into record batches, with strings as offsets and as views
+    ArrowRead(Common),
+    /// The same, then time writing those batches
+    ArrowWrite(Write),
     /// Open each file. "bytes" is the peak of the heap
     Footer(Common),
     /// Rewrite each file with a page index, then time finding a key. "bytes" is the most that is read
@@ -153,6 +157,8 @@ pub enum Codec {
 pub enum Contender {
     /// parqodec with its defaults
     Ours,
+    /// parqodec's Arrow reader or writer with view arrays
+    OursViews,
     /// parqodec's writer with EncodingChoice::Auto
     Auto,
     /// parqodec on several threads

@@ -2,6 +2,7 @@
 //! each contender. `benches/compare.py` runs this and adds the other peers.
 
 mod arguments;
+mod arrow;
 mod decrypt;
 mod floor;
 mod footer;
@@ -39,6 +40,14 @@ fn main() -> ExitCode {
         }),
         Job::Write(job) => run(&job.common, &|file, fields| {
             write::measure(file, fields, &job)
+        }),
+        Job::ArrowRead(common) => run(&common, &|file, fields| match fields {
+            None => arrow::read(file, &common),
+            Some(_) => Err("this job reads all columns".into()),
+        }),
+        Job::ArrowWrite(job) => run(&job.common, &|file, fields| match fields {
+            None => arrow::write(file, &job),
+            Some(_) => Err("this job writes all columns".into()),
         }),
         Job::Footer(common) => run(&common, &|file, _| footer::measure(file, &common)),
         Job::Lookup(job) => run(&job.common, &|file, _| lookup::measure(file, &job)),

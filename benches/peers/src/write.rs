@@ -110,7 +110,7 @@ pub fn measure(file: &Bytes, fields: Option<&[Field]>, arguments: &Write) -> Res
     race.run()
 }
 
-fn layout(reader: &Reader, arguments: &Write) -> Result<(Layout, Compression)> {
+pub fn layout(reader: &Reader, arguments: &Write) -> Result<(Layout, Compression)> {
     let codec = match arguments.codec {
         Some(codec) => codec,
         None => match reader.chunk(0, 0)?.codec()? {
@@ -135,7 +135,7 @@ fn layout(reader: &Reader, arguments: &Write) -> Result<(Layout, Compression)> {
     Ok((layout, name.parse()?))
 }
 
-fn options(layout: &Layout, compression: Compression) -> WriteOptions {
+pub fn options(layout: &Layout, compression: Compression) -> WriteOptions {
     let options = WriteOptions::new()
         .compression(compression)
         .encoding(match layout.alp {
@@ -149,22 +149,22 @@ fn options(layout: &Layout, compression: Compression) -> WriteOptions {
     }
 }
 
-fn collect(write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<Bytes> {
+pub fn collect(write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<Bytes> {
     let mut sink = Vec::new();
     write(&mut sink)?;
     Ok(sink.into())
 }
 
 /// One buffer for all writers.
-struct Sink(RefCell<Vec<u8>>);
+pub struct Sink(RefCell<Vec<u8>>);
 
 impl Sink {
     /// Touches the memory, so that no writer pays for its page faults.
-    fn new(size: usize) -> Self {
+    pub fn new(size: usize) -> Self {
         Self(RefCell::new(vec![1; size]))
     }
 
-    fn lap(&self, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<Lap> {
+    pub fn lap(&self, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<Lap> {
         let mut sink = self.0.borrow_mut();
         sink.clear();
         let Lap(time, _) = Lap::of(|| write(&mut sink))?;

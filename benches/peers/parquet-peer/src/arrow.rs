@@ -4,11 +4,13 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_schema::SchemaRef;
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder, RowSelection,
 };
 use parquet::arrow::{ArrowBinaryType, ArrowStringType, ArrowWriter, ProjectionMask};
+use parquet::errors::ParquetError;
 use parquet::file::metadata::ParquetMetaData;
 
 use crate::{Layout, Result, Selection, Statistics, open_footer};
@@ -91,6 +93,39 @@ impl ArrowTable {
             batches: reader.collect::<Result<_, _>>()?,
             layout,
         })
+    }
+
+    pub fn schema(&self) -> SchemaRef {
+        self.empty.schema()
+    }
+
+    pub fn batches(&self) -> &[RecordBatch] {
+        &self.batches
+    }
+
+    /// Fails unless `others` have these rows, however they are cut into batches.
+    pub fn check(&self, others: &mut dyn RecordBatchReader) -> Result<()> {
+        let differs = || ParquetError::General("the record batches differ".into());
+        let mut other = self.empty.clone();
+        for mut batch in self.batches.iter().cloned() {
+            while batch.num_rows() > 0 {
+                if other.num_rows() == 0 {
+                    other = others.next().ok_or_else(differs)??;
+                }
+                let rows = batch.num_rows().min(other.num_rows());
+                if batch.slice(0, rows).columns() != other.slice(0, rows).columns() {
+                    return Err(differs());
+                }
+                [batch, other] = [batch, other].map(|it| it.slice(rows, it.num_rows() - rows));
+            }
+        }
+        let is_done = other.num_rows() == 0 && others.next().is_none();
+        is_done.then_some(()).ok_or_else(differs)
+    }
+
+    /// Fails unless the crate reads these rows from `file`.
+    pub fn check_file(&self, file: &Bytes, strings: Strings) -> Result<()> {
+        self.check(&mut open(file, strings)?.with_batch_size(8192).build()?)
     }
 
     /// Appends a whole file to `sink`.
