@@ -45,8 +45,8 @@ struct Open {
 }
 
 impl Dataset {
-    /// The selected rows, as a source for any writer. Fails if `selection` has row groups, does
-    /// not suit the schema, or has a map's values without its keys.
+    /// The selected rows, as a source for any writer. Fails if `selection` has row groups or
+    /// rows, does not suit the schema, or has a map's values without its keys.
     pub fn batches(&self, selection: &Selection) -> Result<DatasetBatches> {
         let columns = self.0.layout.choose(selection.columns.as_deref())?;
         Ok(DatasetBatches {

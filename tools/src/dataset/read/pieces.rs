@@ -53,6 +53,11 @@ impl Pieces {
         if selection.row_groups.is_some() {
             return Err(invalid(NO_ROW_GROUPS));
         }
+        if selection.rows.is_some() {
+            return Err(invalid(
+                "rows are chosen by number in one file, not in a data set",
+            ));
+        }
         let predicate = selection.predicate.as_ref();
         Ok(Self {
             simplifier: (predicate.map(|it| Simplifier::new(it, dataset.schema()))).transpose()?,
