@@ -89,7 +89,8 @@ def write_partitions(case: Case, key: str, rounds: int, folder: Path) -> Results
             text = ", ".join(f'"{name}"::VARCHAR' for name in pq.read_schema(case.path).names)
             return database.execute(f"SELECT count(*), sum(hash({text})) FROM {files}").fetchall()
 
-        expected, checked = digest(f"read_parquet({source})"), set()
+        expected = digest(f"read_parquet({source})")
+        checked: set[str] = set()
 
         def entry(name: str, write: Callable[[], None]) -> Entry:
             def tidy() -> None:

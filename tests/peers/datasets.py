@@ -103,7 +103,8 @@ def sample(first: int) -> pa.Table:
 
 
 def check_partitions(write: Write, folder: Path) -> None:
-    for keys in [], ["text"], ["day", "small"], ["flag", "time"]:
+    cases: list[list[str]] = [[], ["text"], ["day", "small"], ["flag", "time"]]
+    for keys in cases:
         options = [f"--partition-on={key}" for key in keys] + ["--part-rows=20"]
         write(sample(0), *options, "--force")
         expect_rows(folder, sample(0), keys)
