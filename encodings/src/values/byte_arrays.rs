@@ -175,11 +175,8 @@ impl ByteArrays {
     #[inline]
     fn push_bytes(&mut self, value: &[u8]) -> Result<()> {
         let length = check_length(value.len() as u64)?;
-        let mut head = [0; 16];
-        head[..4].copy_from_slice(&length.to_le_bytes());
-        head[4..][..value.len().min(View::INLINE)]
-            .copy_from_slice(&value[..value.len().min(View::INLINE)]);
-        self.push_view(View::from_bytes(head), value);
+        let bits = head(value) << 32 | u128::from(length);
+        self.push_view(View::from_bytes(bits.to_le_bytes()), value);
         Ok(())
     }
 
@@ -280,6 +277,23 @@ impl ByteArrays {
 
     pub(crate) fn gather<K: Lane>(&mut self, entries: &Self, keys: &[K]) -> Result<()> {
         self.adopt(entries, |views| gather(&entries.views, keys, views))
+    }
+}
+
+/// The first bytes of `value`, as many as a view holds, padded with zeros. Loads that overlap save
+/// a call to `memcpy`, and the stall of reading back what it wrote.
+#[inline(always)]
+fn head(value: &[u8]) -> u128 {
+    let word = |at: usize| u32::from_le_bytes([0, 1, 2, 3].map(|index| value[at..][..4][index]));
+    let byte = |at: usize| u32::from(value[at]) << (8 * at);
+    match value.len().min(View::INLINE) {
+        0 => 0,
+        length @ 1..4 => (byte(0) | byte(length / 2) | byte(length - 1)).into(),
+        length => {
+            let (middle, last) = ((length - 4).min(4), length - 4);
+            let low = u64::from(word(0)) | u64::from(word(middle)) << (8 * middle);
+            u128::from(low) | u128::from(word(last)) << (8 * last)
+        }
     }
 }
 
