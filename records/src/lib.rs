@@ -20,6 +20,8 @@
 //!
 //! | To | Start at |
 //! |---|---|
+//! | Write and read structs | [`Record`](trait@Record), [`RecordWriter`], [`RecordReader`] |
+//! | Write and read rows without a struct | [`Row`], [`Datum`] |
 //! | Turn rows into anything | [`RowReader`], [`Visitor`] |
 //! | Read rows from JSON | [`JsonReader`] |
 //! | Keep only the rows that match | [`parse_predicate`], [`Selection::predicate`] |
@@ -32,6 +34,7 @@
 
 mod csv;
 mod declaration;
+mod dynamic;
 mod flow;
 mod infer;
 mod json;
@@ -40,6 +43,8 @@ mod predicate;
 mod rows;
 mod rust;
 mod shredder;
+mod structs;
+mod supply;
 mod tags;
 mod text;
 mod value;
@@ -49,6 +54,7 @@ pub use half::f16;
 
 pub use csv::{CsvDialect, CsvInference, CsvReadOptions, CsvReader, DateOrder, DecimalMark};
 pub use declaration::Declaration;
+pub use dynamic::{Datum, Row};
 pub use flow::{
     BatchSource, FileBatches, RowIndex, drain, gather, parallel_writer, with_metadata, write_file,
 };
@@ -57,6 +63,13 @@ pub use parse::{Misfit, ValueParser};
 pub use predicate::{PredicateError, parse_implied_predicate, parse_literal, parse_predicate};
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
 pub use rust::to_rust_structs;
+#[cfg(feature = "derive")]
+pub use structs::derive::Record;
+#[doc(hidden)]
+pub use structs::support as __support;
+pub use structs::{
+    FromParquet, Int96, Record, RecordBatches, RecordReader, RecordWriter, ToParquet,
+};
 pub use tags::{to_json_tags, to_tag_list};
 pub use text::{
     Additions, Cell, Cells, Constant, CsvOptions, LineFormat, escape_hidden, write_csv,
@@ -68,5 +81,6 @@ pub use value::{
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/json.md")]
+#[doc = include_str!("../../docs/structs.md")]
 #[doc = include_str!("../../docs/variant.md")]
 struct Manual;

@@ -7,7 +7,7 @@ use parqodec::{Batch, Schema, Values};
 
 /// The place of one value in a row.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Slot<'s> {
+pub struct Slot<'s> {
     pub(crate) shape: &'s Shape,
     /// The level of the value's first entry in each of its columns.
     repetition: u8,
@@ -54,7 +54,8 @@ impl<'s> Slot<'s> {
 /// Fills a batch for each column. Its caller gives every slot of a row exactly one of a null, an
 /// empty list, a value, or its parts. Fields may come in any order.
 #[derive(Debug)]
-pub(crate) struct Shredder {
+pub struct Shredder {
+    pub(crate) schema: Schema,
     batches: Vec<Batch>,
     /// Whether each column has repetition levels.
     repeats: Vec<bool>,
@@ -68,6 +69,7 @@ impl Shredder {
         batches.extend(columns.iter().skip(batches.len()).map(Batch::for_column));
         let repeats = columns.iter().map(|it| it.max_repetition_level() > 0);
         Self {
+            schema: schema.clone(),
             batches,
             repeats: repeats.collect(),
         }
@@ -99,6 +101,31 @@ impl Shredder {
     /// The batch of a leaf that is a field of the row, for a caller that fills many rows at once.
     pub(crate) fn flat(&mut self, slot: Slot<'_>) -> &mut Batch {
         &mut self.batches[slot.shape.columns.start]
+    }
+
+    /// The same for several leaves with one slot, such as a list's later elements. It must be
+    /// nullable if one is not `present`.
+    #[inline(always)]
+    pub(crate) fn values(
+        &mut self,
+        slot: Slot<'_>,
+        present: impl Iterator<Item = bool>,
+    ) -> &mut Values {
+        let (column, level) = (slot.shape.columns.start, slot.shape.definition_level);
+        let batch = &mut self.batches[column];
+        if level > 0 {
+            (batch.definition).extend(present.map(|present| level - u8::from(!present)));
+            if self.repeats[column] {
+                (batch.repetition).resize(batch.definition.len(), slot.repetition);
+            }
+        }
+        &mut batch.values
+    }
+
+    /// The bytes of the rows so far.
+    pub(crate) fn size(&self) -> usize {
+        let size = |batch: &Batch| batch.values.memory_size() + 2 * batch.definition.len();
+        self.batches.iter().map(size).sum()
     }
 
     /// The rows so far.

@@ -175,7 +175,7 @@ fn midnight(text: &[u8]) -> Option<i64> {
 
 /// An unsigned number keeps its bits.
 #[inline(always)]
-fn push_integer(number: i64, values: &mut Values) -> Option<()> {
+pub(crate) fn push_integer(number: i64, values: &mut Values) -> Option<()> {
     match values {
         Values::Int64(all) => all.push(number),
         Values::Int32(all) => all.push(number as i32),
@@ -185,7 +185,7 @@ fn push_integer(number: i64, values: &mut Values) -> Option<()> {
 }
 
 #[inline]
-fn push_bytes(bytes: &[u8], values: &mut Values) -> Option<()> {
+pub(crate) fn push_bytes(bytes: &[u8], values: &mut Values) -> Option<()> {
     match values {
         Values::ByteArray(all) => all.push(bytes).ok(),
         Values::Fixed(all) if all.width() == bytes.len() => all.extend_from_slice(bytes).ok(),
@@ -194,10 +194,21 @@ fn push_bytes(bytes: &[u8], values: &mut Values) -> Option<()> {
 }
 
 #[inline]
-fn push_decimal(text: &[u8], precision: u32, scale: u32, values: &mut Values) -> Option<()> {
+pub(crate) fn push_decimal(
+    text: &[u8],
+    precision: u32,
+    scale: u32,
+    values: &mut Values,
+) -> Option<()> {
     let Some(unscaled) = Numeral::parse(text).and_then(|numeral| numeral.scaled(scale)) else {
         return push_extended(&decimal::parse_wide(text, precision, scale)?, values);
     };
+    push_within(unscaled, precision, values)
+}
+
+/// Appends a decimal if it has at most `precision` digits.
+#[inline]
+pub(crate) fn push_within(unscaled: i128, precision: u32, values: &mut Values) -> Option<()> {
     let end = (POWERS.get(precision as usize).map(|&end| end.into()))
         .or_else(|| 10_u128.checked_pow(precision));
     if end.is_some_and(|end| unscaled.unsigned_abs() >= end) {

@@ -60,7 +60,7 @@ impl Moment {
             .then_some(self.seconds / SECONDS_PER_DAY)
     }
 
-    pub(super) fn int96(self) -> Option<[u8; 12]> {
+    pub(crate) fn int96(self) -> Option<[u8; 12]> {
         const JULIAN_DAY_OF_1970: i64 = 2_440_588;
         // Beyond the last day, the nanoseconds reach a little further.
         let day = (self.seconds.div_euclid(SECONDS_PER_DAY) + JULIAN_DAY_OF_1970)

@@ -9,50 +9,19 @@ use std::ops::Range;
 use parqodec::{Error, ErrorKind, Result};
 
 use super::cursor::{Cursor, Levels};
-use super::plan::{Kind, List, Node};
+use super::plan::ListLevels;
 use super::variants::Group;
-use super::{Event, Visitor};
-use crate::LogicalValue;
+use crate::variant::Variant;
 use crate::variant::shredding::Rebuilder;
 
-/// A [`Visitor`] that may read values straight from their batch.
-pub(crate) trait Receiver {
-    fn event(&mut self, event: Event<'_>) -> Result<()>;
-
-    /// Takes the value at `index` of `cursor`, which is at `position` among the cursors.
-    fn value(&mut self, position: usize, cursor: &Cursor, index: usize) -> Result<()>;
-
-    /// The same for elements that follow another in their list.
-    #[inline]
-    fn more_values(
-        &mut self,
-        position: usize,
-        cursor: &Cursor,
-        mut indices: Range<usize>,
-    ) -> Result<()> {
-        indices.try_for_each(|index| self.value(position, cursor, index))
-    }
-}
-
-/// Inlining lets the visitor's match on the event fold away. An unoptimised build would only get
-/// stack frames too large for the deepest schemas.
-impl<V: Visitor> Receiver for V {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn event(&mut self, event: Event<'_>) -> Result<()> {
-        self.visit(event)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn value(&mut self, _: usize, cursor: &Cursor, index: usize) -> Result<()> {
-        self.visit(Event::Value(cursor.get(index)))
-    }
-}
-
-pub(crate) struct Assembly<'a> {
+/// The steps through a row. In each, `cursors` are the positions of a node's columns, and
+/// `repetition` is the level of its first entry in each of them.
+#[derive(Debug)]
+pub struct Assembly<'a> {
     pub(crate) cursors: &'a mut [Cursor],
     pub(super) rebuilders: &'a mut [Rebuilder],
     /// The row's index in its row group.
-    pub(super) row: u64,
+    pub(crate) row: u64,
 }
 
 impl Assembly<'_> {
@@ -67,110 +36,103 @@ impl Assembly<'_> {
         Ok(())
     }
 
-    /// `repetition` is the level of the node's first entry in each of its columns.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn visit(
+    /// Passes a node if it is null.
+    #[inline(always)]
+    pub(crate) fn pass_null(
         &mut self,
-        node: &Node,
+        cursors: &Range<usize>,
+        null_level: Option<u8>,
         repetition: u8,
-        receiver: &mut impl Receiver,
-    ) -> Result<()> {
-        if let Some(null_level) = node.null_level
-            && self.pass_absent(node, repetition, null_level)?
-        {
-            return receiver.event(Event::Value(LogicalValue::Null));
-        }
-        match (&node.kind, self.cursors.get_mut(node.cursors.start)) {
-            (Kind::Leaf, Some(cursor)) => {
-                let definition = cursor.column.max_definition_level();
-                expect(cursor, repetition, definition, self.row)?;
-                let index = cursor.take_index();
-                receiver.value(node.cursors.start, cursor, index)
-            }
-            _ => self.visit_group(node, repetition, receiver),
+    ) -> Result<bool> {
+        match null_level {
+            Some(level) => self.pass_absent(cursors, repetition, level),
+            None => Ok(false),
         }
     }
 
-    fn visit_group(
+    /// Passes a leaf that is not null, and returns the index of its value.
+    #[inline(always)]
+    pub(crate) fn take(&mut self, position: usize, repetition: u8) -> Result<(&Cursor, usize)> {
+        let cursor = self.cursors.get_mut(position).ok_or_else(unplanned)?;
+        let definition = cursor.column.max_definition_level();
+        expect(cursor, repetition, definition, self.row)?;
+        let index = cursor.take_index();
+        Ok((cursor, index))
+    }
+
+    /// The same for up to `most` leaves that are a list's later elements, or are in no group that
+    /// can be null or repeat. It stops at a null.
+    #[inline(always)]
+    pub(crate) fn take_run(
         &mut self,
-        node: &Node,
+        position: usize,
+        repetition: u8,
+        most: usize,
+    ) -> Result<(&Cursor, Range<usize>)> {
+        let cursor = self.cursors.get_mut(position).ok_or_else(unplanned)?;
+        let indices = cursor.take_run(repetition, most);
+        Ok((cursor, indices))
+    }
+
+    /// Calls `element`, with a repetition level, until a list that is not null has ended.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn for_each_element(
+        &mut self,
+        cursors: &Range<usize>,
+        list: ListLevels,
         mut repetition: u8,
-        receiver: &mut impl Receiver,
+        mut element: impl FnMut(&mut Self, u8) -> Result<()>,
     ) -> Result<()> {
-        match &node.kind {
-            Kind::Struct(fields) => {
-                receiver.event(Event::StartStruct)?;
-                for (name, field) in fields {
-                    receiver.event(Event::Field(name))?;
-                    self.visit(field, repetition, receiver)?;
-                }
-                receiver.event(Event::EndStruct)
-            }
-            Kind::List(list) => {
-                receiver.event(Event::StartList)?;
-                let mut has_element = !self.pass_absent(node, repetition, list.empty_level)?;
-                while has_element {
-                    self.visit(&list.element, repetition, receiver)?;
-                    repetition = list.repetition_level;
-                    self.visit_run(&list.element, repetition, receiver)?;
-                    has_element = self.continues(node, list);
-                }
-                receiver.event(Event::EndList)
-            }
-            Kind::Variant(position) => self.visit_variant(node, *position, repetition, receiver),
-            Kind::Leaf | Kind::Null => receiver.event(Event::Value(LogicalValue::Null)),
-        }
-    }
-
-    /// If the elements of a list are leaves, visits those up to the next null or the end.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn visit_run(
-        &mut self,
-        element: &Node,
-        repetition: u8,
-        receiver: &mut impl Receiver,
-    ) -> Result<()> {
-        let position = element.cursors.start;
-        if let (Kind::Leaf, Some(cursor)) = (&element.kind, self.cursors.get_mut(position)) {
-            let indices = cursor.take_run(repetition);
-            receiver.more_values(position, cursor, indices)?;
+        let mut has_element = !self.pass_absent(cursors, repetition, list.empty)?;
+        while has_element {
+            element(self, repetition)?;
+            repetition = list.repetition;
+            let next = self.first(cursors).and_then(Cursor::peek);
+            has_element = next.is_some_and(|next| next.repetition == repetition);
         }
         Ok(())
     }
 
-    #[inline(never)]
-    fn visit_variant(
+    /// The length that its first column gives a list that is not null.
+    #[inline(always)]
+    pub(crate) fn count_elements(&self, cursors: &Range<usize>, list: ListLevels) -> usize {
+        (self.first(cursors))
+            .filter(|cursor| (cursor.peek()).is_some_and(|next| next.definition > list.empty))
+            .map_or(0, |cursor| cursor.count_elements(list.repetition))
+    }
+
+    /// Passes a whole VARIANT group that is not null, and is at `position` among those.
+    #[inline(always)]
+    pub(crate) fn take_variant(
         &mut self,
-        node: &Node,
+        cursors: &Range<usize>,
         position: usize,
         repetition: u8,
-        receiver: &mut impl Receiver,
-    ) -> Result<()> {
-        let cursors = (self.cursors.get_mut(node.cursors.clone())).unwrap_or_default();
+    ) -> Result<Variant<'_>> {
         let mut group = Group {
-            cursors,
+            cursors: self.cursors.get_mut(cursors.clone()).unwrap_or_default(),
             row: self.row,
         };
-        (self.rebuilders.get_mut(position)).map_or(Ok(()), |rebuilder| {
-            receiver.event(Event::Variant(rebuilder.read(&mut group, repetition)?))
-        })
+        let rebuilder = self.rebuilders.get_mut(position).ok_or_else(unplanned)?;
+        rebuilder.read(&mut group, repetition)
     }
 
     #[inline(always)]
-    fn pass_absent(&mut self, node: &Node, repetition: u8, definition: u8) -> Result<bool> {
-        let cursors = (self.cursors.get_mut(node.cursors.clone())).unwrap_or_default();
-        pass_absent(cursors, repetition, definition, self.row)
+    fn pass_absent(&mut self, cursors: &Range<usize>, repetition: u8, level: u8) -> Result<bool> {
+        let cursors = self.cursors.get_mut(cursors.clone()).unwrap_or_default();
+        pass_absent(cursors, repetition, level, self.row)
     }
 
     #[inline(always)]
-    fn continues(&self, node: &Node, list: &List) -> bool {
-        (self.peek(node)).is_some_and(|next| next.repetition == list.repetition_level)
+    fn first(&self, cursors: &Range<usize>) -> Option<&Cursor> {
+        self.cursors.get(cursors.clone())?.first()
     }
+}
 
-    #[inline(always)]
-    fn peek(&self, node: &Node) -> Option<Levels> {
-        self.cursors.get(node.cursors.clone())?.first()?.peek()
-    }
+#[cold]
+fn unplanned() -> Error {
+    let cause = "a field's columns are not being read";
+    Error::new(ErrorKind::InvalidInput, cause)
 }
 
 /// If nothing is defined beyond `definition`, passes the one entry that says so in each of a node's

@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use parqodec::encodings::levels;
 use parqodec::schema::Column;
-use parqodec::{Batch, ColumnReader, Result, Value, nesting};
+use parqodec::{Batch, ColumnReader, Result, Value, Values, nesting};
 
 use crate::{LogicalValue, Meaning};
 
@@ -95,27 +95,59 @@ impl Cursor {
         (values, entries)
     }
 
-    /// Passes the next entries that have a value and this repetition level, and returns the
-    /// indices of their values.
+    /// Passes up to `most` next entries that have a value and this repetition level, and returns
+    /// the indices of their values.
     #[inline(always)]
-    pub(super) fn take_run(&mut self, repetition: u8) -> Range<usize> {
-        let rest = |levels| <[u8]>::get(levels, self.entry..).unwrap_or_default();
-        let repeats = run(rest(&self.batch.repetition), repetition);
-        let definition = rest(&self.batch.definition)
-            .get(..repeats)
-            .unwrap_or_default();
-        let (start, count) = (
-            self.value,
-            run(definition, self.column.max_definition_level()),
-        );
+    pub(super) fn take_run(&mut self, repetition: u8, most: usize) -> Range<usize> {
+        let entries = self.entry..self.entry.saturating_add(most).min(self.entries);
+        let part = |levels| <[u8]>::get(levels, entries.clone());
+        let defined = self.column.max_definition_level();
+        let count = match (part(&self.batch.repetition), part(&self.batch.definition)) {
+            (Some(repeats), Some(levels)) => run((repeats, repetition), (levels, defined)),
+            (None, Some(levels)) => run((levels, defined), (levels, defined)),
+            (_, None) => entries.len(),
+        };
+        let start = self.value;
         (self.entry, self.value) = (self.entry.wrapping_add(count), start.wrapping_add(count));
         start..self.value
+    }
+
+    /// The elements of the list that starts at the next entry, and repeats at this level.
+    #[inline(always)]
+    pub(super) fn count_elements(&self, level: u8) -> usize {
+        let rest = (self.batch.repetition.get(self.entry.wrapping_add(1)..)).unwrap_or_default();
+        let more = match level == self.column.max_repetition_level() {
+            true => run((rest, level), (rest, level)),
+            false => (rest.iter().take_while(|&&other| other >= level))
+                .filter(|&&other| other == level)
+                .count(),
+        };
+        more.wrapping_add(1)
+    }
+
+    /// The position, to [`rewind`](Self::rewind) to.
+    pub(super) fn mark(&self) -> (usize, usize) {
+        (self.entry, self.value)
+    }
+
+    pub(super) fn rewind(&mut self, mark: (usize, usize)) {
+        (self.entry, self.value) = mark;
     }
 
     /// The batch's value at `index`.
     #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> LogicalValue<'_> {
         (self.batch.values.get(index)).map_or(LogicalValue::Null, |value| self.meaning.apply(value))
+    }
+
+    /// The same as it is stored, if it is a byte array.
+    #[inline(always)]
+    pub(crate) fn bytes(&self, index: usize) -> Option<&[u8]> {
+        match &self.batch.values {
+            Values::ByteArray(values) => values.get(index),
+            Values::Fixed(values) => values.get(index),
+            _ => None,
+        }
     }
 
     /// Passes an entry at the maximum definition level, and returns its value.
@@ -133,11 +165,18 @@ impl Cursor {
     }
 }
 
-/// How many of the first `levels` are `level`.
+/// For how many entries both kinds of level are those given with them. Looking at one kind after
+/// the other would go far past the end of each short run.
 #[inline(always)]
-fn run(levels: &[u8], level: u8) -> usize {
-    let (words, _) = levels.as_chunks::<8>();
-    let whole = words.iter().take_while(|&&word| word == [level; 8]).count();
-    let (whole, rest) = levels.split_at(whole.wrapping_mul(8));
-    (whole.len()).wrapping_add(rest.iter().take_while(|&&other| other == level).count())
+fn run((a, in_a): (&[u8], u8), (b, in_b): (&[u8], u8)) -> usize {
+    let difference = |word, level| u64::from_le_bytes(word) ^ u64::from_le_bytes([level; 8]);
+    let mut count = 0_usize;
+    for (&a, &b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        match difference(a, in_a) | difference(b, in_b) {
+            0 => count = count.wrapping_add(8),
+            bits => return count.wrapping_add(bits.trailing_zeros() as usize / 8),
+        }
+    }
+    let rest = a.iter().zip(b).skip(count);
+    count.wrapping_add(rest.take_while(|&pair| pair == (&in_a, &in_b)).count())
 }

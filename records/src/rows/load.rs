@@ -24,6 +24,11 @@ impl Load {
         self.left.rows.is_empty()
     }
 
+    /// The rows that are left.
+    pub(crate) fn rows(&self) -> usize {
+        self.left.rows.len() as usize
+    }
+
     /// Counts the rows that are left as assembled, and returns their number.
     pub(crate) fn take_rows(&mut self) -> usize {
         self.left.rows.split_off(u64::MAX).1 as usize

@@ -29,11 +29,38 @@ pub(crate) enum Kind {
 
 #[derive(Debug)]
 pub(crate) struct List {
-    /// The repetition level of each element after the first.
-    pub(super) repetition_level: u8,
-    /// The definition level that says "empty".
-    pub(super) empty_level: u8,
+    pub(super) levels: ListLevels,
     pub(crate) element: Node,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ListLevels {
+    /// The repetition level of each element after the first.
+    pub(crate) repetition: u8,
+    /// The definition level that says "empty".
+    pub(super) empty: u8,
+}
+
+impl ListLevels {
+    /// Those of a list or a map. No other shape has a use for them.
+    pub(crate) fn of(shape: &Shape) -> Self {
+        match shape.kind {
+            ShapeKind::List {
+                repetition_level,
+                element_level,
+                ..
+            }
+            | ShapeKind::Map {
+                repetition_level,
+                element_level,
+                ..
+            } => Self {
+                repetition: repetition_level,
+                empty: element_level.saturating_sub(1),
+            },
+            _ => Self::default(),
+        }
+    }
 }
 
 impl Node {
@@ -51,52 +78,35 @@ impl Node {
         columns: &[usize],
         variants: &mut Vec<&'s Shape>,
     ) -> Self {
-        let cursors = positions(shape, columns);
+        let cursors = positions(&shape.columns, columns);
         let is_whole = cursors.len() == shape.columns.len();
         // A group without leaves cannot be selected, so it comes along with a whole parent.
         let mut field = |name: &str, shape: &'s Shape| {
-            (is_whole || !positions(shape, columns).is_empty())
+            (is_whole || !positions(&shape.columns, columns).is_empty())
                 .then(|| (Name::new(name), Self::new(shape, columns, variants)))
         };
         let kind = match &shape.kind {
             ShapeKind::Leaf(_) => Kind::Leaf,
-            _ if is_whole
-                && !cursors.is_empty()
-                && matches!(shape.logical_type, Some(LogicalType::Variant { .. })) =>
-            {
+            _ if is_whole_variant(shape, columns) => {
                 variants.push(shape);
                 Kind::Variant(variants.len().saturating_sub(1))
             }
             ShapeKind::Struct(fields) => {
                 Kind::Struct(fields.iter().filter_map(|f| field(&f.name, f)).collect())
             }
-            ShapeKind::List {
-                repetition_level,
-                element_level,
-                element,
-            } => list(
-                *repetition_level,
-                *element_level,
-                Self::new(element, columns, variants),
-            ),
-            ShapeKind::Map {
-                repetition_level,
-                element_level,
-                key,
-                value,
-                ..
-            } => {
+            ShapeKind::List { element, .. } => list(shape, Self::new(element, columns, variants)),
+            ShapeKind::Map { key, value, .. } => {
                 let value = match value {
                     Some(value) => field("value", value),
                     None => Some((Name::new("value"), Self::required(0..0, Kind::Null))),
                 };
                 let fields = field("key", key).into_iter().chain(value).collect();
                 let entry = Self::required(cursors.clone(), Kind::Struct(fields));
-                list(*repetition_level, *element_level, entry)
+                list(shape, entry)
             }
         };
         Self {
-            null_level: (shape.definition_level.checked_sub(1)).filter(|_| shape.nullable),
+            null_level: null_level(shape),
             cursors,
             kind,
         }
@@ -119,15 +129,25 @@ impl Node {
     }
 }
 
-fn list(repetition_level: u8, element_level: u8, element: Node) -> Kind {
-    Kind::List(Box::new(List {
-        repetition_level,
-        empty_level: element_level.saturating_sub(1),
-        element,
-    }))
+fn list(shape: &Shape, element: Node) -> Kind {
+    let levels = ListLevels::of(shape);
+    Kind::List(Box::new(List { levels, element }))
 }
 
-fn positions(shape: &Shape, columns: &[usize]) -> Range<usize> {
+/// The definition level that says "null", if the shape can be null.
+pub(crate) fn null_level(shape: &Shape) -> Option<u8> {
+    (shape.definition_level.checked_sub(1)).filter(|_| shape.nullable)
+}
+
+/// Whether `shape` is a VARIANT group with all its columns among `columns`.
+pub(crate) fn is_whole_variant(shape: &Shape, columns: &[usize]) -> bool {
+    matches!(shape.logical_type, Some(LogicalType::Variant { .. }))
+        && !shape.columns.is_empty()
+        && positions(&shape.columns, columns).len() == shape.columns.len()
+}
+
+/// Where those of `range` are among `columns`.
+pub(crate) fn positions(range: &Range<usize>, columns: &[usize]) -> Range<usize> {
     let position = |bound| columns.partition_point(|&column| column < bound);
-    position(shape.columns.start)..position(shape.columns.end)
+    position(range.start)..position(range.end)
 }

@@ -23,6 +23,10 @@ impl RowQueue {
         Some(self.0.last()?.start..self.0.first()?.end)
     }
 
+    pub(super) fn len(&self) -> u64 {
+        (self.0.iter().map(|it| it.end.saturating_sub(it.start))).sum()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

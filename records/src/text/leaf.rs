@@ -12,7 +12,7 @@ use crate::Meaning;
 use crate::rows::Cursor;
 
 /// The most bytes of a value that is expanded from its key, or tried in a slot.
-pub(super) const WIDEST: usize = 16;
+pub(crate) const WIDEST: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Leaf {

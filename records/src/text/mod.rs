@@ -13,7 +13,6 @@ mod nested;
 mod plain;
 mod printer;
 mod slot;
-mod supply;
 mod turns;
 mod workers;
 
@@ -25,5 +24,7 @@ pub use escapes::escape_hidden;
 pub(crate) use escapes::write_json_string;
 pub use format::LineFormat;
 pub use json::write_json_lines;
+pub(crate) use leaf::WIDEST;
 pub(crate) use slot::Snippet;
+pub(crate) use turns::lock;
 pub use workers::{write_lines, write_lines_with};

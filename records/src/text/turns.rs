@@ -67,6 +67,6 @@ impl<W: Write + ?Sized> Turns<W> {
 }
 
 /// A panic reaches the caller when the threads are joined.
-pub(super) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

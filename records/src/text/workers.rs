@@ -9,14 +9,11 @@ use parqodec::Result;
 
 use super::lines::Lines;
 use super::printer::Printer;
-use super::supply::Supply;
 use super::turns::Turns;
 use super::{Additions, LineFormat};
 use crate::RowReader;
 use crate::rows::{Assembler, Batches};
-
-/// The budget that each thread needs for its batch and its text to be a small part of it.
-const BUDGET_PER_THREAD: usize = 64 << 20;
+use crate::supply::{BUDGET_PER_THREAD, Supply};
 
 /// Writes what [`write_json_lines`](crate::write_json_lines) or [`write_csv`](crate::write_csv)
 /// would, on up to `threads` threads. The caller's is one of them.

@@ -65,6 +65,14 @@ impl<'a> Decimal<'a> {
         }
     }
 
+    /// The integer's bytes if it does not fit, and otherwise none.
+    pub(crate) fn wide_bytes(self) -> &'a [u8] {
+        match self.unscaled {
+            Unscaled::Small(_) => &[],
+            Unscaled::Large(bytes) => bytes,
+        }
+    }
+
     /// The digits after the point.
     pub fn scale(self) -> u32 {
         self.scale

@@ -7,6 +7,7 @@ mod float;
 mod logical;
 mod meaning;
 mod sink;
+pub(crate) mod stored;
 mod temporal;
 
 pub use decimal::Decimal;

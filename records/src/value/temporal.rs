@@ -94,6 +94,10 @@ impl Timestamp {
 }
 
 impl Interval {
+    pub(super) fn to_le_bytes(self) -> [[u8; 4]; 3] {
+        [self.months, self.days, self.millis].map(u32::to_le_bytes)
+    }
+
     pub(super) fn from_le_bytes(bytes: &[u8]) -> Option<Self> {
         let (&[months, days, millis], []) = bytes.as_chunks() else {
             return None;

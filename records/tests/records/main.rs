@@ -1,6 +1,8 @@
 //! Rows and values, through the public API.
 
 mod assembly;
+mod dynamic;
+mod examples;
 mod files;
 mod flow;
 mod formats;
@@ -12,6 +14,7 @@ mod model;
 mod parsing;
 mod predicates;
 mod properties;
+mod structs;
 mod tags;
 mod values;
 

@@ -1,6 +1,7 @@
 //! Pages, sizes, dictionaries and statistics, against what decoding the same files gives.
 
 mod contents;
+mod dynamic;
 mod folders;
 mod pages;
 mod printed;

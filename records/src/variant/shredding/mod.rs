@@ -3,5 +3,7 @@
 mod layout;
 mod rebuilder;
 mod shredded_type;
+mod splitter;
 
 pub(crate) use rebuilder::{Entries, Rebuilder};
+pub(crate) use splitter::{Target, part, split};

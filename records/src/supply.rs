@@ -8,15 +8,17 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use parqodec::{Budget, Reservation, Result, Values};
 
-use super::leaf::WIDEST;
-use super::turns::lock;
 use crate::rows::{Batches, Cursor, Load};
+use crate::text::{WIDEST, lock};
 
 /// The most batches that wait, and their bytes. Columns tend to reach new pages together, and
 /// these keep the other threads busy while one decompresses them.
 const MOST_READY: (usize, usize) = (8, 32 << 20);
 
-pub(super) struct Supply {
+/// The budget that each thread needs for its batch and what it makes of it to be a small part.
+pub(crate) const BUDGET_PER_THREAD: usize = 64 << 20;
+
+pub(crate) struct Supply {
     budget: Budget,
     has_threads: bool,
     state: Mutex<State>,
@@ -35,11 +37,11 @@ struct State {
     has_ended: bool,
 }
 
-pub(super) struct Parcel {
-    pub(super) turn: u64,
-    pub(super) load: Load,
+pub(crate) struct Parcel {
+    pub(crate) turn: u64,
+    pub(crate) load: Load,
     /// How reading it ended.
-    pub(super) outcome: Result<()>,
+    pub(crate) outcome: Result<()>,
     /// The column readers count only the batch that they filled last, so it needs this before
     /// they fill another.
     share: Option<Reservation>,
@@ -47,7 +49,7 @@ pub(super) struct Parcel {
 
 impl Supply {
     /// `used` is a load that has been written in turn 0.
-    pub(super) fn new(batches: Batches, used: Load, has_threads: bool) -> Self {
+    pub(crate) fn new(batches: Batches, used: Load, has_threads: bool) -> Self {
         Self {
             budget: batches.reader.options().memory.clone(),
             has_threads,
@@ -64,7 +66,7 @@ impl Supply {
     }
 
     /// The next batch, if there is one. `has_work` is called when another thread could be of use.
-    pub(super) fn take(&self, has_work: impl Fn(&Batches)) -> Option<Parcel> {
+    pub(crate) fn take(&self, has_work: impl Fn(&Batches)) -> Option<Parcel> {
         let mut state = lock(&self.state);
         loop {
             let wants_more = state.wants_more();
@@ -100,19 +102,13 @@ impl Supply {
         parcel.outcome = parcel.load.refill(batches);
         let has_more = parcel.outcome.is_ok() && !batches.is_done();
         if has_more && self.has_threads && !self.is_tight() {
-            let size = parcel
-                .load
-                .cursors
-                .iter()
-                .map(size)
-                .fold(0, usize::saturating_add);
-            parcel.share = self.budget.reserve("the batch", size).ok();
+            parcel.share = self.budget.reserve("the batch", parcel.size()).ok();
         }
         has_more
     }
 
     /// Takes back a batch that has been written.
-    pub(super) fn recycle(&self, parcel: Parcel) {
+    pub(crate) fn recycle(&self, parcel: Parcel) {
         let mut state = lock(&self.state);
         state.is_paused &= parcel.share.is_some();
         state.spare.push(parcel);
@@ -120,7 +116,7 @@ impl Supply {
     }
 
     /// Drops the batches that wait, and reads no more.
-    pub(super) fn close(&self) {
+    pub(crate) fn close(&self) {
         let mut state = lock(&self.state);
         state.has_ended = true;
         state.ready.clear();
@@ -149,6 +145,17 @@ impl Parcel {
             outcome: Ok(()),
             share: None,
         }
+    }
+
+    /// Whether no other can be taken before this one is recycled.
+    pub(crate) fn is_alone(&self) -> bool {
+        self.share.is_none()
+    }
+
+    /// The memory of its values, if each had bytes of its own.
+    pub(crate) fn size(&self) -> usize {
+        let sizes = self.load.cursors.iter().map(size);
+        sizes.fold(0, usize::saturating_add)
     }
 }
 

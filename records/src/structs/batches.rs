@@ -1,0 +1,157 @@
+use std::collections::VecDeque;
+use std::{fmt, mem, slice};
+
+use parqodec::schema::Field;
+use parqodec::{Batch, Error, Result, Schema};
+use rayon::prelude::*;
+
+use super::ToParquet;
+use super::declarer::declare;
+use super::naming::{invalid, type_name};
+use crate::BatchSource;
+use crate::shredder::{Shredder, Slot};
+
+/// Rows are shredded one field after the other, so this many should stay in cache.
+const STEP_ROWS: usize = 256;
+
+/// A slice of structs or of [`Row`](crate::Row)s as a [`BatchSource`], for whatever takes one.
+///
+/// ```
+/// use parqodec::{Reader, WriteOptions};
+/// use parqodec_records::{Record, RecordBatches, write_file};
+///
+/// #[derive(Record)]
+/// struct Point { x: f32, y: f32 }
+///
+/// let points = [Point { x: 0.5, y: 2.0 }];
+/// let mut source = RecordBatches::new(&points, Point::declaration()?.schema)?;
+/// let file = write_file(&mut source, Vec::new(), &WriteOptions::new())?;
+/// assert_eq!(Reader::from_bytes(file)?.rows(), 1);
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+pub struct RecordBatches<'a, T> {
+    schema: Schema,
+    pieces: slice::Chunks<'a, T>,
+    /// The number that errors give the first row of the next piece.
+    next_row: u64,
+    ready: VecDeque<Result<(Vec<Batch>, usize)>>,
+    spare: Vec<Vec<Batch>>,
+}
+
+impl<'a, T: ToParquet + Sync> RecordBatches<'a, T> {
+    /// Fails if `T` is a struct whose fields are not those of `schema`.
+    pub fn new(rows: &'a [T], schema: Schema) -> Result<Self> {
+        check_schema::<T>(&schema)?;
+        Ok(Self::checked(rows, schema, 0))
+    }
+
+    pub(super) fn checked(rows: &'a [T], schema: Schema, next_row: u64) -> Self {
+        Self {
+            pieces: rows.chunks(batch_rows(&schema)),
+            schema,
+            next_row,
+            ready: VecDeque::new(),
+            spare: Vec::new(),
+        }
+    }
+
+    /// Shreds a piece on each thread.
+    fn shred_ahead(&mut self) {
+        let pieces = self.pieces.by_ref().take(rayon::current_num_threads());
+        let jobs = Vec::from_iter(pieces.map(|rows| {
+            let end = self.next_row + rows.len() as u64;
+            let first_row = mem::replace(&mut self.next_row, end);
+            (rows, first_row, self.spare.pop().unwrap_or_default())
+        }));
+        (self.ready).par_extend(jobs.into_par_iter().map(|(rows, first_row, spare)| {
+            let mut shredder = Shredder::new(&self.schema, spare);
+            shred_rows(rows, first_row, &self.schema, &mut shredder)?;
+            Ok((shredder.finish(), rows.len()))
+        }));
+    }
+}
+
+impl<T: ToParquet + Sync> BatchSource for RecordBatches<'_, T> {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn read(&mut self, batches: &mut Vec<Batch>) -> Result<usize> {
+        self.spare.push(mem::take(batches));
+        if self.ready.is_empty() {
+            self.shred_ahead();
+        }
+        // An error stays at the front.
+        if let Some(Err(error)) = self.ready.front() {
+            return Err(error.clone());
+        }
+        let rows;
+        (*batches, rows) = self.ready.pop_front().transpose()?.unwrap_or_default();
+        Ok(rows)
+    }
+}
+
+impl<T> fmt::Debug for RecordBatches<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("RecordBatches"))
+            .field("schema", &self.schema)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The rows in a batch. The bytes written may depend on it, so it does not follow the threads.
+pub(super) fn batch_rows(schema: &Schema) -> usize {
+    ((1 << 20) / schema.columns().len().max(1)).clamp(STEP_ROWS, 8192)
+}
+
+/// After an error, `shredder` holds part of a row.
+pub(super) fn shred_rows<T: ToParquet>(
+    rows: &[T],
+    first_row: u64,
+    schema: &Schema,
+    shredder: &mut Shredder,
+) -> Result<()> {
+    let slot = Slot::row(schema);
+    for (step, first_row) in rows.chunks(STEP_ROWS).zip((first_row..).step_by(STEP_ROWS)) {
+        if let Err(vague) = T::shred_all(step.iter().map(Some), slot, shredder) {
+            // One row after the other, the first error has a row and a value to name.
+            let find = |(row, number): (&T, u64)| Some((number, row.shred(slot, shredder).err()?));
+            return Err(match step.iter().zip(first_row..).find_map(find) {
+                Some((row, error)) => Error::new(error.kind(), format_args!("row {row}: {error}")),
+                None => vague,
+            });
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn check_schema<T: ToParquet>(schema: &Schema) -> Result<()> {
+    if schema.columns().is_empty() {
+        return Err(invalid("a schema without columns cannot store rows"));
+    }
+    if T::IS_DYNAMIC {
+        return Ok(());
+    }
+    let own = declare::<T>()?.schema;
+    let (ours, theirs) = (own.fields(), schema.fields());
+    match (0..ours.len().max(theirs.len())).find(|&at| ours.get(at) != theirs.get(at)) {
+        None => Ok(()),
+        Some(at) => Err(invalid(format_args!(
+            "{} has {} where the schema has {}",
+            type_name::<T>(),
+            spell(ours.get(at)),
+            spell(theirs.get(at))
+        ))),
+    }
+}
+
+/// A field's text form, on one line.
+fn spell(field: Option<&Field>) -> String {
+    let Some(schema) = field.and_then(|field| Schema::new("m", [field.clone()]).ok()) else {
+        return "no such field".to_owned();
+    };
+    let text = schema.to_string();
+    let mut lines = Vec::from_iter(text.lines().skip(1).map(str::trim));
+    lines.pop();
+    format!("`{}`", lines.join(" "))
+}

@@ -1,0 +1,136 @@
+use std::any::type_name;
+use std::io::Write;
+use std::slice;
+
+use parqodec::format::KeyValue;
+use parqodec::{Batch, Error, Result, Schema, WriteOptions, Writer};
+
+use super::batches::{batch_rows, check_schema, shred_rows};
+use super::{RecordBatches, ToParquet};
+use crate::shredder::Shredder;
+use crate::{Declaration, drain, parallel_writer};
+
+/// The bytes of rows that may wait for a batch to fill.
+const MOST_PENDING: usize = 8 << 20;
+
+/// Writes structs or [`Row`](crate::Row)s to a file, on the threads of rayon's current pool.
+///
+/// It holds a row group's encoded pages and a batch for each thread. After an error, every call
+/// returns that error again, so a file that lacks a row never looks complete.
+///
+/// ```
+/// use parqodec::{Reader, WriteOptions};
+/// use parqodec_records::{Record, RecordWriter};
+///
+/// #[derive(Record)]
+/// struct Word<'a> { line: usize, text: &'a str }
+///
+/// let mut writer = RecordWriter::new(Vec::new(), Word::declaration()?, &WriteOptions::new())?;
+/// for (line, text) in ["to be", "or not"].map(String::from).into_iter().enumerate() {
+///     text.split(' ').try_for_each(|text| writer.push(&Word { line, text }))?;
+/// }
+/// assert_eq!(Reader::from_bytes(writer.finish()?)?.rows(), 4);
+/// # Ok::<(), parqodec::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct RecordWriter<W: Write> {
+    writer: Writer<W>,
+    schema: Schema,
+    /// The last type that was found to have the schema. As a parameter of the writer, a type that
+    /// borrows would have to do so for the writer's whole life.
+    checked: &'static str,
+    pending: Shredder,
+    pending_rows: usize,
+    /// All so far, with those pending.
+    rows: u64,
+    failure: Option<Error>,
+}
+
+impl<W: Write + Send> RecordWriter<W> {
+    /// Starts a file with a struct's [`declaration`](crate::Record::declaration), or with any
+    /// [`Schema`] for dynamic rows. Fails as [`Writer::new`] does.
+    pub fn new(
+        sink: W,
+        declaration: impl Into<Declaration>,
+        options: &WriteOptions,
+    ) -> Result<Self> {
+        let declaration = declaration.into();
+        let options = declaration.apply(options.clone());
+        let schema = declaration.schema;
+        Ok(Self {
+            writer: parallel_writer(sink, schema.clone(), &options)?,
+            pending: Shredder::new(&schema, Vec::new()),
+            schema,
+            checked: "",
+            pending_rows: 0,
+            rows: 0,
+            failure: None,
+        })
+    }
+
+    /// Adds rows. Long slices are the quickest, and are shredded on several threads.
+    ///
+    /// Fails if `T` is a struct with another schema, or if a column cannot hold a value exactly.
+    pub fn write<T: ToParquet + Sync>(&mut self, mut rows: &[T]) -> Result<()> {
+        self.guarded(|this| {
+            if this.checked != type_name::<T>() {
+                check_schema::<T>(&this.schema)?;
+                this.checked = type_name::<T>();
+            }
+            let batch_rows = batch_rows(&this.schema);
+            while !rows.is_empty() {
+                let count;
+                if this.pending_rows == 0 && rows.len() >= 2 * batch_rows {
+                    count = rows.len() - rows.len() % batch_rows;
+                    let schema = this.schema.clone();
+                    let mut source = RecordBatches::checked(&rows[..count], schema, this.rows);
+                    drain(&mut source, |batches| this.writer.write(batches))?;
+                } else {
+                    count = rows.len().min(batch_rows - this.pending_rows);
+                    shred_rows(&rows[..count], this.rows, &this.schema, &mut this.pending)?;
+                    this.pending_rows += count;
+                    if this.pending_rows == batch_rows || this.pending.size() > MOST_PENDING {
+                        this.flush()?;
+                    }
+                }
+                (rows, this.rows) = (&rows[count..], this.rows + count as u64);
+            }
+            Ok(())
+        })
+    }
+
+    /// Adds one row.
+    pub fn push<T: ToParquet + Sync>(&mut self, row: &T) -> Result<()> {
+        self.write(slice::from_ref(row))
+    }
+
+    /// Adds a key and a value to the footer.
+    pub fn add_metadata(&mut self, pair: impl Into<KeyValue>) {
+        self.writer.add_metadata(pair);
+    }
+
+    /// Ends the current row group, if it has any rows.
+    pub fn finish_row_group(&mut self) -> Result<()> {
+        self.guarded(|this| this.flush().and_then(|()| this.writer.finish_row_group()))
+    }
+
+    /// Writes the rest and the footer, flushes the sink and returns it.
+    pub fn finish(mut self) -> Result<W> {
+        self.finish_row_group()?;
+        self.writer.finish()
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.pending_rows > 0 {
+            let batches = self.pending.finish();
+            (self.writer).write(&Vec::from_iter(batches.iter().map(Batch::as_ref)))?;
+            (self.pending, self.pending_rows) = (Shredder::new(&self.schema, batches), 0);
+        }
+        Ok(())
+    }
+
+    fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        work(self).inspect_err(|error| self.failure = Some(error.clone()))
+    }
+}

@@ -1,0 +1,154 @@
+use std::io;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use parqodec::{
+    Budget, Bytes, EncodingChoice, ErrorKind, ReadOptions, Reader, Result, Source, WriteOptions,
+};
+use parqodec_records::{Record, RecordReader, RecordWriter, Selection, parse_predicate};
+
+use super::{One, read, try_write};
+
+#[derive(Clone, Debug, PartialEq, Record)]
+struct Entry {
+    a: Option<u32>,
+    text: String,
+    list: Vec<u16>,
+}
+
+fn entries(count: u32) -> Vec<Entry> {
+    let entry = |n: u32| Entry {
+        a: (n != 20_000).then_some(n),
+        text: (n % 7).to_string(),
+        list: vec![n as u16; n as usize % 3],
+    };
+    (0..count).map(entry).collect()
+}
+
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.unwrap().install(work)
+}
+
+#[test]
+fn threads_change_no_byte_no_row_and_no_error() {
+    let (rows, options) = (entries(26_000), WriteOptions::new().row_group_rows(3000));
+    let options = options.compression("none".parse().unwrap());
+    let [one, three] = [1, 3].map(|threads| {
+        on_threads(threads, || {
+            let declaration = Entry::declaration().unwrap();
+            let mut writer = RecordWriter::new(Vec::new(), declaration, &options).unwrap();
+            writer.push(&rows[0]).unwrap();
+            writer.write(&rows[1..]).unwrap();
+            let bytes = writer.finish().unwrap();
+            let file = Reader::from_bytes(bytes.clone()).unwrap();
+            assert!(read::<Entry>(&file).unwrap() == rows);
+
+            let mut strict = RecordReader::<One<u32>>::new(&file, &Selection::default()).unwrap();
+            assert!((strict.by_ref().take(20_000).map(|row| row.unwrap().a)).eq(0..20_000));
+            let error = "row 2000: field a (INT32, INTEGER(32,false)) is null, which u32 cannot \
+                         hold (row group 6)";
+            assert_eq!(strict.next().unwrap().unwrap_err().to_string(), error);
+            assert!(strict.next().is_none());
+            assert_eq!(strict.read(&mut Vec::new()).unwrap_err().to_string(), error);
+            bytes
+        })
+    });
+    assert!(one == three);
+}
+
+#[test]
+fn rows_are_skipped_limited_and_filtered() {
+    let rows = entries(100);
+    let file = try_write(&rows, &WriteOptions::new().row_group_rows(30)).unwrap();
+    let file = Reader::from_bytes(file).unwrap();
+    let mut selection = Selection::default();
+    selection.predicate = Some(parse_predicate("text = '3'", file.schema()).unwrap());
+    (selection.skip, selection.limit) = (3, Some(5));
+    let mut reader = RecordReader::<One<u32>>::new(&file, &selection).unwrap();
+    let (mut found, mut batch) = (vec![reader.next().unwrap().unwrap().a], Vec::new());
+    while reader.read(&mut batch).unwrap() > 0 {
+        found.extend(batch.iter().map(|row| row.a));
+    }
+    assert_eq!(found, [24, 31, 38, 45, 52]);
+}
+
+struct Counting(Bytes, Arc<Mutex<Vec<Range<u64>>>>);
+
+impl Source for Counting {
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.0.len() as u64)
+    }
+
+    fn read(&self, range: Range<u64>, _: Vec<u8>) -> io::Result<Bytes> {
+        self.1.lock().unwrap().push(range.clone());
+        Ok(self.0.slice(range.start as usize..range.end as usize))
+    }
+}
+
+#[test]
+fn only_the_columns_of_the_struct_are_read() {
+    #[derive(Debug, PartialEq, Record)]
+    struct Reordered {
+        list: Vec<u16>,
+        a: u32,
+    }
+    #[derive(Record)]
+    struct Outer {
+        before: u64,
+        a: Entry,
+    }
+    let rows = Vec::from_iter(entries(500).into_iter().map(|a| Outer { before: 1, a }));
+    let (bytes, log) = (
+        try_write(&rows, &WriteOptions::new()).unwrap(),
+        Arc::default(),
+    );
+    let file = Reader::new(
+        Counting(bytes.into(), Arc::clone(&log)),
+        ReadOptions::default(),
+    );
+    let file = file.unwrap();
+    log.lock().unwrap().clear();
+
+    let last = read::<One<Reordered>>(&file).unwrap().pop().unwrap().a;
+    assert_eq!(
+        last,
+        Reordered {
+            list: vec![499],
+            a: 499
+        }
+    );
+    let size = |column| {
+        file.chunk(0, column)
+            .unwrap()
+            .metadata()
+            .unwrap()
+            .total_compressed_size
+    };
+    let bytes_read: u64 = log.lock().unwrap().iter().map(|it| it.end - it.start).sum();
+    assert_eq!(bytes_read, (size(1) + size(3)) as u64);
+}
+
+#[test]
+fn a_dictionary_cannot_make_rows_outgrow_the_budget() {
+    let text = "x".repeat(50_000);
+    let options = WriteOptions::new().encoding(EncodingChoice::Dictionary);
+    let open = |bytes: Result<Vec<u8>>| {
+        let mut options = ReadOptions::default();
+        options.memory = Budget::new(4 << 20);
+        Reader::new(Bytes::from(bytes.unwrap()), options).unwrap()
+    };
+    let many = open(try_write(&vec![One { a: &text }; 100], &options));
+    let mut reader = RecordReader::<One<String>>::new(&many, &Selection::default()).unwrap();
+    assert!((1..=5).contains(&reader.read(&mut Vec::new()).unwrap()));
+    assert!(reader.count() >= 95);
+
+    let huge = open(try_write(
+        &[One {
+            a: vec![&text; 100],
+        }],
+        &options,
+    ));
+    let error = read::<One<Vec<String>>>(&huge).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+}
