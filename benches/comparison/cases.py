@@ -16,6 +16,7 @@ KINDS = (
     "cat",
     "datasets",
     "folders",
+    "structs",
     "threads",
     "memory",
     "corners",

@@ -10,6 +10,7 @@ from .cases import CODECS, PEERS, Case, Results, fastest_peer, ratio
 from .datasets import datasets
 from .folders import folders
 from .markdown import Row, marked, megabytes, number, table, times
+from .structs import structs
 
 NAMES = {
     "ours": "parqodec",
@@ -281,4 +282,4 @@ TABLES: dict[str, Callable[[Bench], str]] = {
         corners,
     )
 }
-TABLES |= {make.__name__: make for make in (arrow_read, arrow_write)}
+TABLES |= {make.__name__: make for make in (arrow_read, arrow_write, structs)}

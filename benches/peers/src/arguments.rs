@@ -29,6 +29,8 @@ pub enum Job {
     Lookup(Lookup),
     /// Write `_metadata` for the parts in each folder
     Summary(Summary),
+    /// Time writing or reading structs. "columns" is parquet_derive, and "arrow" is serde_arrow
+    Structs(Structs),
     /// Print the instruction set that parqodec uses here
     Simd,
 }
@@ -143,6 +145,31 @@ pub struct Lookup {
     /// Keep the rewritten file in this new one
     #[arg(long, value_name = "FILE")]
     pub keep: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Structs {
+    #[command(flatten)]
+    pub write: Write,
+    /// The struct
+    #[arg(long)]
+    pub of: Rows,
+    /// The most rows to take from the file
+    #[arg(long)]
+    pub rows: u64,
+    /// Time reading instead of writing
+    #[arg(long)]
+    pub read: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Rows {
+    /// The numbers of lineitem
+    Numbers,
+    /// All of lineitem
+    Line,
+    /// The nested rows of events
+    Event,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

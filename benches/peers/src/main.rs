@@ -10,6 +10,7 @@ mod heap;
 mod lookup;
 mod race;
 mod read;
+mod structs;
 mod summary;
 mod table;
 mod verify;
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         Job::Summary(job) => for_each_path(&job.common, &|path| {
             print(path, None, summary::measure(path, &job)?)
         }),
+        Job::Structs(job) => run(&job.write.common, &|file, _| structs::measure(file, &job)),
         Job::Simd => {
             println!("{}", parqodec::encodings::simd_level());
             ExitCode::SUCCESS

@@ -35,7 +35,10 @@ impl Strings {
     }
 }
 
-fn open(file: &Bytes, strings: Strings) -> Result<ParquetRecordBatchReaderBuilder<Bytes>> {
+pub(crate) fn open(
+    file: &Bytes,
+    strings: Strings,
+) -> Result<ParquetRecordBatchReaderBuilder<Bytes>> {
     open_with(file, open_footer(file, Statistics::Skip)?, strings)
 }
 

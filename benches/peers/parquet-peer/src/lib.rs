@@ -8,6 +8,7 @@ mod encrypted;
 mod footer;
 mod layout;
 mod lookup;
+mod structs;
 
 use std::ops::Range;
 
@@ -18,6 +19,7 @@ pub use footer::{Statistics, open_footer};
 pub use layout::{Codec, Layout};
 pub use lookup::look_up;
 pub use parquet::errors::Result;
+pub use structs::{Struct, Structs};
 
 /// The part of a file to read.
 #[derive(Clone, Debug)]
