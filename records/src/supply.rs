@@ -153,7 +153,7 @@ impl Parcel {
     }
 
     /// The memory of its values, if each had bytes of its own.
-    pub(crate) fn size(&self) -> usize {
+    fn size(&self) -> usize {
         let sizes = self.load.cursors.iter().map(size);
         sizes.fold(0, usize::saturating_add)
     }

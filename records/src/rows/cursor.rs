@@ -125,6 +125,28 @@ impl Cursor {
         more.wrapping_add(1)
     }
 
+    /// About the bytes that the next `rows` rows take once each value has memory of its own.
+    pub(crate) fn owned_size(&self, rows: usize) -> usize {
+        /// For an element of a list, which takes room even if it is null.
+        const ELEMENT: usize = 48;
+        let (entries, elements) = match self.batch.repetition.get(self.entry..) {
+            None | Some([]) => (rows, 0),
+            Some(rest) => {
+                let entries = levels::find_row(rest, rows).unwrap_or(rest.len());
+                (entries, entries)
+            }
+        };
+        let definition = self.batch.definition.get(self.entry..);
+        let count = match definition.and_then(|rest| rest.get(..entries)) {
+            Some(next) => levels::count(next, self.column.max_definition_level()),
+            None => entries,
+        };
+        let indices = self.value..self.value.saturating_add(count);
+        let values = self.batch.values.as_ref().slice(indices);
+        let bytes = values.map_or(0, |values| values.plain_size());
+        elements.saturating_mul(ELEMENT).saturating_add(bytes)
+    }
+
     /// The position, to [`rewind`](Self::rewind) to.
     pub(super) fn mark(&self) -> (usize, usize) {
         (self.entry, self.value)

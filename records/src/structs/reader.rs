@@ -59,8 +59,6 @@ struct Job<T> {
     /// Its outcome is also that of the conversion.
     parcel: Parcel,
     assembler: Assembler<()>,
-    /// The mean bytes of a row's values.
-    row_size: usize,
     rows: Vec<T>,
 }
 
@@ -170,7 +168,6 @@ impl<T: FromParquet> Job<T> {
         let parcel = (!idle.is_empty()).then(|| supply.take(|_| {}))??;
         let (assembler, rows) = idle.pop()?;
         Some(Self {
-            row_size: (parcel.size() / parcel.load.rows().max(1)).max(1),
             parcel,
             assembler,
             rows,
@@ -180,11 +177,20 @@ impl<T: FromParquet> Job<T> {
     fn convert(&mut self, binding: &Binding, most_rows: usize, budget: &Budget) {
         if self.rows.is_empty() && self.parcel.outcome.is_ok() {
             let most_bytes = MOST_BYTES.min(budget.limit() / 16);
-            let count = (most_bytes / self.row_size).clamp(1, most_rows);
-            let count = count.min(self.parcel.load.rows());
+            let load = &self.parcel.load;
+            let size_of_next = |rows| {
+                let sizes = load.cursors.iter().map(|cursor| cursor.owned_size(rows));
+                sizes.fold(0, usize::saturating_add)
+            };
+            let mut count = most_rows.min(load.rows());
+            let mut size = size_of_next(count);
+            while size > most_bytes && count > 1 {
+                count = (count / size.div_ceil(most_bytes.max(1))).max(1);
+                size = size_of_next(count);
+            }
             // The rows belong to the caller, so the budget only has to have room for them.
-            self.parcel.outcome = (budget.reserve("the rows", count.saturating_mul(self.row_size)))
-                .and_then(|_room| self.assemble(binding, count));
+            self.parcel.outcome =
+                (budget.reserve("the rows", size)).and_then(|_room| self.assemble(binding, count));
         }
     }
 

@@ -143,12 +143,9 @@ fn a_dictionary_cannot_make_rows_outgrow_the_budget() {
     assert!((1..=5).contains(&reader.read(&mut Vec::new()).unwrap()));
     assert!(reader.count() >= 95);
 
-    let huge = open(try_write(
-        &[One {
-            a: vec![&text; 100],
-        }],
-        &options,
-    ));
+    let mut rows = vec![One { a: Vec::new() }; 1000];
+    rows[700].a = vec![&text; 100];
+    let huge = open(try_write(&rows, &options));
     let error = read::<One<Vec<String>>>(&huge).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::LimitExceeded);
 }
