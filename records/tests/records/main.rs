@@ -13,6 +13,7 @@ mod lines;
 mod model;
 mod parsing;
 mod predicates;
+mod printed_structs;
 mod properties;
 mod structs;
 mod tags;
