@@ -1,11 +1,14 @@
 //! Rows picked by their numbers, from batches of any nesting.
 #![deny(clippy::indexing_slicing)]
 
+use std::hint::black_box;
 use std::ops::Range;
 
-use parqodec::encodings::{FixedArraysRef, levels};
+use parqodec::encodings::{ByteArraysRef, FixedArraysRef, levels};
 use parqodec::schema::Column;
-use parqodec::{Batch, BatchRef, Error, ErrorKind, FixedArrays, Result, Value, Values, ValuesRef};
+use parqodec::{
+    Batch, BatchRef, ByteArrays, Error, ErrorKind, FixedArrays, Result, Value, Values, ValuesRef,
+};
 
 /// Where each row of a batch starts, for [`gather`].
 #[derive(Clone, Debug, Default)]
@@ -214,6 +217,11 @@ fn gather_values(sources: &[ValuesRef<'_>], picks: &[(u32, u32)], out: &mut Valu
         Double => gather_numbers,
         Fixed => gather_fixed,
     }
+    if let Values::ByteArray(out) = out
+        && let Some(sources) = sources.iter().map(arrays).collect::<Option<Vec<_>>>()
+    {
+        return gather_bytes(&sources, picks, out);
+    }
     picks.iter().try_for_each(|&(source, at)| {
         match (&mut *out, sources.get(source as usize)?.get(at as usize)?) {
             (Values::ByteArray(out), Value::Bytes(value)) => out.push(value).ok()?,
@@ -244,6 +252,38 @@ fn gather_numbers<T: Copy + Default>(
         value.copied().unwrap_or_default()
     }));
     is_whole.then_some(())
+}
+
+/// Byte arrays, and the keys into them if they are a dictionary.
+type Arrays<'a> = (ByteArraysRef<'a>, Option<&'a [u32]>);
+
+fn arrays<'a>(values: &ValuesRef<'a>) -> Option<Arrays<'a>> {
+    match *values {
+        ValuesRef::ByteArray(arrays) => Some((arrays, None)),
+        ValuesRef::Dictionary {
+            keys,
+            entries: Values::ByteArray(entries),
+        } => Some((entries.as_ref(), Some(keys))),
+        _ => None,
+    }
+}
+
+fn gather_bytes(sources: &[Arrays<'_>], picks: &[(u32, u32)], out: &mut ByteArrays) -> Option<()> {
+    const STEP: usize = 64;
+    let mut values: [&[u8]; STEP] = [&[]; STEP];
+    for picks in picks.chunks(STEP) {
+        // Loads in a loop of their own wait for memory together, and copies one after another.
+        let mut touched = 0;
+        for (&(source, at), value) in picks.iter().zip(&mut values) {
+            let (arrays, keys) = sources.get(source as usize)?;
+            let at = keys.map_or(Some(&at), |keys| keys.get(at as usize))?;
+            *value = arrays.get(*at as usize)?;
+            touched ^= value.first().unwrap_or(&0) ^ value.last().unwrap_or(&0);
+        }
+        black_box(touched);
+        (values.iter().take(picks.len())).try_for_each(|value| out.push(value).ok())?;
+    }
+    Some(())
 }
 
 fn gather_fixed(

@@ -19,6 +19,9 @@ use keys::Keys;
 pub use options::{SortKey, SortOptions};
 pub(crate) use sorter::Sorter;
 
+/// What a process takes before it holds any rows.
+const PROCESS: usize = 8 << 20;
+
 /// The rows of another source, in order. Rows with equal keys keep the order that they had.
 ///
 /// The first `read` takes in the whole source. Byte arrays may come as
@@ -111,7 +114,7 @@ pub(crate) fn plan(
 ) -> Result<(Sorter, WriteOptions)> {
     let keys = Keys::new(schema, &options.keys, &write.column_orders(schema)?)?;
     let (memory, columns) = (options.memory.limit(), schema.columns().len());
-    let least = (12 << 20) + sorts * ((2 << 20) + columns * (16 << 10));
+    let least = PROCESS + sorts * ((6 << 20) + columns * (16 << 10));
     if memory < least {
         let cause = format!(
             "sorting and writing {columns} columns needs a memory budget of at least {}MiB, but it is {memory} bytes",
@@ -119,6 +122,7 @@ pub(crate) fn plan(
         );
         return Err(Error::new(ErrorKind::LimitExceeded, cause));
     }
+    let memory = memory - PROCESS;
     let sorter = Sorter::new(schema, keys, options, memory / 2 / sorts)?;
     Ok((
         sorter,

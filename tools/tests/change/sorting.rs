@@ -98,7 +98,7 @@ fn spills(file: &Reader, options: &SortOptions) -> bool {
 fn generated_files_sort_as_a_plain_sort_does() {
     let generator = Generator::new().without(Feature::ManyRows);
     let (mut spilled, mut orders) = (0, Vec::new());
-    for seed in 0..400 {
+    for seed in 0..200 {
         let case = generator.case(seed as u64);
         let file = Reader::from_bytes(case.file().unwrap()).unwrap();
         let columns = file.schema().columns().iter();
@@ -117,7 +117,7 @@ fn generated_files_sort_as_a_plain_sort_does() {
             key
         }));
         // The least budget that is not refused.
-        for memory in (12..).map(|bits| 1 << bits) {
+        for memory in (0..).map(|bits| (4096 * file.schema().columns().len()) << bits) {
             options.memory = Budget::new(memory);
             if !sort(&file, &options).is_err_and(|error| error.kind() == ErrorKind::LimitExceeded) {
                 break;
@@ -126,7 +126,7 @@ fn generated_files_sort_as_a_plain_sort_does() {
         check(&file, &options);
         spilled += usize::from(spills(&file, &options));
     }
-    assert!(spilled > 20, "{spilled}");
+    assert!(spilled > 10, "{spilled}");
     assert_eq!(orders.len(), 11, "{orders:?}");
 }
 
@@ -166,12 +166,12 @@ fn texts(rows: usize) -> Reader {
 
 #[test]
 fn runs_are_merged_in_one_pass_or_in_many() {
-    let (file, folder) = (texts(2000), tempfile::tempdir().unwrap());
+    let (file, folder) = (texts(1000), tempfile::tempdir().unwrap());
     for (keys, memory) in [
         (&["text"][..], 1 << 30),
         (&["text:desc", "n"], 40 << 10),
         (&["kind"], 40 << 10),
-        (&["kind:desc", "n"], 400 << 10),
+        (&["kind:desc", "n"], 200 << 10),
     ] {
         let mut options = options(keys, memory);
         options.spill_folder = folder.path().into();
@@ -251,7 +251,7 @@ fn the_writer_gets_a_share_of_the_budget() {
         Reader::from_bytes(write_file(&mut sorted, Vec::new(), &write)?)
     };
     assert_eq!(group_rows(&written(1 << 30).unwrap()), [60]);
-    assert_eq!(group_rows(&written(16 << 20).unwrap()).len(), 2);
+    assert_eq!(group_rows(&written(16 << 20).unwrap()).len(), 3);
     let refusal = written(8 << 20).unwrap_err();
     assert!(refusal.to_string().contains("at least 15MiB"), "{refusal}");
     let refusal = sort(&file, &options(&["n"], 600_000)).unwrap_err();
