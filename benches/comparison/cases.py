@@ -17,6 +17,7 @@ KINDS = (
     "datasets",
     "folders",
     "structs",
+    "sorting",
     "threads",
     "memory",
     "corners",
@@ -52,6 +53,7 @@ AUTO_TIME = 1.5  # times our default write
 ENCRYPTED_SPEED = 2  # times faster
 CAT_SPEED = 2  # times faster
 SUMMARY_PARTS, SUMMARY_SPEED = 10_000, 4  # parts, times faster
+SORT_SPEED, SORT_PEAK = 2, 1.5  # times faster, times the budget
 THREADS_GAIN = 1.7  # two against one
 SCAN_MIB, REWRITE_MIB = 64, 1.5 * 128  # the second is 1.5 row groups
 

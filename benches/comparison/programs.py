@@ -96,6 +96,14 @@ def time_process(job: str, case: Case, rounds: int, scratch: Path) -> Results:
 
 
 def peak_memory(job: str, case: Case, scratch: Path) -> Result:
+    """Measure the peak of reading or writing."""
+    output = scratch / "process.parquet"
+    result = peak(command(job, case, output), scratch)
+    output.unlink(missing_ok=True)
+    return result
+
+
+def peak(arguments: list[str], scratch: Path) -> Result:
     """Measure the command's peak resident set.
 
     GNU time does that, because a child of this process would inherit its peak.
@@ -103,9 +111,8 @@ def peak_memory(job: str, case: Case, scratch: Path) -> Result:
     gnu_time = shutil.which("gtime") or shutil.which("time")
     if not gnu_time:
         sys.exit("the table of memory needs GNU time; install it, or pass --kind")
-    output, figures = scratch / "process.parquet", scratch / "time.txt"
+    figures = scratch / "time.txt"
     measure = [gnu_time, "--format=%e %M", f"--output={figures}"]
-    run_quietly(measure + command(job, case, output))
-    output.unlink(missing_ok=True)
+    run_quietly(measure + arguments)
     seconds, kibibytes = figures.read_text().split()
     return Result(1000 * float(seconds), bytes=1024 * int(kibibytes))

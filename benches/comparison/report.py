@@ -66,7 +66,9 @@ def report(plan: Plan) -> None:
     known = [*make_datasets.DATA_SETS, *CORNERS]
     if unknown := set(plan.only or []) - set(known):
         sys.exit(f"there is no {min(unknown)}; choose from {', '.join(known)}")
-    needs_command = bool({"read", "write", "cat", "datasets", "folders", "memory"} & set(plan.kind))
+    needs_command = bool(
+        {"read", "write", "cat", "datasets", "folders", "sorting", "memory"} & set(plan.kind)
+    )
     programs.build(with_command=needs_command and not plan.library_only)
     # Contenders that can only write files should not wait for a disk.
     in_memory = MEMORY_DIRECTORY if os.access(MEMORY_DIRECTORY, os.W_OK) else None

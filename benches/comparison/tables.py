@@ -5,6 +5,7 @@ from statistics import geometric_mean
 
 from . import cases
 from .arrow import arrow_read, arrow_write
+from . import sorting as sorts
 from .bench import Bench
 from .cases import CODECS, PEERS, Case, Results, fastest_peer, ratio
 from .datasets import datasets
@@ -208,6 +209,46 @@ def cat(bench: Bench) -> str:
     return table("Rows as text", note, rows)
 
 
+def sorting(bench: Bench) -> str:
+    """Sorts and a recipe against DuckDB and Polars, and the peak of a large sort."""
+    if bench.plan.library_only:
+        return ""
+    speeds, peaks, rounds = [], [], bench.plan.rounds or 1
+    tiny = bench.data_set("tiny", "snappy").absolute()
+
+    def measure(case: Case, mebibytes: int, job: str, *arguments: object) -> Results:
+        what = f"sorting {job} {mebibytes}"
+        return bench.once(what, case, lambda: sorts.measure(mebibytes, job, *arguments))
+
+    def add(row: Row, results: Results) -> None:
+        row |= {NAMES[key]: number(results[key].ms) for key in NAMES if key in results}
+        speeds.append(row | {"ratio": times(ratio(results), cases.SORT_SPEED)})
+
+    for case in bench.cases(sorts.KEYS, bench.plan.codec or ["snappy"]):
+        source, (key, budget) = case.path.absolute(), sorts.KEYS[case.name]
+        for mebibytes in (0, 256):
+            results = measure(case, mebibytes, "sort", source, key, tiny, rounds)
+            add({"data": case.name, "by": key, "MiB": str(mebibytes or "-")}, results)
+        results = measure(case, budget, "memory", source, key)
+        row = {"data": case.name, "rows MB": megabytes(size(results, "rows")), "MiB": str(budget)}
+        row |= {"ms": number(results["ours"].ms), "peak MB": megabytes(size(results, "ours"))}
+        peaks.append(
+            row | {"ratio": times(size(results, "ours") / (budget << 20), most=cases.SORT_PEAK)}
+        )
+    if not bench.plan.only:
+        results = measure(Case("samples", "snappy", tiny), 0, "recipe", bench.plan.seed, rounds)
+        add(
+            {"data": f"recipe, {sorts.SAMPLES} files", "by": ", ".join(sorts.SORTS), "MiB": "-"},
+            results,
+        )
+    note = (
+        "Milliseconds on two threads, without a memory budget and with one: ours as a whole\n"
+        f"process, the peers in a warm one. Only ours is stable. Target: {cases.SORT_SPEED}x."
+    )
+    limit = f"Peak RSS over the budget, sorting ten times that. Target: {cases.SORT_PEAK}x."
+    return table("Sorting", note, speeds) + table("Sorting on disk", limit, peaks)
+
+
 def threads(bench: Bench) -> str:
     """Two threads against one."""
     rows = []
@@ -277,6 +318,7 @@ TABLES: dict[str, Callable[[Bench], str]] = {
         cat,
         datasets,
         folders,
+        sorting,
         threads,
         memory,
         corners,

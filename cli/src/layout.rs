@@ -1,10 +1,16 @@
 //! The writer's options, for every command that writes rows.
 
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use parqodec::{Columns, Compression, EncodingChoice, PageVersion, Schema, StatisticsLevel};
+use parqodec::format::KeyValue;
+use parqodec::{
+    Columns, Compression, EncodingChoice, PageVersion, Schema, StatisticsLevel, WriteOptions,
+    Writer,
+};
+use parqodec_records::Declaration;
 use parqodec_tools::{PerColumn, RewriteOptions};
 
 use crate::changes::explain;
@@ -86,6 +92,23 @@ impl Layout {
     /// It is an input too, which no output may replace.
     pub(crate) fn key_file(&self) -> Option<&PathBuf> {
         self.encrypting.encrypt.as_ref()
+    }
+
+    /// The options of a writer of new rows with `schema`, and the metadata to set.
+    pub(crate) fn for_rows(
+        &self,
+        schema: &Schema,
+        declaration: Option<&Declaration>,
+    ) -> Result<(WriteOptions, Vec<KeyValue>)> {
+        let find = |path: &str| columns(schema, path);
+        let asked = self.complete(RewriteOptions::default(), schema, find)?;
+        let mut options = asked.write_options(schema).map_err(explain)?;
+        if let Some(declaration) = declaration {
+            options = declaration.apply(options);
+        }
+        // What the writer refuses now is the fault of the options, and later that of the rows.
+        Writer::new(io::sink(), schema.clone(), &options).map_err(explain)?;
+        Ok((options, asked.set_metadata))
     }
 
     /// Adds these options to `options`, whose columns are those of `schema`. `find` gives the

@@ -1,6 +1,7 @@
 //! The `parqodec` command: arguments and printing over the library crates.
 #![forbid(unsafe_code)]
 
+mod bundle;
 mod changes;
 mod commands;
 mod destination;
@@ -14,6 +15,7 @@ mod options;
 mod output;
 mod print;
 mod progress;
+mod recipe;
 mod remote;
 mod settings;
 mod text_options;

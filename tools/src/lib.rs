@@ -30,6 +30,7 @@ mod levels;
 pub mod overview;
 mod parallel;
 mod progress;
+pub mod recipe;
 mod rewrite;
 mod salvage;
 mod scan;
@@ -58,3 +59,7 @@ pub use write_behind::write_behind;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/converting.md")]
 struct Converting;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/sorting.md")]
+struct Sorting;

@@ -6,23 +6,39 @@ use clap::Args;
 use clap::builder::ArgPredicate;
 use parqodec::{Budget, Error};
 use parqodec_records::{BatchSource, Declaration, with_metadata};
-use parqodec_tools::{Conversion, RewriteOptions, TextInput};
+use parqodec_tools::recipe::RecipeOptions;
+use parqodec_tools::{Conversion, TextInput};
 
 use super::schema;
-use crate::changes::{explain, print_notices};
+use crate::changes::print_notices;
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
-use crate::layout::{self, Layout};
+use crate::layout::Layout;
 use crate::progress::showing;
 use crate::text_options::TextOptions;
-use crate::{remote, settings};
+use crate::{recipe, remote, settings};
 
 const EXAMPLES: &str = "\
 Examples:
   parqodec convert trips.csv -o trips.parquet
   parqodec convert events-*.jsonl.gz -o events.parquet --compression zstd
   parqodec convert trips.csv --print-schema > trips.schema
-  cut -f 1-4 trips.tsv | parqodec convert - -o trips.parquet --schema trips.schema";
+  cut -f 1-4 trips.tsv | parqodec convert - -o trips.parquet --schema trips.schema
+  parqodec convert --recipe taxa.yaml samples/ -o tables/";
+
+/// A recipe names its own columns, files and order.
+const NOT_FOR_RECIPES: [&str; 10] = [
+    "schema",
+    "print_schema",
+    "from",
+    "sort_by",
+    "part_rows",
+    "part_size",
+    "part_name",
+    "partition_on",
+    "write_metadata_file",
+    "append",
+];
 
 const LARGEST_SCHEMA: u64 = 256 << 20;
 
@@ -53,6 +69,9 @@ pub(crate) struct Arguments {
         conflicts_with = "output"
     )]
     print_schema: Option<schema::Form>,
+    /// Gather a file from each folder in IN into sorted files in the folder OUT, as this YAML says
+    #[arg(long, value_name = "FILE", conflicts_with_all = NOT_FOR_RECIPES)]
+    recipe: Option<PathBuf>,
     /// The most memory for sorting, such as 512MiB [default: 4GiB]
     #[arg(long, value_name = "SIZE", value_parser = settings::size)]
     memory: Option<usize>,
@@ -71,7 +90,25 @@ fn needless_for_printing(output: clap::Arg) -> clap::Arg {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     arguments.layout.threads.start_pool()?;
-    convert_text(arguments)
+    match (&arguments.recipe, &arguments.inputs[..]) {
+        (None, _) => convert_text(arguments),
+        (Some(path), [samples]) => {
+            let mut options = RecipeOptions::default();
+            options.csv = arguments.text.resolve().csv;
+            options.memory = arguments.memory.map(Budget::new).unwrap_or_default();
+            recipe::run(
+                path,
+                samples,
+                &arguments.destination.output,
+                &arguments.layout,
+                options,
+            )
+            .map_err(|cause| Failure::Of(samples.clone(), Box::new(cause)))
+        }
+        _ => Err(Failure::usage(
+            "--recipe takes one folder, which has a folder for each sample",
+        )),
+    }
 }
 
 fn convert_text(arguments: &Arguments) -> Result<()> {
@@ -127,17 +164,9 @@ impl Arguments {
         declaration: Option<&Declaration>,
         inputs: &[&Path],
     ) -> Result<()> {
-        let schema = rows.schema();
-        let find = |path: &str| layout::columns(schema, path);
-        let asked = (self.layout).complete(RewriteOptions::default(), schema, find)?;
-        let mut options = asked.write_options(schema).map_err(explain)?;
-        if let Some(declaration) = declaration {
-            options = declaration.apply(options);
-        }
-        // What the writer refuses now is the fault of the options, and later that of the rows.
-        parqodec::Writer::new(io::sink(), schema.clone(), &options).map_err(explain)?;
+        let (options, metadata) = self.layout.for_rows(rows.schema(), declaration)?;
         let memory = self.memory.map(Budget::new).unwrap_or_default();
-        let rows = &mut with_metadata(rows, asked.set_metadata);
+        let rows = &mut with_metadata(rows, metadata);
         self.destination.write(rows, &options, inputs, &memory)
     }
 }

@@ -19,6 +19,7 @@ mod limits;
 mod output;
 mod parts;
 mod printing;
+mod recipes;
 mod report;
 mod rewrite;
 mod salvage;

@@ -73,7 +73,7 @@ impl TextFormat {
     }
 
     /// By the extension, or by the one before `.gz`.
-    fn of_name(name: &Path) -> Option<Self> {
+    pub(crate) fn of_name(name: &Path) -> Option<Self> {
         let name = name.file_name()?.to_string_lossy().to_ascii_lowercase();
         let unzipped = name.strip_suffix(".gz").unwrap_or(&name);
         match unzipped.rsplit_once('.')?.1 {
@@ -86,15 +86,15 @@ impl TextFormat {
 }
 
 /// An input that is open at its start.
-pub(super) struct Content {
-    pub(super) text: Stream,
+pub(crate) struct Content {
+    pub(crate) text: Stream,
     pub(super) format: TextFormat,
     /// Whether it has nothing but space.
-    pub(super) is_empty: bool,
+    pub(crate) is_empty: bool,
 }
 
 impl Content {
-    pub(super) fn of(stored: Stream, name: &Path, options: &ConvertOptions) -> Result<Self> {
+    pub(crate) fn of(stored: Stream, name: &Path, options: &ConvertOptions) -> Result<Self> {
         let (mut head, mut text) = peek(stored)?;
         if head.starts_with(GZIP) {
             (head, text) = peek(Box::new(Gunzipped(MultiGzDecoder::new(text))))?;

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::Progress;
 
-pub(super) type Stream = Box<dyn Read + Send>;
+pub(crate) type Stream = Box<dyn Read + Send>;
 type Opener = Box<dyn Fn() -> io::Result<Stream> + Send + Sync>;
 
 /// CSV, TSV or JSON, which may be gzipped. It is opened when its turn comes.

@@ -11,8 +11,9 @@ use parqodec::{Error, ErrorKind, Result, Schema};
 use parqodec_records::{BatchSource, CsvReadOptions, CsvReader, JsonOptions, JsonReader};
 
 use crate::Progress;
-use content::Content;
+pub(crate) use content::Content;
 pub use content::TextFormat;
+pub(crate) use input::Stream;
 pub use input::TextInput;
 use rows::{Rows, Types};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use parqodec::encodings::ValueType;
+use parqodec::encodings::{ValueType, View};
 use parqodec::schema::Column;
 use parqodec::{Batch, BatchRef, Result, Schema, Value, Values, ValuesRef};
 use parqodec_records::{RowIndex, gather};
@@ -76,6 +76,14 @@ impl Layout {
                     ValuesRef::ByteArray(values) => {
                         let views = values.views();
                         add(&mut weights, index, |at| copies * (4 + views[at].len()));
+                    }
+                    ValuesRef::Dictionary {
+                        keys,
+                        entries: Values::ByteArray(entries),
+                    } => {
+                        let views = entries.as_ref().views();
+                        let length = |at: usize| views.get(keys[at] as usize).map_or(0, View::len);
+                        add(&mut weights, index, |at| copies * (4 + length(at)));
                     }
                     _ => add(&mut weights, index, |at| match values.get(at) {
                         Some(Value::Bytes(bytes)) => copies * (4 + bytes.len()),

@@ -211,7 +211,7 @@ fn generated_files_take_every_change() {
     assert!(done[0] > 30 && done[1] > 50, "{done:?}");
 }
 
-fn files(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = folder
         .read_dir()
         .unwrap()

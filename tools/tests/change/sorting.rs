@@ -11,7 +11,7 @@ use parqodec_records::{BatchSource, FileBatches, Selection, write_file};
 use parqodec_tools::generate::{Feature, Generator};
 use parqodec_tools::{SortKey, SortOptions, Sorted};
 
-use crate::{group_rows, json, sound, write};
+use crate::{group_rows, json, json_of, sound, write};
 
 fn options(keys: &[&str], memory: usize) -> SortOptions {
     let mut options = SortOptions::new(keys.iter().map(|key| key.parse().unwrap()));
@@ -31,6 +31,11 @@ fn sort(file: &Reader, options: &SortOptions) -> Result<Vec<u8>> {
 fn order(column: &Column) -> Option<Order> {
     let is_int96 = column.physical_type() == PhysicalType::Int96;
     Order::of(column).or(is_int96.then_some(Order::Int96Timestamp))
+}
+
+fn sortable(file: &Reader) -> Vec<&Column> {
+    let is_key = |column: &&Column| column.max_repetition_level() == 0 && order(column).is_some();
+    file.schema().columns().iter().filter(is_key).collect()
 }
 
 /// Each row's value, as statistics store it.
@@ -101,10 +106,7 @@ fn generated_files_sort_as_a_plain_sort_does() {
     for seed in 0..200 {
         let case = generator.case(seed as u64);
         let file = Reader::from_bytes(case.file().unwrap()).unwrap();
-        let columns = file.schema().columns().iter();
-        let mut columns = Vec::from_iter(
-            columns.filter(|column| column.max_repetition_level() == 0 && order(column).is_some()),
-        );
+        let mut columns = sortable(&file);
         if columns.is_empty() || file.rows() < 2 {
             continue;
         }
@@ -128,6 +130,38 @@ fn generated_files_sort_as_a_plain_sort_does() {
     }
     assert!(spilled > 10, "{spilled}");
     assert_eq!(orders.len(), 11, "{orders:?}");
+}
+
+#[test]
+#[ignore = "needs PARQODEC_CORPUS"]
+fn real_files_sort_as_a_plain_sort_does() {
+    let corpus = std::env::var_os("PARQODEC_CORPUS").expect("PARQODEC_CORPUS is not set");
+    let mut checked = 0;
+    for path in crate::properties::files(corpus.as_ref()) {
+        let Ok(file) = Reader::open(&path) else {
+            continue;
+        };
+        let Some(column) = sortable(&file).pop().filter(|_| file.rows() <= 5000) else {
+            continue;
+        };
+        // Some are damaged, or have values that no writer takes.
+        let rows = FileBatches::new(&file, &Selection::default());
+        let copy =
+            rows.and_then(|mut rows| write_file(&mut rows, Vec::new(), &WriteOptions::new()));
+        let Ok(copy) = copy.and_then(Reader::from_bytes) else {
+            continue;
+        };
+        if json_of(&copy, &Selection::default()).is_ok() {
+            let options = SortOptions::new([SortKey::new(column.index())]);
+            let sorted = Reader::from_bytes(sort(&file, &options).unwrap()).unwrap();
+            assert!(
+                json(&sorted) == plainly_sorted(&copy, &options.keys),
+                "{path:?}"
+            );
+            checked += 1;
+        }
+    }
+    assert!(checked > 100, "only {checked} files");
 }
 
 /// Text that repeats at first and then does not, with long common starts and zeros.
