@@ -4,8 +4,8 @@ from collections.abc import Callable
 from statistics import geometric_mean
 
 from . import cases
-from .arrow import arrow_read, arrow_write
 from . import sorting as sorts
+from .arrow import arrow_read, arrow_write
 from .bench import Bench
 from .cases import CODECS, PEERS, Case, Results, fastest_peer, ratio
 from .datasets import datasets
