@@ -1,6 +1,7 @@
 //! Which type keeps the digits of some numbers.
 
 use super::ScalarType;
+use crate::parse::{Numeral, parse_f64};
 
 pub(super) const DECIMAL_DIGITS: u32 = 38;
 /// A double keeps any number with this many digits, unless it is near the ends of its range.
@@ -26,18 +27,11 @@ pub(crate) struct Numbers {
     scale: u8,
 }
 
-/// A number without its sign.
-struct Parts<'a> {
-    whole: &'a str,
-    fraction: &'a str,
-    exponent: Option<&'a str>,
-}
-
 impl Numbers {
     /// `None` unless `text` is a number that has no plus sign and no leading zero.
     pub(super) fn of(text: &str) -> Option<Self> {
         let unsigned = text.strip_prefix('-').unwrap_or(text);
-        let Some(parts) = Parts::of(unsigned) else {
+        let Some((numeral, exponent)) = plain(unsigned.as_bytes()) else {
             let names = ["nan", "inf", "infinity"];
             let is_name = names.iter().any(|name| unsigned.eq_ignore_ascii_case(name));
             return is_name.then_some(Self {
@@ -47,29 +41,29 @@ impl Numbers {
             });
         };
         let flag = |flag, is_set| if is_set { flag } else { 0 };
-        let flags = match (parts.fraction, parts.exponent) {
+        let flags = match (numeral.fraction, exponent) {
             // Only a float has this sign.
-            ("", None) if text == "-0" => NOT_INTEGER,
-            ("", None) if unsigned.len() <= DOUBLE_DIGITS => 0,
-            ("", None) => match text.parse::<i64>() {
+            ([], []) if text == "-0" => NOT_INTEGER,
+            ([], []) if unsigned.len() <= DOUBLE_DIGITS => 0,
+            ([], []) => match text.parse::<i64>() {
                 Ok(integer) => flag(NOT_DOUBLE, integer.unsigned_abs() > 1 << 53),
                 Err(_) => NOT_INT64 | NOT_DOUBLE,
             },
-            (fraction, exponent) => {
-                let is_bare = |it: &str| it.starts_with(|c: char| c.is_ascii_digit());
-                let look = match fraction.is_empty() && exponent.is_some_and(is_bare) {
-                    true => LIKE_ID,
-                    false => UNLIKE_ID,
+            parts => {
+                let look = match parts {
+                    ([], [_, b'0'..=b'9', ..]) => LIKE_ID,
+                    _ => UNLIKE_ID,
                 };
-                NOT_INTEGER | look | flag(NOT_DOUBLE, !parts.survive_as_double(unsigned))
+                let survives = survives_as_double(numeral, unsigned, !exponent.is_empty());
+                NOT_INTEGER | look | flag(NOT_DOUBLE, !survives)
             }
         };
         let clamp = |digits: i64| digits.clamp(0, u8::MAX.into()) as u8;
-        let whole = parts.whole.strip_prefix('0').unwrap_or(parts.whole);
+        let whole = numeral.whole.strip_prefix(b"0").unwrap_or(numeral.whole);
         Some(Self {
             flags: flags | HAS_DIGITS,
-            whole: clamp((whole.len() as i64).saturating_add(parts.power())),
-            scale: clamp((parts.fraction.len() as i64).saturating_sub(parts.power())),
+            whole: clamp((whole.len() as i64).saturating_add(numeral.exponent)),
+            scale: clamp((numeral.fraction.len() as i64).saturating_sub(numeral.exponent)),
         })
     }
 
@@ -110,76 +104,54 @@ impl Numbers {
     }
 }
 
-impl<'a> Parts<'a> {
-    fn of(text: &'a str) -> Option<Self> {
-        let (whole, rest) = split_digits(text);
-        let (fraction, rest) = match rest.strip_prefix('.').map(split_digits) {
-            Some(("", _)) => return None,
-            Some(split) => split,
-            None => ("", rest),
-        };
-        let exponent = rest.strip_prefix(['e', 'E']);
-        let is_complete = exponent.map_or(rest.is_empty(), |exponent| {
-            let (digits, rest) =
-                split_digits(exponent.strip_prefix(['+', '-']).unwrap_or(exponent));
-            !digits.is_empty() && rest.is_empty()
-        });
-        let is_plain = match whole.as_bytes() {
-            [] => !fraction.is_empty(),
-            [b'0', _, ..] => false,
-            _ => true,
-        };
-        (is_complete && is_plain).then_some(Self {
-            whole,
-            fraction,
-            exponent,
-        })
+/// A number without a sign, a leading zero or a final point, and its exponent from the `e` on.
+fn plain(text: &[u8]) -> Option<(Numeral<'_>, &[u8])> {
+    if matches!(text, [b'+' | b'-', ..] | [b'0', b'0'..=b'9', ..]) {
+        return None;
     }
+    let numeral = Numeral::parse(text)?;
+    let rest = text.get(numeral.whole.len()..)?;
+    let exponent = match numeral.fraction {
+        [] => rest,
+        fraction => rest.get(1..)?.get(fraction.len()..)?,
+    };
+    (!exponent.starts_with(b".")).then_some((numeral, exponent))
+}
 
-    fn power(&self) -> i64 {
-        // As a float, an exponent of any length saturates.
-        (self.exponent.and_then(|it| it.parse::<f64>().ok())).map_or(0, |power| power as i64)
-    }
+/// From the first that is not zero.
+fn digits(numeral: Numeral<'_>) -> impl Iterator<Item = &u8> {
+    (numeral.whole.iter().chain(numeral.fraction)).skip_while(|&&digit| digit == b'0')
+}
 
-    /// From the first digit that is not zero.
-    fn digits(&self) -> impl Iterator<Item = u8> {
-        (self.whole.bytes().chain(self.fraction.bytes())).skip_while(|&digit| digit == b'0')
-    }
-
-    fn has_digits_of(&self, printed: &str) -> bool {
-        let Some(other) = Parts::of(printed) else {
-            return false;
-        };
-        let (mut ours, mut theirs) = (self.digits(), other.digits());
-        loop {
-            match (ours.next(), theirs.next()) {
-                (None, None) => return true,
-                (a, b) if a.unwrap_or(b'0') != b.unwrap_or(b'0') => return false,
-                _ => {}
-            }
+fn has_digits_of(numeral: Numeral<'_>, printed: &str) -> bool {
+    let Some(printed) = Numeral::parse(printed.as_bytes()) else {
+        return false;
+    };
+    let (mut ours, mut theirs) = (digits(numeral), digits(printed));
+    loop {
+        match (ours.next(), theirs.next()) {
+            (None, None) => return true,
+            (a, b) if a.unwrap_or(&b'0') != b.unwrap_or(&b'0') => return false,
+            _ => {}
         }
-    }
-
-    /// Whether the double nearest to `text`, which has these parts, prints with its digits.
-    fn survive_as_double(&self, text: &str) -> bool {
-        let length = self.whole.len().saturating_add(self.fraction.len());
-        if length <= DOUBLE_DIGITS && self.power().unsigned_abs() < 290 {
-            return true;
-        }
-        let Ok(double) = fast_float2::parse::<f64, _>(text) else {
-            return false;
-        };
-        // Programs that print with an exponent often ask for more digits than a double needs.
-        let is_printed_at_length = || {
-            let places = self.digits().count().saturating_sub(1);
-            self.exponent.is_some()
-                && places < 40
-                && self.has_digits_of(&format!("{double:.places$e}"))
-        };
-        self.has_digits_of(zmij::Buffer::new().format(double)) || is_printed_at_length()
     }
 }
 
-pub(super) fn split_digits(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+/// Whether the double nearest to `text`, which is `numeral`, prints with its digits.
+fn survives_as_double(numeral: Numeral<'_>, text: &str, has_exponent: bool) -> bool {
+    let length = numeral.whole.len().saturating_add(numeral.fraction.len());
+    if length <= DOUBLE_DIGITS && numeral.exponent.unsigned_abs() < 290 {
+        return true;
+    }
+    let Some(double) = parse_f64(text.as_bytes()) else {
+        return false;
+    };
+    let mut buffer = zmij::Buffer::new();
+    let shortest = buffer.format(double);
+    // Programs that print with an exponent often ask for more digits than a double needs.
+    let is_printed_at_length = || {
+        let places = digits(numeral).count().saturating_sub(1);
+        has_exponent && places < 40 && has_digits_of(numeral, &format!("{double:.places$e}"))
+    };
+    shortest == text || has_digits_of(numeral, shortest) || is_printed_at_length()
 }

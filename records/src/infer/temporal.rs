@@ -1,14 +1,9 @@
 //! Which type keeps some dates or times in ISO 8601.
 
-use std::ops::RangeInclusive;
-
 use parqodec::schema::TimeUnit;
 
 use super::ScalarType;
-use super::number::split_digits;
-
-/// The years that nanoseconds from 1970 reach in 64 bits, in any zone.
-const NANOSECOND_YEARS: RangeInclusive<u16> = 1678..=2261;
+use crate::parse::{parse_time, parse_timestamp};
 
 /// What is true of any of some dates and times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,7 +11,7 @@ pub(crate) struct Moments {
     has_date: bool,
     has_time: bool,
     has_zone: bool,
-    /// Whether a year is beyond [`NANOSECOND_YEARS`].
+    /// Whether one is beyond the reach of nanoseconds in 64 bits.
     is_far: bool,
     /// The most digits after the seconds.
     digits: u8,
@@ -24,17 +19,26 @@ pub(crate) struct Moments {
 
 impl Moments {
     pub(super) fn of(text: &str) -> Option<Self> {
-        let Some((year, rest)) = date(text) else {
-            return time(text);
+        let (moment, has_date, clock) = match text.as_bytes() {
+            all @ [_, _, b':', ..] => (parse_time(all)?, false, all),
+            all @ [b'0'..=b'9', _, _, _, b'-', ..] => (
+                parse_timestamp(all)?,
+                true,
+                all.get(11..).unwrap_or_default(),
+            ),
+            _ => return None,
         };
-        let time = match rest {
-            "" => Self::default(),
-            _ => time(rest.strip_prefix(['T', ' '])?)?,
-        };
-        Some(Self {
-            has_date: true,
-            is_far: !NANOSECOND_YEARS.contains(&year),
-            ..time
+        // `24:00` would come back as another time, and `09:00-10:30` is a range.
+        let is_odd = matches!(
+            clock,
+            [b'2', b'4', ..] | [_, _, _, _, _, b' ', b'-', ..] | [_, _, _, _, _, b'-', ..]
+        );
+        (!is_odd && !moment.has_more).then(|| Self {
+            has_date,
+            has_time: !clock.is_empty(),
+            has_zone: moment.zone.is_some(),
+            is_far: i64::try_from(moment.total_nanos()).is_err(),
+            digits: moment.places,
         })
     }
 
@@ -61,64 +65,5 @@ impl Moments {
             (true, false) => ScalarType::Date,
             (false, _) => ScalarType::Time { unit, utc },
         }
-    }
-}
-
-/// The number in the first `length` digits if it is within `range`, and what follows them.
-#[inline]
-fn number(text: &str, length: usize, range: RangeInclusive<u16>) -> Option<(u16, &str)> {
-    let (digits, rest) = text.split_at_checked(length)?;
-    let number = digits.bytes().try_fold(0_u16, |number, byte| {
-        let digit = byte.wrapping_sub(b'0');
-        (digit < 10).then_some(number.wrapping_mul(10).wrapping_add(digit.into()))
-    })?;
-    range.contains(&number).then_some((number, rest))
-}
-
-/// The year of the date that starts `text`, and what follows that.
-fn date(text: &str) -> Option<(u16, &str)> {
-    let (year, rest) = number(text, 4, 0..=9999)?;
-    let (month, rest) = number(rest.strip_prefix('-')?, 2, 1..=12)?;
-    let days = match month {
-        2 if year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) => 29,
-        2 => 28,
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    };
-    Some((year, number(rest.strip_prefix('-')?, 2, 1..=days)?.1))
-}
-
-fn time(text: &str) -> Option<Moments> {
-    let (_, rest) = number(text, 2, 0..=23)?;
-    let (_, mut rest) = number(rest.strip_prefix(':')?, 2, 0..=59)?;
-    let mut fraction = "";
-    if let Some(seconds) = rest.strip_prefix(':') {
-        (_, rest) = number(seconds, 2, 0..=59)?;
-        if let Some(digits) = rest.strip_prefix('.') {
-            (fraction, rest) = split_digits(digits);
-            (1..=9).contains(&fraction.len()).then_some(())?;
-        }
-    } else if rest.starts_with('-') {
-        // `09:00-10:30` is a range.
-        return None;
-    }
-    (matches!(rest, "" | "Z") || is_offset(rest)).then_some(Moments {
-        has_time: true,
-        has_zone: !rest.is_empty(),
-        digits: fraction.len() as u8,
-        ..Moments::default()
-    })
-}
-
-/// `+HH`, `+HHMM` or `+HH:MM`.
-fn is_offset(text: &str) -> bool {
-    let hours = text.strip_prefix(['+', '-']);
-    match hours.and_then(|hours| number(hours, 2, 0..=18)) {
-        Some((_, "")) => true,
-        Some((_, rest)) => {
-            let minutes = rest.strip_prefix(':').unwrap_or(rest);
-            matches!(number(minutes, 2, 0..=59), Some((_, "")))
-        }
-        None => false,
     }
 }
