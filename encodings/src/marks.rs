@@ -1,4 +1,4 @@
-//! Where some bytes stand in a text, such as the delimiters of CSV.
+//! Where some bytes stand in a text, such as the delimiters of CSV, and the numbers between them.
 //!
 //! ```
 //! use parqodec_encodings::marks;
@@ -20,4 +20,28 @@ pub fn find(text: &[u8], bytes: [u8; 4], masks: &mut Vec<[u64; 4]>) {
 /// Appends the position of each set bit of `masks`, whose first bit is at `start`.
 pub fn positions(masks: &[u64], start: u32, positions: &mut Vec<u32>) {
     with_simd!(_ => kernels::bit_positions(masks, start, positions));
+}
+
+/// A number as [`numerals`] found it.
+#[derive(Clone, Copy, Debug)]
+pub struct Numeral {
+    pub(crate) unscaled: i64,
+    /// All ones if there is no number.
+    pub(crate) scale: u8,
+}
+
+impl Numeral {
+    /// Its digits as one integer, and how many of them follow the decimal mark.
+    #[inline(always)]
+    pub fn get(self) -> Option<(i64, u8)> {
+        (self.scale != u8::MAX).then_some((self.unscaled, self.scale))
+    }
+}
+
+/// Appends the number in each of the parts of `text` that `spans` give as a start and a length.
+///
+/// Only the plainest are found: in up to 16 bytes, perhaps a minus, and then digits without a
+/// leading zero, perhaps with `mark` between two of them. A negative zero is not.
+pub fn numerals(text: &[u8], spans: &[[u32; 2]], mark: u8, numerals: &mut Vec<Numeral>) {
+    with_simd!(simd => kernels::numerals(simd, text, spans, mark, numerals));
 }

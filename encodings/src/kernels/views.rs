@@ -215,3 +215,33 @@ pub(crate) fn contiguous_views<S: Simd>(
         },
     );
 }
+
+/// Appends views of the parts of `text` that `spans` give as a start and a length. Those of long
+/// values have no place yet. Returns the greatest length, or `None` if a span is not a `str`.
+#[inline(always)]
+pub(crate) fn span_views<S: Simd>(
+    simd: S,
+    text: &str,
+    spans: &[[u32; 2]],
+    out: &mut Vec<View>,
+) -> Option<usize> {
+    let (mut longest, mut is_valid) = (0, true);
+    let is_boundary = |at: usize| match text.as_bytes().get(at) {
+        Some(byte) => byte & 0xc0 != 0x80,
+        None => at == text.len(),
+    };
+    append_with(
+        out,
+        spans.len(),
+        #[inline(always)]
+        |index| {
+            let [start, length] = spans[index];
+            is_valid &= is_boundary(start as usize);
+            is_valid &= is_boundary((start as usize).saturating_add(length as usize));
+            longest = longest.max(length);
+            let (_, bytes) = head_at(simd, text.as_bytes(), start as usize);
+            Walk::new(simd, 0, 0, 0).view(bytes.shift_elements_right::<1>(length), length)
+        },
+    );
+    is_valid.then_some(longest as usize)
+}

@@ -394,6 +394,11 @@ impl<'a> ByteArraysRef<'a> {
     /// hide the wait for memory.
     #[inline(always)]
     pub(crate) fn prefetch_after(self, block: &[View]) {
+        // Past the last view, memory may be unmapped, and then each prefetch walks the page table.
+        let ahead = block.as_ptr().wrapping_add(self.views.len());
+        if !self.owner.views.as_ptr_range().contains(&ahead) {
+            return;
+        }
         for index in (0..block.len()).step_by(4) {
             kernels::prefetch(block, self.views.len() + index);
         }

@@ -11,6 +11,8 @@ use super::tally::{Context, Guess, Tally};
 use crate::infer::Scalar;
 use crate::parse::excerpt;
 
+const MOST_NOTICES: usize = 20;
+
 /// The schema of some inputs, and how their columns write numbers and dates.
 ///
 /// [`CsvReader::infer`](crate::CsvReader::infer) finds it, and
@@ -100,6 +102,10 @@ impl Census {
             notices.extend(notice.map(|notice| format!("column \"{}\" {notice}", excerpt(name))));
             fields.push(guess.scalar.resolve().field(name));
             guesses.push(guess);
+        }
+        if let more @ 2.. = notices.len().saturating_sub(MOST_NOTICES) {
+            notices.truncate(MOST_NOTICES);
+            notices.push(format!("{more} more columns have such notices"));
         }
         Ok(CsvInference {
             schema: Schema::new("schema", fields)?,

@@ -15,7 +15,8 @@ pub struct CsvReadOptions {
     /// `--trim` or `--no-trim`: whether spaces around a text are dropped. By default they are if
     /// the header has them. Around other values they always are.
     pub trim: Option<bool>,
-    /// `--null`: the cells that mean null, as an empty one does. In quotes, text stays text.
+    /// `--null`: the cells that mean null, as an empty one does. In quotes, text stays text,
+    /// unless it is empty and one of these is too.
     pub nulls: Vec<String>,
     /// `--decimal-mark`. With it, numbers may also have separators between their thousands.
     pub decimal_mark: Option<DecimalMark>,

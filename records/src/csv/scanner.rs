@@ -149,6 +149,26 @@ impl<'t> Scanner<'t> {
         }
     }
 
+    /// The same for each row of this run.
+    #[inline(always)]
+    pub(super) fn column(&self, position: u32) -> impl Iterator<Item = Span> {
+        let bounds = self.bounds.get(position as usize..).unwrap_or_default();
+        let ends = bounds.get(1..).unwrap_or_default();
+        let befores = bounds.get(..ends.len()).unwrap_or_default();
+        self.rows.iter().map(move |row| {
+            match (
+                befores.get(row.first as usize),
+                ends.get(row.first as usize),
+            ) {
+                (Some(before), Some(end)) if position < row.cells => {
+                    let start = before.wrapping_add(1);
+                    [start, end.wrapping_sub(start)]
+                }
+                _ => [0, 0],
+            }
+        })
+    }
+
     /// The row without its end.
     #[inline(always)]
     pub(super) fn whole(&self, row: Row) -> Span {

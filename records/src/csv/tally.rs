@@ -1,6 +1,7 @@
 //! The type of a column under both ways to read its numbers and dates, and the choice of one.
 
 use super::notation::{Notation, Spelling, respell_date, respell_number};
+use super::strays::Strays;
 use super::{CsvReadOptions, DateOrder, DecimalMark};
 use crate::infer::{Scalar, ScalarType};
 
@@ -49,6 +50,7 @@ pub(super) struct Tally {
     readings: [Reading; 2],
     /// A bit for each of [`NULL_WORDS`] that it has. The readings leave them out.
     null_words: u8,
+    pub(super) strays: Strays,
 }
 
 /// How to read a column.
@@ -119,6 +121,7 @@ impl Tally {
         Self {
             readings: [a.join(c), b.join(d)],
             null_words: self.null_words | other.null_words,
+            strays: self.strays.join(other.strays),
         }
     }
 
@@ -150,6 +153,13 @@ impl Tally {
 
     /// With what to tell the user about the choice.
     pub(super) fn decide(self, context: Context<'_>) -> (Guess, Option<String>) {
+        if self.is_text() {
+            let text = Guess {
+                scalar: Scalar::Text,
+                ..Guess::default()
+            };
+            return (text, self.strays.notice());
+        }
         let is_number = |it: &Reading| matches!(it.scalar, Scalar::Number(_));
         let choice = match self.readings.iter().any(is_number) {
             true => self.choose_mark(context),

@@ -34,3 +34,29 @@ fn spans_give_the_views_that_pushing_gives() {
     assert_eq!(extended.as_ref().views(), pushed.as_ref().views());
     assert_eq!(extended, pushed);
 }
+
+fn plain_numeral(text: &str) -> Option<(i64, u8)> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let is_plain = text.len() <= 16
+        && !digits.ends_with('.')
+        && (whole == "0" || whole.starts_with(|c| c != '0'))
+        && (whole.bytes().chain(fraction.bytes())).all(|byte| byte.is_ascii_digit());
+    let unscaled = text.replace('.', "").parse().ok().filter(|_| is_plain)?;
+    (unscaled != 0 || text == digits).then_some((unscaled, fraction.len() as u8))
+}
+
+#[test]
+fn numerals_are_those_of_a_plain_parser() {
+    let text = "-0.00-.5.e/:,-12345678909876543210.1234567890123456789-9.99";
+    let spans = (0..=text.len() as u32).flat_map(|end| (0..=end).map(move |at| [at, end - at]));
+    let spans = Vec::from_iter(spans);
+    at_every_level(|| {
+        let mut found = Vec::new();
+        marks::numerals(text.as_bytes(), &spans, b'.', &mut found);
+        for (&[start, length], numeral) in spans.iter().zip(found) {
+            let part = &text[start as usize..][..length as usize];
+            assert_eq!(numeral.get(), plain_numeral(part), "{part:?}");
+        }
+    });
+}

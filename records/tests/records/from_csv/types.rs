@@ -138,3 +138,19 @@ fn several_inputs_are_matched_by_name() {
     assert_eq!(second.0, r#"{"a":2.5,"b":null,"c":true}"#);
     assert_mentions(&second.1, &["no column \"b\""]);
 }
+
+#[test]
+fn a_row_of_units_or_totals_is_noticed() {
+    let read = |cells| column(',', cells, &CsvReadOptions::default());
+    let (values, notices) = read(&["1", "2", "Total"]);
+    assert_eq!(values, r#""1" "2" "Total""#);
+    assert_mentions(&notices, &["column \"v\" stays text", "line 4"]);
+    assert_mentions(&read(&["kg", "1.5", "2.5"]).1, &["line 2", "--skip-lines"]);
+    assert_eq!(read(&["01234", "10001", "10002"]).1, "");
+}
+
+#[test]
+fn an_empty_word_for_null_covers_empty_quotes() {
+    let nulls = options(|it| it.nulls = vec![String::new()]);
+    assert_eq!(column(',', &["x", "\"\""], &nulls).0, r#""x" null"#);
+}
