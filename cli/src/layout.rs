@@ -103,6 +103,10 @@ impl Layout {
         let find = |path: &str| columns(schema, path);
         let asked = self.complete(RewriteOptions::default(), schema, find)?;
         let mut options = asked.write_options(schema).map_err(explain)?;
+        if asked.row_group_rows.or(asked.row_group_size).is_none() {
+            // Half the writer's default, since the open row group is most of the memory in use.
+            options = options.row_group_size(64 << 20);
+        }
         if let Some(declaration) = declaration {
             options = declaration.apply(options);
         }
