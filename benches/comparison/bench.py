@@ -9,12 +9,12 @@ from pathlib import Path
 
 import make_datasets
 
-from . import affinity, cat, lookups, programs, python_peers
+from . import affinity, cat, convert, lookups, programs, python_peers
 from .cases import CODECS, FLAT, ROOT, Case, Plan, Results, fastest_peer
 from .corners import CORNERS
 
 DATA = ROOT / "target" / "bench-data"
-ROUNDS = {"read": 5, "write": 3, "footer": 10, "lookup": 5, "cat": 3}
+ROUNDS = {"read": 5, "write": 3, "footer": 10, "lookup": 5, "cat": 3, "convert": 2}
 
 
 def ensure(path: Path, make: Callable[[Path], None]) -> Path:
@@ -142,6 +142,13 @@ class Bench:
         what = f"cat {text} {threads} {'file' if to_file else 'null'}"
         return self.once(
             what, case, lambda: cat.measure(case.path, tiny, text, threads, rounds, output)
+        )
+
+    def convert(self, case: Case, threads: int) -> Results:
+        """The command and the Python peers, turning a file's rows from CSV into Parquet."""
+        rounds, what = self.rounds("convert"), f"convert {threads}"
+        return self.once(
+            what, case, lambda: convert.measure(case.path, threads, rounds, self.scratch)
         )
 
     def threads(self, job: str, case: Case) -> Results:

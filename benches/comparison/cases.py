@@ -18,6 +18,7 @@ KINDS = (
     "folders",
     "structs",
     "sorting",
+    "convert",
     "threads",
     "memory",
     "corners",
@@ -54,6 +55,7 @@ ENCRYPTED_SPEED = 2  # times faster
 CAT_SPEED = 2  # times faster
 SUMMARY_PARTS, SUMMARY_SPEED = 10_000, 4  # parts, times faster
 SORT_SPEED, SORT_PEAK = 2, 1.5  # times faster, times the budget
+CONVERT_SPEED, CONVERT_MEMORY = 2, 2  # times faster, times smaller
 THREADS_GAIN = 1.7  # two against one
 SCAN_MIB, REWRITE_MIB = 64, 1.5 * 128  # the second is 1.5 row groups
 

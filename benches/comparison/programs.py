@@ -64,12 +64,13 @@ def command(job: str, case: Case, output: Path) -> list[str]:
     return [str(COMMAND), "rewrite", source, "-o", str(output), *options]
 
 
-def run_quietly(arguments: list[str]) -> None:
+def run_quietly(arguments: list[str]) -> str:
     """Run a program away from the terminal, where it would draw its progress."""
     done = subprocess.run(arguments, capture_output=True, check=False)
     if done.returncode:
         sys.stderr.buffer.write(done.stderr)
     done.check_returncode()
+    return done.stdout.decode()
 
 
 def time_process(job: str, case: Case, rounds: int, scratch: Path) -> Results:
@@ -104,15 +105,20 @@ def peak_memory(job: str, case: Case, scratch: Path) -> Result:
 
 
 def peak(arguments: list[str], scratch: Path) -> Result:
-    """Measure the command's peak resident set.
+    """Measure the command's time and its peak resident set."""
+    start = time.perf_counter()
+    _, size = run_for_peak(arguments, scratch)
+    return Result(1000 * (time.perf_counter() - start), bytes=size)
 
-    GNU time does that, because a child of this process would inherit its peak.
+
+def run_for_peak(arguments: list[str], scratch: Path) -> tuple[str, int]:
+    """Run a program, and return what it printed and the bytes of its peak resident set.
+
+    GNU time measures that, because a child of this process would inherit its peak.
     """
     gnu_time = shutil.which("gtime") or shutil.which("time")
     if not gnu_time:
-        sys.exit("the table of memory needs GNU time; install it, or pass --kind")
-    figures = scratch / "time.txt"
-    measure = [gnu_time, "--format=%e %M", f"--output={figures}"]
-    run_quietly(measure + arguments)
-    seconds, kibibytes = figures.read_text().split()
-    return Result(1000 * float(seconds), bytes=1024 * int(kibibytes))
+        sys.exit("peaks of memory need GNU time; install it, or pass --kind")
+    figure = scratch / "time.txt"
+    printed = run_quietly([gnu_time, "--format=%M", f"--output={figure}", *arguments])
+    return printed, 1024 * int(figure.read_text())

@@ -67,7 +67,8 @@ def report(plan: Plan) -> None:
     if unknown := set(plan.only or []) - set(known):
         sys.exit(f"there is no {min(unknown)}; choose from {', '.join(known)}")
     needs_command = bool(
-        {"read", "write", "cat", "datasets", "folders", "sorting", "memory"} & set(plan.kind)
+        {"read", "write", "cat", "convert", "datasets", "folders", "sorting", "memory"}
+        & set(plan.kind)
     )
     programs.build(with_command=needs_command and not plan.library_only)
     # Contenders that can only write files should not wait for a disk.
