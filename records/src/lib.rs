@@ -25,6 +25,7 @@
 //! | Turn rows into anything | [`RowReader`], [`Visitor`] |
 //! | Read rows from JSON | [`JsonReader`] |
 //! | Keep only the rows that match | [`parse_predicate`], [`Selection::predicate`] |
+//! | Read CSV or TSV | [`CsvReader`] |
 //! | Print rows | [`write_json_lines`], [`write_csv`], [`Cells`]; on several threads, [`write_lines`] |
 //! | See one column's levels beside its values | [`for_each_entry`] |
 //! | Give a stored value its meaning | [`Meaning`], [`LogicalValue`] |
@@ -84,3 +85,7 @@ pub use value::{
 #[doc = include_str!("../../docs/structs.md")]
 #[doc = include_str!("../../docs/variant.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/csv.md")]
+struct CsvManual;
