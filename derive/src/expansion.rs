@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Fields, Result, Type, parse_quote};
 
 use crate::attributes::Attributes;
-use crate::fields::{borrows, check_type};
+use crate::fields::{borrows, check_type, mentions};
 use crate::{enums, structs, wrappers};
 
 /// The bodies of a type's methods.
@@ -71,7 +71,8 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
 
 fn writing(input: &DeriveInput, methods: &Methods) -> TokenStream {
     let mut generics = input.generics.clone();
-    for parameter in input.generics.type_params().map(|it| &it.ident) {
+    let parameters = input.generics.type_params().map(|it| &it.ident);
+    for parameter in parameters.filter(|it| methods.parts.iter().any(|ty| mentions(ty, it))) {
         (generics.make_where_clause().predicates).push(parse_quote!(#parameter: __p::ToParquet));
     }
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());

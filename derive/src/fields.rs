@@ -66,12 +66,19 @@ fn is_option(ty: &Type) -> bool {
 
 /// Whether the type has a reference or a lifetime in it.
 pub(crate) fn borrows(ty: &Type) -> bool {
-    fn has_mark(tokens: TokenStream) -> bool {
-        tokens.into_iter().any(|token| match token {
-            TokenTree::Punct(mark) => matches!(mark.as_char(), '&' | '\''),
-            TokenTree::Group(group) => has_mark(group.stream()),
-            _ => false,
-        })
-    }
-    has_mark(ty.to_token_stream())
+    let is_mark =
+        |token: &TokenTree| matches!(token, TokenTree::Punct(it) if "&'".contains(it.as_char()));
+    has_token(ty.to_token_stream(), &is_mark)
+}
+
+pub(crate) fn mentions(ty: &Type, name: &Ident) -> bool {
+    let is_name = |token: &TokenTree| matches!(token, TokenTree::Ident(it) if it == name);
+    has_token(ty.to_token_stream(), &is_name)
+}
+
+fn has_token(tokens: TokenStream, test: &dyn Fn(&TokenTree) -> bool) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_token(group.stream(), test),
+        _ => test(&token),
+    })
 }

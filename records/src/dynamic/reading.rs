@@ -26,10 +26,13 @@ impl FromParquet for Datum {
                 if let Some(value) = value.as_deref().filter(is_read) {
                     parts.push(Self::bind(value, None, binder)?);
                 }
-                (Kind::Map, parts)
+                // Nulls in place of values that were not selected would pass for real ones.
+                let is_whole = value.is_none() || parts.len() == 2;
+                (if is_whole { Kind::Map } else { Kind::List }, parts)
             }
         };
-        Ok(binder.node(shape, kind, parts))
+        let bytes = size_of::<Self>() * if matches!(kind, Kind::Map) { 2 } else { 1 };
+        binder.repeated::<Self>(shape, kind, parts, bytes)
     }
 
     #[inline]
@@ -70,7 +73,8 @@ impl FromParquet for Row {
             .collect();
         let parts = fields.iter().map(|field| Datum::bind(field, None, binder));
         let parts = parts.collect::<Result<_>>()?;
-        Ok(binder.node(shape, Kind::Row(names), parts))
+        let binding = binder.node(shape, Kind::Row(names), parts);
+        Ok(binding.allocating(fields.len() * size_of::<Datum>(), false))
     }
 
     fn assemble(binding: &Binding, from: &mut Assembly<'_>, repetition: u8) -> Result<Self> {

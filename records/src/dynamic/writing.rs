@@ -85,6 +85,7 @@ impl ToParquet for Row {
         let ShapeKind::Struct(fields) = &slot.shape.kind else {
             return Err(to.misfit(slot, "a struct"));
         };
+        to.check_is_kept(slot, false)?;
         // Only their order tells fields of the same name apart.
         if (fields.iter().map(|field| field.name.as_str())).eq(self.names.iter().map(Box::as_ref)) {
             return (fields.iter().zip(&self.values))

@@ -125,26 +125,38 @@ impl Cursor {
         more.wrapping_add(1)
     }
 
-    /// About the bytes that the next `rows` rows take once each value has memory of its own.
-    pub(crate) fn owned_size(&self, rows: usize) -> usize {
-        /// For an element of a list, which takes room even if it is null.
-        const ELEMENT: usize = 48;
-        let (entries, elements) = match self.batch.repetition.get(self.entry..) {
-            None | Some([]) => (rows, 0),
-            Some(rest) => {
-                let entries = levels::find_row(rest, rows).unwrap_or(rest.len());
-                (entries, entries)
-            }
+    /// The entries of the next `rows` rows.
+    fn next_entries(&self, rows: usize) -> Range<usize> {
+        let count = match self.batch.repetition.get(self.entry..) {
+            None | Some([]) => rows,
+            Some(rest) => levels::find_row(rest, rows).unwrap_or(rest.len()),
         };
-        let definition = self.batch.definition.get(self.entry..);
-        let count = match definition.and_then(|rest| rest.get(..entries)) {
+        self.entry..self.entry.saturating_add(count)
+    }
+
+    /// How often a node with these levels is there in the next `rows` rows.
+    pub(crate) fn occurrences(&self, rows: usize, repetition: u8, definition: u8) -> usize {
+        let entries = self.next_entries(rows);
+        let part = |levels| <[u8]>::get(levels, entries.clone());
+        match (part(&self.batch.repetition), part(&self.batch.definition)) {
+            (Some(repeats), Some(levels)) => (repeats.iter().zip(levels))
+                .filter(|&(&repeat, &level)| (repeat <= repetition) & (level >= definition))
+                .count(),
+            (None, Some(levels)) => levels.iter().filter(|&&it| it >= definition).count(),
+            (_, None) => entries.len(),
+        }
+    }
+
+    /// About the bytes that the values of the next `rows` rows take once each has its own memory.
+    pub(crate) fn owned_size(&self, rows: usize) -> usize {
+        let entries = self.next_entries(rows);
+        let count = match self.batch.definition.get(entries.clone()) {
             Some(next) => levels::count(next, self.column.max_definition_level()),
-            None => entries,
+            None => entries.len(),
         };
         let indices = self.value..self.value.saturating_add(count);
         let values = self.batch.values.as_ref().slice(indices);
-        let bytes = values.map_or(0, |values| values.plain_size());
-        elements.saturating_mul(ELEMENT).saturating_add(bytes)
+        values.map_or(0, |values| values.plain_size())
     }
 
     /// The position, to [`rewind`](Self::rewind) to.

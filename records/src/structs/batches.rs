@@ -13,6 +13,8 @@ use crate::shredder::{Shredder, Slot};
 
 /// Rows are shredded one field after the other, so this many should stay in cache.
 const STEP_ROWS: usize = 256;
+/// A batch ends when it has this many bytes.
+const MOST_BYTES: usize = 8 << 20;
 
 /// A slice of structs or of [`Row`](crate::Row)s as a [`BatchSource`], for whatever takes one.
 ///
@@ -34,8 +36,16 @@ pub struct RecordBatches<'a, T> {
     pieces: slice::Chunks<'a, T>,
     /// The number that errors give the first row of the next piece.
     next_row: u64,
-    ready: VecDeque<Result<(Vec<Batch>, usize)>>,
+    started: VecDeque<Piece<'a, T>>,
     spare: Vec<Vec<Batch>>,
+}
+
+/// Rows that make one batch, or several if they are large.
+struct Piece<'a, T> {
+    /// Those that have not been handed out, and the number of the first.
+    rows: &'a [T],
+    first_row: u64,
+    ready: Option<Result<(Vec<Batch>, usize)>>,
 }
 
 impl<'a, T: ToParquet + Sync> RecordBatches<'a, T> {
@@ -50,24 +60,29 @@ impl<'a, T: ToParquet + Sync> RecordBatches<'a, T> {
             pieces: rows.chunks(batch_rows(&schema)),
             schema,
             next_row,
-            ready: VecDeque::new(),
+            started: VecDeque::new(),
             spare: Vec::new(),
         }
     }
 
-    /// Shreds a piece on each thread.
+    /// Shreds a batch on each thread.
     fn shred_ahead(&mut self) {
-        let pieces = self.pieces.by_ref().take(rayon::current_num_threads());
-        let jobs = Vec::from_iter(pieces.map(|rows| {
-            let end = self.next_row + rows.len() as u64;
-            let first_row = mem::replace(&mut self.next_row, end);
-            (rows, first_row, self.spare.pop().unwrap_or_default())
-        }));
-        (self.ready).par_extend(jobs.into_par_iter().map(|(rows, first_row, spare)| {
+        let room = rayon::current_num_threads().saturating_sub(self.started.len());
+        for rows in self.pieces.by_ref().take(room) {
+            self.started.push_back(Piece {
+                rows,
+                first_row: self.next_row,
+                ready: None,
+            });
+            self.next_row += rows.len() as u64;
+        }
+        let waiting = self.started.iter_mut().filter(|it| it.ready.is_none());
+        let jobs = Vec::from_iter(waiting.map(|it| (it, self.spare.pop().unwrap_or_default())));
+        jobs.into_par_iter().for_each(|(piece, spare)| {
             let mut shredder = Shredder::new(&self.schema, spare);
-            shred_rows(rows, first_row, &self.schema, &mut shredder)?;
-            Ok((shredder.finish(), rows.len()))
-        }));
+            let outcome = shred_rows(piece.rows, piece.first_row, &self.schema, &mut shredder);
+            piece.ready = Some(outcome.map(|(rows, _)| (shredder.finish(), rows)));
+        });
     }
 }
 
@@ -78,15 +93,22 @@ impl<T: ToParquet + Sync> BatchSource for RecordBatches<'_, T> {
 
     fn read(&mut self, batches: &mut Vec<Batch>) -> Result<usize> {
         self.spare.push(mem::take(batches));
-        if self.ready.is_empty() {
+        if self.started.front().is_none_or(|it| it.ready.is_none()) {
             self.shred_ahead();
         }
+        let Some(piece) = self.started.front_mut() else {
+            return Ok(0);
+        };
         // An error stays at the front.
-        if let Some(Err(error)) = self.ready.front() {
+        if let Some(Err(error)) = &piece.ready {
             return Err(error.clone());
         }
         let rows;
-        (*batches, rows) = self.ready.pop_front().transpose()?.unwrap_or_default();
+        (*batches, rows) = piece.ready.take().transpose()?.unwrap_or_default();
+        (piece.rows, piece.first_row) = (&piece.rows[rows..], piece.first_row + rows as u64);
+        if piece.rows.is_empty() {
+            self.started.pop_front();
+        }
         Ok(rows)
     }
 }
@@ -104,15 +126,19 @@ pub(super) fn batch_rows(schema: &Schema) -> usize {
     ((1 << 20) / schema.columns().len().max(1)).clamp(STEP_ROWS, 8192)
 }
 
+/// Shreds rows until `shredder` is full. Returns their number, and whether it is.
+///
 /// After an error, `shredder` holds part of a row.
 pub(super) fn shred_rows<T: ToParquet>(
     rows: &[T],
     first_row: u64,
     schema: &Schema,
     shredder: &mut Shredder,
-) -> Result<()> {
-    let slot = Slot::row(schema);
-    for (step, first_row) in rows.chunks(STEP_ROWS).zip((first_row..).step_by(STEP_ROWS)) {
+) -> Result<(usize, bool)> {
+    let (slot, mut done, mut size, mut step_rows) = (Slot::row(schema), 0, 0, 1);
+    while done < rows.len() && size < MOST_BYTES {
+        let step = &rows[done..rows.len().min(done + step_rows)];
+        let first_row = first_row + done as u64;
         if let Err(vague) = T::shred_all(step.iter().map(Some), slot, shredder) {
             // One row after the other, the first error has a row and a value to name.
             let find = |(row, number): (&T, u64)| Some((number, row.shred(slot, shredder).err()?));
@@ -121,8 +147,14 @@ pub(super) fn shred_rows<T: ToParquet>(
                 None => vague,
             });
         }
+        done += step.len();
+        // Only shredding tells the size of a row, so steps grow while rows prove small.
+        let before = mem::replace(&mut size, shredder.size());
+        let row_size = size.saturating_sub(before) / step.len() + 1;
+        let room = MOST_BYTES.saturating_sub(size) / row_size;
+        step_rows = room.clamp(1, STEP_ROWS.min(4 * step_rows));
     }
-    Ok(())
+    Ok((done, size >= MOST_BYTES))
 }
 
 pub(super) fn check_schema<T: ToParquet>(schema: &Schema) -> Result<()> {

@@ -11,7 +11,7 @@ use super::FromParquet;
 use super::declarer;
 use super::naming::{Label, annotated_name, invalid, type_name};
 use crate::escape_hidden;
-use crate::rows::{Assembly, ListLevels, is_whole_variant, null_level, positions};
+use crate::rows::{Assembly, Cursor, ListLevels, is_whole_variant, null_level, positions};
 
 /// A type, or a part of one, matched with a node of a file's schema.
 #[derive(Debug)]
@@ -25,6 +25,10 @@ pub struct Binding {
     pub(crate) parts: Vec<Binding>,
     /// What the type means by a leaf.
     pub(super) annotation: Option<LogicalType>,
+    /// The definition level from which it is not null.
+    level: u8,
+    /// The bytes that it allocates, each time that it reaches a definition level.
+    allocations: Vec<(u8, usize)>,
     label: Label,
 }
 
@@ -71,6 +75,34 @@ impl Binding {
         invalid(format_args!("row {row}: {} {predicate}", self.label))
     }
 
+    /// Notes that it allocates `bytes` if it is not null, or else `even_if_null`.
+    pub(crate) fn allocating(mut self, bytes: usize, even_if_null: bool) -> Self {
+        let level = self.null_level.filter(|_| even_if_null);
+        self.allocations.push((level.unwrap_or(self.level), bytes));
+        self
+    }
+
+    /// The bytes that it allocates in the next `rows` rows, without those of its leaves. `outer`
+    /// is a cursor of the node above, with the repetition level there.
+    pub(super) fn allocated(
+        &self,
+        cursors: &[Cursor],
+        rows: usize,
+        outer: (Option<&Cursor>, u8),
+    ) -> usize {
+        let cursor = cursors[self.cursors.clone()].first().or(outer.0);
+        let inner = match self.kind {
+            Kind::List | Kind::Map => self.list.repetition,
+            _ => outer.1,
+        };
+        let own = self.allocations.iter().map(|&(level, bytes)| {
+            let repetition = if level > self.level { inner } else { outer.1 };
+            bytes.saturating_mul(cursor.map_or(rows, |it| it.occurrences(rows, repetition, level)))
+        });
+        let parts = (self.parts.iter()).map(|part| part.allocated(cursors, rows, (cursor, inner)));
+        own.chain(parts).fold(0, usize::saturating_add)
+    }
+
     /// Replaces the indices of columns by their positions in `columns`.
     fn place(&mut self, columns: &[usize]) {
         self.cursors = positions(&self.cursors, columns);
@@ -115,16 +147,37 @@ impl<'s> Binder<'s> {
         if !matches!(shape.kind, ShapeKind::Struct(_)) {
             return Err(self.mismatch::<T>(shape, None));
         }
-        let before = self.columns.len();
         let parts = parts(self)?;
-        // Only a column can tell whether the group is there.
-        if self.columns.len() == before && shape.definition_level > 0 && !shape.columns.is_empty() {
-            let (label, name) = (self.label(shape), type_name::<T>());
-            return Err(invalid(format_args!(
-                "{label} has none of the fields of {name}"
-            )));
+        if shape.nullable {
+            self.check_is_read::<T>(shape)?;
         }
         Ok(self.node(shape, Kind::Struct, parts))
+    }
+
+    /// A list or a map, which takes `bytes` for each element. `parts` have just been bound.
+    pub(crate) fn repeated<T>(
+        &self,
+        shape: &Shape,
+        kind: Kind,
+        parts: Vec<Binding>,
+        bytes: usize,
+    ) -> Result<Binding> {
+        self.check_is_read::<T>(shape)?;
+        let mut binding = self.node(shape, kind, parts);
+        (binding.allocations).push((binding.level.saturating_add(1), bytes));
+        Ok(binding)
+    }
+
+    /// Only a column can tell whether the node that has just been bound is there, and how often.
+    fn check_is_read<T>(&self, shape: &Shape) -> Result<()> {
+        let is_read = (self.columns.last()).is_some_and(|last| shape.columns.contains(last));
+        if is_read || shape.columns.is_empty() {
+            return Ok(());
+        }
+        let (label, name) = (self.label(shape), type_name::<T>());
+        Err(invalid(format_args!(
+            "{label} has none of the fields of {name}"
+        )))
     }
 
     /// The field of `parent` with this name.
@@ -202,6 +255,8 @@ impl<'s> Binder<'s> {
             list: ListLevels::of(shape),
             parts,
             annotation: None,
+            level: shape.definition_level,
+            allocations: Vec::new(),
             label: self.label(shape),
         }
     }

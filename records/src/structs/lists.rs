@@ -38,6 +38,7 @@ pub(crate) fn shred_list<T: ToParquet>(
     let Some((first_slot, later_slot)) = slot.element(0).zip(slot.element(1)) else {
         return Err(to.misfit(slot, "a list"));
     };
+    to.check_is_kept(slot, !elements.is_empty())?;
     let Some((first, rest)) = elements.split_first() else {
         to.empty(slot);
         return Ok(());
@@ -84,7 +85,7 @@ impl<T: FromParquet> FromParquet for Vec<T> {
                 ..
             } => {
                 let element = T::bind(element, annotation, binder)?;
-                Ok(binder.node(shape, Kind::List, vec![element]))
+                binder.repeated::<Self>(shape, Kind::List, vec![element], size_of::<T>())
             }
             _ if T::from_bytes(&[]).is_some() => bind_bytes::<Self>(shape, annotation, binder),
             _ => Err(binder.mismatch::<Self>(shape, None)),

@@ -48,6 +48,7 @@ pub(crate) fn shred_map<'a, K: ToParquet + 'a, V: ToParquet + 'a>(
     else {
         return Err(to.misfit(slot, "a map"));
     };
+    to.check_is_kept(slot, entries.len() > 0)?;
     if entries.len() == 0 {
         to.empty(slot);
     }
@@ -80,7 +81,8 @@ macro_rules! reads_entries {
                     None if V::null().is_some() => {}
                     None => return Err(binder.mismatch::<Self>(shape, None)),
                 }
-                Ok(binder.node(shape, Kind::Map, parts))
+                // Tables and trees are about half full.
+                binder.repeated::<Self>(shape, Kind::Map, parts, 2 * size_of::<(K, V)>())
             }
 
             #[inline]

@@ -13,7 +13,7 @@ use crate::supply::{BUDGET_PER_THREAD, Parcel, Supply};
 
 /// Rows are assembled one field after the other, so this many should stay in cache.
 const STEP_ROWS: usize = 256;
-/// The bytes of values that a thread converts at a time. A dictionary lets a small batch stand for
+/// The bytes of rows that a thread converts at a time. A dictionary lets a small batch stand for
 /// rows of any size.
 const MOST_BYTES: usize = 4 << 20;
 
@@ -178,9 +178,10 @@ impl<T: FromParquet> Job<T> {
         if self.rows.is_empty() && self.parcel.outcome.is_ok() {
             let most_bytes = MOST_BYTES.min(budget.limit() / 16);
             let load = &self.parcel.load;
-            let size_of_next = |rows| {
-                let sizes = load.cursors.iter().map(|cursor| cursor.owned_size(rows));
-                sizes.fold(0, usize::saturating_add)
+            let size_of_next = |rows: usize| {
+                (load.cursors.iter().map(|cursor| cursor.owned_size(rows)))
+                    .chain([binding.allocated(&load.cursors, rows, (None, 0))])
+                    .fold(rows.saturating_mul(size_of::<T>()), usize::saturating_add)
             };
             let mut count = most_rows.min(load.rows());
             let mut size = size_of_next(count);

@@ -42,9 +42,19 @@ impl Shredder {
         }
     }
 
+    /// Fails if the slot is given more than a null, or `has_elements`, with no column to say so.
+    #[inline(always)]
+    pub(crate) fn check_is_kept(&self, slot: Slot<'_>, has_elements: bool) -> Result<()> {
+        match slot.shape.columns.is_empty() && (slot.shape.nullable || has_elements) {
+            true => Err(self.misfit(slot, "a value, as it has no columns")),
+            false => Ok(()),
+        }
+    }
+
     /// The slots of a struct with `N` fields.
     #[inline(always)]
     pub fn fields<'s, const N: usize>(&self, slot: Slot<'s>) -> Result<[Slot<'s>; N]> {
+        self.check_is_kept(slot, false)?;
         match <&[_; N]>::try_from(slot.shape.fields()) {
             Ok(fields) => Ok(fields.each_ref().map(|field| slot.part(field))),
             Err(_) => Err(self.misfit(slot, "this struct")),

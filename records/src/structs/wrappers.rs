@@ -77,14 +77,14 @@ macro_rules! writes_its_target {
 writes_its_target!(&T, Box<T>);
 
 macro_rules! reads_its_content {
-    ($wrapper:ty, $wrap:expr, $null:expr) => {
+    ($wrapper:ty, $wrap:expr, $null:expr, $charge:expr) => {
         impl<T: FromParquet> FromParquet for $wrapper {
             fn bind<'s>(
                 shape: &'s Shape,
                 annotation: Option<&LogicalType>,
                 binder: &mut Binder<'s>,
             ) -> Result<Binding> {
-                T::bind(shape, annotation, binder)
+                T::bind(shape, annotation, binder).map($charge)
             }
 
             #[inline]
@@ -122,5 +122,6 @@ macro_rules! reads_its_content {
         }
     };
 }
-reads_its_content!(Option<T>, Some, Some(None));
-reads_its_content!(Box<T>, Box::new, T::null().map(Box::new));
+reads_its_content!(Option<T>, Some, Some(None), std::convert::identity);
+reads_its_content!(Box<T>, Box::new, T::null().map(Box::new), |it| it
+    .allocating(size_of::<T>(), T::null().is_some()));

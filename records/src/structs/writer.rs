@@ -1,6 +1,5 @@
-use std::any::type_name;
 use std::io::Write;
-use std::slice;
+use std::{ptr, slice};
 
 use parqodec::format::KeyValue;
 use parqodec::{Batch, Error, Result, Schema, WriteOptions, Writer};
@@ -10,8 +9,7 @@ use super::{RecordBatches, ToParquet};
 use crate::shredder::Shredder;
 use crate::{Declaration, drain, parallel_writer};
 
-/// The bytes of rows that may wait for a batch to fill.
-const MOST_PENDING: usize = 8 << 20;
+type Check = fn(&Schema) -> Result<()>;
 
 /// Writes structs or [`Row`](crate::Row)s to a file, on the threads of rayon's current pool.
 ///
@@ -36,9 +34,9 @@ const MOST_PENDING: usize = 8 << 20;
 pub struct RecordWriter<W: Write> {
     writer: Writer<W>,
     schema: Schema,
-    /// The last type that was found to have the schema. As a parameter of the writer, a type that
-    /// borrows would have to do so for the writer's whole life.
-    checked: &'static str,
+    /// The check of the last type that was found to have the schema. Names of types are not
+    /// unique, and as a parameter of the writer, a type would have to borrow for its whole life.
+    checked: Option<Check>,
     pending: Shredder,
     pending_rows: usize,
     /// All so far, with those pending.
@@ -61,7 +59,7 @@ impl<W: Write + Send> RecordWriter<W> {
             writer: parallel_writer(sink, schema.clone(), &options)?,
             pending: Shredder::new(&schema, Vec::new()),
             schema,
-            checked: "",
+            checked: None,
             pending_rows: 0,
             rows: 0,
             failure: None,
@@ -73,9 +71,10 @@ impl<W: Write + Send> RecordWriter<W> {
     /// Fails if `T` is a struct with another schema, or if a column cannot hold a value exactly.
     pub fn write<T: ToParquet + Sync>(&mut self, mut rows: &[T]) -> Result<()> {
         self.guarded(|this| {
-            if this.checked != type_name::<T>() {
-                check_schema::<T>(&this.schema)?;
-                this.checked = type_name::<T>();
+            let check: Check = check_schema::<T>;
+            if !this.checked.is_some_and(|it| ptr::fn_addr_eq(it, check)) {
+                check(&this.schema)?;
+                this.checked = Some(check);
             }
             let batch_rows = batch_rows(&this.schema);
             while !rows.is_empty() {
@@ -86,10 +85,12 @@ impl<W: Write + Send> RecordWriter<W> {
                     let mut source = RecordBatches::checked(&rows[..count], schema, this.rows);
                     drain(&mut source, |batches| this.writer.write(batches))?;
                 } else {
-                    count = rows.len().min(batch_rows - this.pending_rows);
-                    shred_rows(&rows[..count], this.rows, &this.schema, &mut this.pending)?;
+                    let next = &rows[..rows.len().min(batch_rows - this.pending_rows)];
+                    let is_full;
+                    (count, is_full) =
+                        shred_rows(next, this.rows, &this.schema, &mut this.pending)?;
                     this.pending_rows += count;
-                    if this.pending_rows == batch_rows || this.pending.size() > MOST_PENDING {
+                    if this.pending_rows == batch_rows || is_full {
                         this.flush()?;
                     }
                 }

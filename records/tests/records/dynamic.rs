@@ -98,6 +98,11 @@ fn a_misfit_names_the_field_and_both_types() {
     ] {
         assert_eq!(stored(field, value), format!("row 0: field a {expected}"));
     }
+    let empty = Row::from_iter([("", 0); 0]);
+    assert_eq!(
+        stored("optional int32 b; optional group a {}", empty),
+        "row 0: field a (a group) cannot hold a value, as it has no columns"
+    );
     let unknown = stored("optional int32 b;", 1);
     assert_eq!(
         unknown,
@@ -119,7 +124,7 @@ fn a_selection_cuts_rows_down() {
             .unwrap()
     };
     assert_eq!(first(&[0]).unwrap(), Row::from_iter([("n", 1)]));
-    let keys = Datum::Map(vec![(2.into(), Datum::Null)]);
+    let keys = Datum::from_iter([2]);
     assert_eq!(first(&[1]).unwrap(), Row::from_iter([("a", keys)]));
     let error = "field a.key (INT32) is needed, but is not selected";
     assert_eq!(first(&[2]).unwrap_err().to_string(), error);

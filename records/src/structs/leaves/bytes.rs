@@ -14,7 +14,11 @@ macro_rules! texts {
     ($($text:ty),*) => {$(
         impl Store for $text {
             fn column(annotation: Option<LogicalType>) -> Option<(PhysicalType, Option<LogicalType>)> {
-                Some((PhysicalType::ByteArray, annotation.or(Some(LogicalType::String))))
+                use LogicalType as T;
+                let annotation = annotation.unwrap_or(T::String);
+                // Under any other, such as DECIMAL, the characters would pass for something else.
+                matches!(known(Some(&annotation)), None | Some(T::String | T::Enum | T::Json | T::Null))
+                    .then_some((PhysicalType::ByteArray, Some(annotation)))
             }
 
             #[inline(always)]

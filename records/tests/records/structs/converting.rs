@@ -149,6 +149,34 @@ fn a_missing_field_is_an_error_unless_it_has_a_default() {
     let nested = from_json("optional group a { required int32 x; }", "{}");
     let error = "field a (a group) has none of the fields of Newer";
     assert_eq!(column::<Option<Newer>>(&nested), Err(error.into()));
+    let list = from_json(
+        "repeated group a { required int32 x; }",
+        r#"{"a":[{"x":1}]}"#,
+    );
+    assert!(
+        column::<Vec<Newer>>(&list)
+            .unwrap_err()
+            .contains("none of the fields")
+    );
+    #[derive(Debug, Record)]
+    struct Parent {
+        x: i32,
+        inner: Newer,
+    }
+    let fields =
+        "repeated group a { required int32 x; required group inner { required int32 y; } }";
+    let beside = from_json(
+        fields,
+        r#"{"a":[{"x":1,"inner":{"y":2}},{"x":3,"inner":{"y":4}}]}"#,
+    );
+    let parents = column::<Vec<Parent>>(&beside).unwrap().remove(0);
+    assert!(
+        parents
+            .iter()
+            .map(|it| (it.x, it.inner.c))
+            .eq([(1, 0), (3, 0)])
+    );
+
     let twice = "message m { required int32 a; required int32 a; }";
     let twice = crate::write(twice, &WriteOptions::new(), &[BatchRef::new(&[5]); 2]);
     assert!(

@@ -1,10 +1,11 @@
 use std::collections::HashMap;
+use std::marker::PhantomData;
 
 use parqodec::format::{CompressionCodec, Encoding};
 use parqodec::{ColumnOptions, Reader, WriteOptions};
 use parqodec_records::{Record, RecordWriter};
 
-use super::{One, json, try_write, write};
+use super::{One, json, read, try_write, write};
 
 #[test]
 fn attributes_shape_the_schema() {
@@ -88,6 +89,11 @@ fn what_the_macro_cannot_see_is_an_error_with_the_field() {
     struct Foreign(#[parquet(logical_type = "DATE")] i128);
     #[derive(Record)]
     struct Level(#[parquet(codec = "gzip:99")] i32);
+    #[derive(Record)]
+    struct Price(#[parquet(logical_type = "DECIMAL(9,2)")] String);
+    #[derive(Record)]
+    #[parquet(logical_type = "BSON")]
+    enum Named {}
 
     assert!(error::<Unparsed>().starts_with(r#"field a.a: logical_type "DECIMAL": "#));
     assert_eq!(
@@ -98,6 +104,11 @@ fn what_the_macro_cannot_see_is_an_error_with_the_field() {
         error::<Foreign>(),
         "field a.a: no column holds i128 with DATE"
     );
+    assert_eq!(
+        error::<Price>(),
+        "field a.a: no column holds String with DECIMAL(9,2)"
+    );
+    assert!(error::<Named>().ends_with("no column holds str with BSON"));
     assert!(error::<Level>().starts_with("field a.a: "));
     assert!(error::<Option<Option<u8>>>().starts_with("field a.a: a column cannot tell"));
 }
@@ -139,4 +150,72 @@ fn borrowed_fields_are_written() {
     };
     let expected = r#"{"text":"t","bytes":"01","list":["x","y"],"label":{"inner":"l"}}"#;
     assert_eq!(json(&write(&[row])), expected);
+}
+
+#[test]
+fn a_writer_tells_structs_of_one_name_apart() {
+    let mut writer = {
+        #[derive(Record)]
+        struct Pair {
+            a: i32,
+            b: i32,
+        }
+        let declaration = Pair::declaration().unwrap();
+        let mut writer = RecordWriter::new(Vec::new(), declaration, &WriteOptions::new()).unwrap();
+        writer.push(&Pair { a: 1, b: 2 }).unwrap();
+        writer
+    };
+    #[derive(Record)]
+    struct Pair {
+        b: i32,
+        a: i32,
+    }
+    let error = writer.push(&Pair { a: 1, b: 2 }).unwrap_err().to_string();
+    assert!(error.starts_with("Pair has `required int32 b;`"), "{error}");
+}
+
+#[test]
+fn a_parameter_that_is_not_stored_can_be_any_type() {
+    #[derive(Record)]
+    struct Id<T> {
+        n: i64,
+        #[parquet(skip)]
+        _of: PhantomData<T>,
+    }
+    assert_eq!(
+        json(&write(&[Id::<()> {
+            n: 7,
+            _of: PhantomData
+        }])),
+        r#"{"n":7}"#
+    );
+}
+
+#[test]
+fn a_field_without_columns_takes_only_what_reads_back() {
+    #[derive(Clone, Debug, Default, PartialEq, Record)]
+    struct Empty {}
+    #[derive(Clone, Debug, Default, PartialEq, Record)]
+    struct Marked {
+        n: i32,
+        always: Empty,
+        flag: Option<Empty>,
+        list: Vec<Empty>,
+        maybe: Option<Vec<Empty>>,
+        map: Vec<(Empty, Empty)>,
+    }
+    let blank = [Marked::default()];
+    assert_eq!(read::<Marked>(&write(&blank)).unwrap(), blank);
+    let changes: [fn(&mut Marked); 4] = [
+        |it| it.flag = Some(Empty {}),
+        |it| it.list.push(Empty {}),
+        |it| it.maybe = Some(Vec::new()),
+        |it| it.map.push(Default::default()),
+    ];
+    for change in changes {
+        let mut rows = blank.clone();
+        change(&mut rows[0]);
+        let error = try_write(&rows, &WriteOptions::new()).unwrap_err();
+        assert!(error.cause().ends_with("as it has no columns"), "{error}");
+    }
 }

@@ -5,7 +5,10 @@ use std::sync::{Arc, Mutex};
 use parqodec::{
     Budget, Bytes, EncodingChoice, ErrorKind, ReadOptions, Reader, Result, Source, WriteOptions,
 };
-use parqodec_records::{Record, RecordReader, RecordWriter, Selection, parse_predicate};
+use parqodec_records::{
+    BatchSource, FromParquet, Record, RecordBatches, RecordReader, RecordWriter, Selection,
+    parse_predicate,
+};
 
 use super::{One, read, try_write};
 
@@ -148,4 +151,69 @@ fn a_dictionary_cannot_make_rows_outgrow_the_budget() {
     let huge = open(try_write(&rows, &options));
     let error = read::<One<Vec<String>>>(&huge).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+}
+
+#[test]
+fn nulls_count_with_the_size_of_their_type() {
+    /// The rows that are converted at once, with 256 KiB for that.
+    fn first<T: FromParquet + Send>(file: &[u8]) -> Result<usize> {
+        let mut options = ReadOptions::default();
+        options.memory = Budget::new(4 << 20);
+        let file = Reader::new(Bytes::from(file.to_vec()), options)?;
+        RecordReader::<T>::new(&file, &Selection::default())?.read(&mut Vec::new())
+    }
+    type Page = Option<[u8; 4096]>;
+    let (options, null) = (WriteOptions::new(), None::<&[u8; 4096]>);
+
+    let list = try_write(
+        &[One {
+            a: vec![null; 2000],
+        }],
+        &options,
+    )
+    .unwrap();
+    let map = try_write(
+        &[One {
+            a: vec![(1, null); 2000],
+        }],
+        &options,
+    )
+    .unwrap();
+    for outcome in [
+        first::<One<Vec<Page>>>(&list),
+        first::<One<Vec<Box<Page>>>>(&list),
+        first::<One<Vec<(i32, Page)>>>(&map),
+    ] {
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::LimitExceeded);
+    }
+    assert_eq!(
+        first::<One<Vec<Option<Box<[u8; 4096]>>>>>(&list).unwrap(),
+        1
+    );
+}
+
+#[test]
+fn large_rows_make_short_batches() {
+    let blob = vec![7_u8; 1 << 20];
+    let row = |n| One {
+        a: &blob[..if n % 8192 < 10 { blob.len() } else { 1 }],
+    };
+    let rows = Vec::from_iter((0..8192 + 20).map(row));
+    for threads in [1, 3] {
+        let lengths = on_threads(threads, || {
+            let schema = One::<&[u8]>::declaration().unwrap().schema;
+            let (mut source, mut batches) = (RecordBatches::new(&rows, schema).unwrap(), vec![]);
+            let next = || Some(source.read(&mut batches).unwrap()).filter(|&rows| rows > 0);
+            Vec::from_iter(std::iter::from_fn(next))
+        });
+        assert_eq!(lengths, [8, 8184, 8, 12]);
+    }
+    let options = WriteOptions::new().encoding(EncodingChoice::Dictionary);
+    let file = Reader::from_bytes(try_write(&rows[8190..], &options).unwrap()).unwrap();
+    let read = read::<One<Vec<u8>>>(&file).unwrap();
+    assert!(
+        read.iter()
+            .map(|it| &it.a[..])
+            .eq(rows[8190..].iter().map(|it| it.a))
+    );
 }
