@@ -38,6 +38,9 @@ pub(crate) struct TextOptions {
     /// Take " for a character like any other
     #[arg(long, help_heading = CSV)]
     no_quotes: bool,
+    /// In TSV, accept a quoted cell whose lines each look like a row
+    #[arg(long, conflicts_with = "no_quotes", help_heading = CSV)]
+    quotes: bool,
     /// Drop the spaces around a text [default: if the header has them]
     #[arg(long, conflicts_with = "no_trim", help_heading = CSV)]
     trim: bool,
@@ -108,7 +111,7 @@ impl TextOptions {
         csv.delimiter = self.delimiter;
         csv.header = either(self.header, self.no_header);
         csv.skip_lines = self.skip_lines;
-        csv.no_quotes = self.no_quotes;
+        (csv.no_quotes, csv.quotes) = (self.no_quotes, self.quotes);
         csv.trim = either(self.trim, self.no_trim);
         csv.nulls.clone_from(&self.nulls);
         csv.decimal_mark = self.decimal_mark.map(|mark| match mark {

@@ -1,19 +1,20 @@
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use clap::Args;
 use clap::builder::ArgPredicate;
+use clap::{Args, ValueEnum};
 use parqodec::{Budget, Error};
 use parqodec_records::{BatchSource, Declaration, with_metadata};
 use parqodec_tools::recipe::RecipeOptions;
-use parqodec_tools::{Conversion, TextInput};
+use parqodec_tools::{Conversion, ConvertOptions, TextInput};
 
 use super::schema;
 use crate::changes::print_notices;
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
 use crate::layout::Layout;
+use crate::output::to_stdout;
 use crate::progress::showing;
 use crate::text_options::TextOptions;
 use crate::{recipe, remote, settings};
@@ -113,12 +114,29 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
 
 fn convert_text(arguments: &Arguments) -> Result<()> {
     let paths = &arguments.inputs;
+    let is_form = |path: &&PathBuf| {
+        schema::Form::from_str(&path.to_string_lossy(), true).is_ok() && !path.exists()
+    };
+    if let Some(form) = paths
+        .iter()
+        .find(is_form)
+        .filter(|_| arguments.print_schema.is_some())
+    {
+        let form = form.display();
+        return Err(Failure::usage(format!(
+            "a form follows =, as in --print-schema={form}"
+        )));
+    }
     let of = |position: usize| move |cause| Failure::Of(name(&paths[position]), Box::new(cause));
     let opened =
         (paths.iter().enumerate()).map(|(position, path)| open(path).map_err(of(position)));
     let inputs = opened.collect::<Result<Vec<_>>>()?;
-    let declaration = arguments.schema.as_deref().map(load).transpose()?;
     let mut options = arguments.text.resolve();
+    let declaration = (arguments
+        .schema
+        .as_deref()
+        .map(|path| load(path, &mut options)))
+    .transpose()?;
     options.schema = declaration.as_ref().map(|given| given.schema.clone());
 
     let others = arguments.schema.iter().chain(arguments.layout.key_file());
@@ -146,6 +164,10 @@ fn convert_text(arguments: &Arguments) -> Result<()> {
         false => job(),
     };
     if let Some((schema, form)) = done.map_err(of(conversion.position()))? {
+        let is_readable = !matches!(form, schema::Form::Jsonl | schema::Form::Rust);
+        if let Some(comment) = conversion.schema_comment().filter(|_| is_readable) {
+            to_stdout(|out| Ok(writeln!(out, "{comment}")?))?;
+        }
         schema::print(&schema, form).map_err(of(0))?;
     }
     let named = |(position, notice): &(usize, String)| match paths.len() {
@@ -190,7 +212,7 @@ fn open(path: &Path) -> Result<TextInput> {
     }
 }
 
-fn load(path: &Path) -> Result<Declaration> {
+fn load(path: &Path, options: &mut ConvertOptions) -> Result<Declaration> {
     let refuse =
         |cause: &dyn std::fmt::Display| Failure::Refusal(format!("{}: {cause}", path.display()));
     let mut text = Vec::new();
@@ -198,9 +220,13 @@ fn load(path: &Path) -> Result<Declaration> {
     // Without its kind, so that it gets no advice that is meant for a Parquet file.
     read.map_err(|cause| Failure::Of(path.into(), Box::new(io::Error::other(cause).into())))?;
     match String::from_utf8(text) {
-        Ok(text) if (text.len() as u64) < LARGEST_SCHEMA && !text.contains('\0') => {
-            text.parse().map_err(|error: Error| refuse(&error))
-        }
+        Ok(text) if text.starts_with(r#"{"index":"#) => Err(refuse(
+            &"the form jsonl cannot be read back; print message, json-tags or tag-list",
+        )),
+        Ok(text) if (text.len() as u64) < LARGEST_SCHEMA && !text.contains('\0') => options
+            .take_comment(&text)
+            .parse()
+            .map_err(|error: Error| refuse(&error)),
         _ => Err(refuse(
             &"a schema is UTF-8 text, as `parqodec schema FILE` prints it",
         )),

@@ -488,3 +488,51 @@ fn no_input_is_replaced_and_a_failure_leaves_the_old_output() {
         ["bad", "in.parquet", "more", "rows", "schema"]
     );
 }
+
+#[test]
+fn a_printed_schema_gives_the_same_rows() {
+    let place = Place::new();
+    for (input, form) in [
+        (r#"{"v":1} {"v":"1"} {"v":"abc"}"#, "message"),
+        (r#"{"v":1} {"v":"true"}"#, "json-tags"),
+        ("a;b\r\n1;2\r\n;\r\n;\r\n", "tag-list"),
+    ] {
+        fs::write(place.path("text"), input).unwrap();
+        let schema = place.ok(&format!("convert text --print-schema={form}"));
+        fs::write(place.path("schema"), schema).unwrap();
+        assert_eq!(
+            converted(&place, "text --schema schema").0,
+            converted(&place, "text").0
+        );
+    }
+}
+
+#[test]
+fn likely_mistakes_are_named() {
+    let place = place_with(&[
+        ("wrapped", r#"{"data":[{"t":1}]}"#),
+        ("log", "[2024-01-01] up\n"),
+        ("schema", "message m { optional int64 t; }"),
+    ]);
+    let (_, notes) = converted(&place, "wrapped --schema schema --ignore-unknown");
+    assert!(
+        notes.contains("no field of the schema has a value"),
+        "{notes}"
+    );
+    place.fails("convert log -o bad", 1, "--from csv");
+    place.fails(
+        "convert log --print-schema json-tags",
+        2,
+        "--print-schema=json-tags",
+    );
+    fs::write(
+        place.path("schema"),
+        place.ok("convert wrapped --print-schema=jsonl"),
+    )
+    .unwrap();
+    place.fails(
+        "convert wrapped --schema schema -o bad",
+        2,
+        "cannot be read back",
+    );
+}

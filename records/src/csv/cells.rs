@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::{fmt, mem};
 
-use memchr::memchr;
+use memchr::{memchr, memchr_iter, memchr2};
 use parqodec::{Error, Result};
 
 use super::error_on;
@@ -24,6 +24,8 @@ pub(super) struct Grid {
     /// The cells that every row has. Those after them have no name.
     pub(super) least: u32,
     pub(super) pads_rows: bool,
+    /// Whether quotes around what looks like whole rows are an error.
+    pub(super) doubts_quotes: bool,
     pub(super) keeps_empty_rows: bool,
     /// Whether a row of mere spaces is text, because a given schema requires some.
     pub(super) keeps_spaces: bool,
@@ -98,6 +100,9 @@ impl<'t> Cells<'t> {
             let unclosed = self.scanner.unclosed_quote();
             return unclosed.map_or(Ok(false), |at| Err(self.error(at, cause)));
         }
+        if self.grid.doubts_quotes && self.scanner.has_quotes() {
+            (self.scanner.rows.iter()).try_for_each(|&row| self.check_lines(row))?;
+        }
         let is_regular = |&row: &Row| {
             let starts_blank = |first: &u8| *first <= b' ' || *first == self.grid.syntax.delimiter;
             let bytes = self.scanner.bytes(self.scanner.whole(row));
@@ -113,6 +118,32 @@ impl<'t> Cells<'t> {
         Ok(true)
     }
 
+    /// Fails if the lines of `row` would each be a row but for its quotes.
+    fn check_lines(&self, row: Row) -> Result<()> {
+        let (grid, whole) = (self.grid, self.scanner.whole(row));
+        let text = self.scanner.bytes(whole);
+        let least = if grid.pads_rows {
+            grid.least.min(2)
+        } else {
+            grid.least
+        };
+        let is_row = |line: &[u8]| {
+            line.is_empty()
+                || memchr_iter(grid.syntax.delimiter, line).count()
+                    >= least.saturating_sub(1) as usize
+        };
+        if memchr2(b'\n', b'\r', text).is_none()
+            || !text.split(|it| b"\r\n".contains(it)).all(is_row)
+        {
+            return Ok(());
+        }
+        let cause = format_args!(
+            "a quote joins lines that each look like a row; {UNCLOSED_ADVICE}, \
+             and if the lines are one cell, pass --quotes"
+        );
+        Err(self.error(whole[0] as usize, cause))
+    }
+
     fn keeps(&mut self, row: Row) -> Result<bool> {
         let (grid, whole) = (self.grid, self.scanner.whole(row));
         if self.scanner.cells(row).all(is_blank) {
@@ -126,11 +157,15 @@ impl<'t> Cells<'t> {
         }
         let mut extra = self.scanner.cells(row).skip(grid.width as usize);
         let advice = if row.cells < grid.least && !grid.pads_rows {
-            "pass --pad-rows to fill it with nulls, or check --delimiter and --skip-lines"
-        } else if !extra.all(is_blank) {
-            "put a cell that holds the delimiter in quotes, or check --delimiter and --skip-lines"
-        } else {
+            "remove it if it is no row of data, pass --pad-rows to fill it with nulls, \
+             or check --delimiter and --skip-lines"
+        } else if extra.all(is_blank) {
             return Ok(true);
+        } else if grid.width == 1 && grid.syntax.delimiter == b',' {
+            "for one column whose cells hold commas, pass --delimiter ';', or else check --skip-lines"
+        } else {
+            "name every column in the header, put a cell that holds the delimiter in quotes, \
+             or check --delimiter and --skip-lines"
         };
         // A stray quote explains it better.
         for position in 0..row.cells {
@@ -166,7 +201,7 @@ impl<'t> Cells<'t> {
                 span[0] as usize,
                 format_args!(
                     "a quote is not closed at the end of its cell, or not doubled inside it, \
-                     in {}; {UNCLOSED_ADVICE}",
+                     in {}; check --delimiter, or {UNCLOSED_ADVICE}",
                     excerpt(raw)
                 ),
             )),

@@ -43,9 +43,14 @@ pub(super) struct ColumnParser {
 }
 
 impl ColumnParser {
-    pub(super) fn new(column: &Column, notation: Notation, inferred: Option<Scalar>) -> Self {
+    pub(super) fn new(column: &Column, mut notation: Notation, inferred: Option<Scalar>) -> Self {
+        let kind = Kind::of(column);
+        // An integer that is written `1.000` is hardly 1.
+        if kind.is_integer() && !notation.has_groups {
+            notation.mark.take_if(|mark| *mark == DecimalMark::Point);
+        }
         Self {
-            kind: Kind::of(column),
+            kind,
             parser: ValueParser::new(column),
             is_optional: column.max_definition_level() > 0,
             notation,
@@ -184,8 +189,16 @@ impl ColumnParser {
         tally.add(text, &mut String::new());
         let is_respelled = tally.is_typed() && Scalar::of_text(text) == Scalar::Text;
         let is_unsure = self.notation.number(text, &mut String::new()).is_none();
-        let advice = if !tally.is_typed() && !tally.is_text() && self.is_optional {
+        let advice = if tally.null_words != 0 && self.is_optional {
             format!("; if that means null, pass --null '{text}'")
+        } else if self.parser.takes_hex() {
+            "; for text, give the field (STRING) or convertedtype=UTF8".to_owned()
+        } else if self.kind.is_number() && is_unsure && self.notation.has_groups {
+            let other = match self.notation.mark {
+                Some(DecimalMark::Comma) => "point",
+                _ => "comma",
+            };
+            format!("; if its decimal mark is a {other}, pass --decimal-mark {other}")
         } else if self.kind.is_number() && (is_respelled || is_unsure) {
             "; to say what points and commas mean, pass --decimal-mark point or --decimal-mark comma".to_owned()
         } else if self.kind.is_temporal() && is_respelled {

@@ -6,8 +6,9 @@ use parqodec::{Result, Schema};
 use super::CsvReadOptions;
 use super::header::ABSENT;
 use super::sniffer::Head;
+use super::survey::Survey;
 use super::table::Origin;
-use super::tally::{Context, Guess, Tally};
+use super::verdict::{Context, Guess, Verdict};
 use crate::infer::Scalar;
 use crate::parse::excerpt;
 
@@ -22,6 +23,7 @@ pub struct CsvInference {
     schema: Schema,
     guesses: Vec<Guess>,
     notices: Vec<String>,
+    skips_rows: bool,
 }
 
 impl CsvInference {
@@ -33,6 +35,11 @@ impl CsvInference {
     /// Which columns stay text where an option would give them a type, and why.
     pub fn notices(&self) -> &[String] {
         &self.notices
+    }
+
+    /// Whether it leaves out empty rows, which a given schema by default takes for rows of nulls.
+    pub fn skips_empty_rows(&self) -> bool {
+        self.skips_rows
     }
 
     /// Where each field is in one input.
@@ -66,15 +73,15 @@ impl CsvInference {
 pub(super) struct Census {
     indices: HashMap<String, usize>,
     names: Vec<String>,
-    tallies: Vec<Tally>,
-    /// That of the first input.
-    delimiter: Option<u8>,
+    verdicts: Vec<Verdict>,
+    skips_rows: bool,
 }
 
 impl Census {
-    pub(super) fn add(&mut self, head: &Head, tallies: Vec<Tally>) {
-        self.delimiter.get_or_insert(head.dialect.delimiter);
-        for ((position, tally), name) in (0..).zip(tallies).zip(head.unique_names()) {
+    pub(super) fn add(&mut self, head: &Head, survey: Survey, options: &CsvReadOptions) {
+        let context = Context::new(&survey.tallies, head.dialect.delimiter, options);
+        self.skips_rows |= survey.skips_rows;
+        for ((position, tally), name) in (0..).zip(survey.tallies).zip(head.unique_names()) {
             // Without a header, only what trailing delimiters leave is no column.
             let is_margin = match head.dialect.header {
                 Some(_) => head.name(position).is_none(),
@@ -84,21 +91,21 @@ impl Census {
                 continue;
             }
             let index = *self.indices.entry(name.clone()).or_insert(self.names.len());
-            match self.tallies.get_mut(index) {
-                Some(known) => *known = known.join(tally),
+            let verdict = context.judge(tally);
+            match self.verdicts.get_mut(index) {
+                Some(known) => *known = known.join(verdict),
                 None => {
                     self.names.push(name);
-                    self.tallies.push(tally);
+                    self.verdicts.push(verdict);
                 }
             }
         }
     }
 
     pub(super) fn finish(self, options: &CsvReadOptions) -> Result<CsvInference> {
-        let context = Context::new(&self.tallies, self.delimiter.unwrap_or(b','), options);
         let (mut fields, mut guesses, mut notices) = (Vec::new(), Vec::new(), Vec::new());
-        for (name, tally) in self.names.iter().zip(&self.tallies) {
-            let (guess, notice) = tally.decide(context);
+        for (name, verdict) in self.names.iter().zip(&self.verdicts) {
+            let (guess, notice) = verdict.finish(options);
             notices.extend(notice.map(|notice| format!("column \"{}\" {notice}", excerpt(name))));
             fields.push(guess.scalar.resolve().field(name));
             guesses.push(guess);
@@ -111,6 +118,7 @@ impl Census {
             schema: Schema::new("schema", fields)?,
             guesses,
             notices,
+            skips_rows: self.skips_rows,
         })
     }
 }

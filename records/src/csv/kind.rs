@@ -67,6 +67,10 @@ impl Kind {
         matches!(self, Self::Scaled { .. } | Self::Double | Self::OtherNumber)
     }
 
+    pub(super) fn is_integer(self) -> bool {
+        matches!(self, Self::Scaled { scale: 0, .. })
+    }
+
     pub(super) fn is_temporal(self) -> bool {
         matches!(
             self,

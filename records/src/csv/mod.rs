@@ -21,6 +21,7 @@ mod strays;
 mod survey;
 mod table;
 mod tally;
+mod verdict;
 
 pub use inference::CsvInference;
 pub use options::{CsvDialect, CsvReadOptions, DateOrder, DecimalMark};

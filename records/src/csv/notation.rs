@@ -1,5 +1,7 @@
 //! Numbers and dates as people write them, respelled as the parsers take them.
 
+use std::net::Ipv4Addr;
+
 use super::{DateOrder, DecimalMark};
 
 /// What may separate thousands, besides the decimal mark that is not in use.
@@ -20,28 +22,71 @@ pub(super) struct Notation {
     pub(super) order: Option<DateOrder>,
 }
 
-/// What a respelled text relied on.
+/// What is true of any of some respelled texts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Spelling {
-    pub(super) has_mark: bool,
-    pub(super) has_groups: bool,
-    /// Whether those are separated as in a telephone number.
-    pub(super) has_spaces: bool,
-    pub(super) needs_order: bool,
-}
+pub(super) struct Spelling(u16);
 
 impl Spelling {
+    pub(super) const MARK: u16 = 1;
+    pub(super) const GROUPS: u16 = 1 << 1;
+    /// Has a mark and groups in one number.
+    pub(super) const BOTH: u16 = 1 << 2;
+    /// Has the groups of a telephone number.
+    pub(super) const SPACES: u16 = 1 << 3;
+    /// Has those of an IPv4 address.
+    pub(super) const ADDRESS: u16 = 1 << 4;
+    /// Needs an order of day and month.
+    pub(super) const ORDER: u16 = 1 << 5;
+    /// Has a point, and is like `1.2`, `1.23` or `1.20`, as a version or a section may be.
+    pub(super) const TENTHS: u16 = 1 << 6;
+    pub(super) const HUNDREDTHS: u16 = 1 << 7;
+    pub(super) const PADDED: u16 = 1 << 8;
+    /// Has a point, and is like none of those.
+    pub(super) const NO_VERSION: u16 = 1 << 9;
+
+    /// Of a number without separators.
+    pub(super) fn of_plain(text: &str) -> Self {
+        Self(match text.as_bytes() {
+            _ if !text.contains('.') => return Self(0),
+            [b'1'..=b'9', b'.', fraction @ ..] | [b'1'..=b'9', _, b'.', fraction @ ..] => {
+                match fraction {
+                    [_] => Self::TENTHS,
+                    [b'1'..=b'9', b'0'] => Self::HUNDREDTHS | Self::PADDED,
+                    [_, _] => Self::HUNDREDTHS,
+                    _ => Self::NO_VERSION,
+                }
+            }
+            _ => Self::NO_VERSION,
+        })
+        .with(Self::MARK, true)
+    }
+
+    /// Whether it has any of `flags`.
+    pub(super) fn has(self, flags: u16) -> bool {
+        self.0 & flags != 0
+    }
+
     pub(super) fn join(self, other: Self) -> Self {
-        Self {
-            has_mark: self.has_mark | other.has_mark,
-            has_groups: self.has_groups | other.has_groups,
-            has_spaces: self.has_spaces | other.has_spaces,
-            needs_order: self.needs_order | other.needs_order,
-        }
+        Self(self.0 | other.0)
+    }
+
+    fn with(self, flag: u16, is_set: bool) -> Self {
+        Self(self.0 | if is_set { flag } else { 0 })
     }
 }
 
 impl Notation {
+    /// The one that reads the cells of both, if there is one.
+    pub(super) fn join(self, other: Self) -> Option<Self> {
+        let (mark, order) = (self.mark.or(other.mark), self.order.or(other.order));
+        let agrees = other.mark.or(mark) == mark && other.order.or(order) == order;
+        agrees.then_some(Self {
+            mark,
+            has_groups: self.has_groups | other.has_groups,
+            order,
+        })
+    }
+
     /// `None` if `text` cannot be a number in this notation.
     #[inline]
     pub(super) fn number<'a>(self, text: &'a str, out: &'a mut String) -> Option<&'a str> {
@@ -53,7 +98,7 @@ impl Notation {
                 .then_some(text),
             Some(mark) => {
                 let spelling = respell_number(text, mark, out)?;
-                (self.has_groups || !spelling.has_groups).then_some(out)
+                (self.has_groups || !spelling.has(Spelling::GROUPS)).then_some(out)
             }
         }
     }
@@ -85,12 +130,20 @@ pub(super) fn respell_number(text: &str, mark: DecimalMark, out: &mut String) ->
         out.push_str(whole);
     }
     out.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
-    Some(Spelling {
-        has_mark: fraction.is_some(),
-        has_groups: separator.is_some(),
-        has_spaces: separator == Some(' '),
-        needs_order: false,
-    })
+    let (has_mark, has_groups) = (fraction.is_some(), separator.is_some());
+    let spelling = Spelling::default()
+        .with(Spelling::MARK, has_mark)
+        .with(Spelling::GROUPS, has_groups)
+        .with(
+            Spelling::BOTH | Spelling::NO_VERSION,
+            has_mark && has_groups,
+        )
+        .with(Spelling::SPACES, separator == Some(' '))
+        .with(
+            Spelling::ADDRESS,
+            has_groups && text.parse::<Ipv4Addr>().is_ok(),
+        );
+    Some(spelling)
 }
 
 /// Refills `out` with the ISO form of a date whose year has four digits, a time, or both.
@@ -119,10 +172,7 @@ pub(super) fn respell_date(
         out.push('T');
         push_time(time, out)?;
     }
-    Some(Spelling {
-        needs_order,
-        ..Spelling::default()
-    })
+    Some(Spelling::default().with(Spelling::ORDER, needs_order))
 }
 
 /// Returns whether it took `order` to read it.

@@ -12,6 +12,9 @@ pub struct CsvReadOptions {
     pub skip_lines: Option<usize>,
     /// `--no-quotes`: whether `"` is a character like any other.
     pub no_quotes: bool,
+    /// `--quotes`: whether a quoted cell between tabs or pipes may span lines that each look like
+    /// a whole row. Otherwise that is an error, as most programs that write those do not quote.
+    pub quotes: bool,
     /// `--trim` or `--no-trim`: whether spaces around a text are dropped. By default they are if
     /// the header has them. Around other values they always are.
     pub trim: Option<bool>,
@@ -48,6 +51,7 @@ impl Default for CsvReadOptions {
             header: None,
             skip_lines: None,
             no_quotes: false,
+            quotes: false,
             trim: None,
             nulls: Vec::new(),
             decimal_mark: None,

@@ -9,7 +9,7 @@ use super::header::Names;
 use super::quotes::Syntax;
 use super::scanner::{Row, Scanner};
 use super::sniffer::{Head, split_line};
-use super::tally::Tally;
+use super::tally::{NULL_WORDS, Tally};
 use super::{CsvDialect, CsvReadOptions, error_on};
 use crate::infer::Framing;
 use crate::parse::excerpt;
@@ -196,6 +196,7 @@ impl<'t> Outline<'t> {
                 width,
                 least,
                 pads_rows: options.pad_rows,
+                doubts_quotes: !options.quotes && b"\t|".contains(&syntax.delimiter),
                 keeps_empty_rows: options
                     .keep_empty_rows
                     .unwrap_or(schema.is_some_and(all_null)),
@@ -222,6 +223,12 @@ impl<'t> Outline<'t> {
         }
         if !self.has_header && options.header.is_none() {
             notices.push(format!("line {line} looks like data, so it is read as a row; if it holds names, pass --header"));
+        }
+        let is_guessed = self.has_header && options.header.is_none() && self.matches == 0;
+        if is_guessed && self.agreeing(self.titles) > 1 && !self.has_contrast(self.titles) {
+            notices.push(format!(
+                "line {line} is taken for the header; if it is a row, pass --no-header"
+            ));
         }
         if trims && options.trim.is_none() {
             notices
@@ -317,7 +324,10 @@ impl<'t> Outline<'t> {
         for line in lines {
             let cell = self.cell(line, position);
             if !cell.is_empty() {
-                tally.add(&cell, &mut scratch);
+                // A code such as `00123` stays text, but is no more a name than a number is.
+                let digits = cell.strip_prefix('+').unwrap_or(&cell);
+                let is_code = digits.bytes().all(|byte| byte.is_ascii_digit());
+                tally.add(if is_code { "1" } else { &cell }, &mut scratch);
             }
             if tally.is_text() {
                 break;
@@ -340,9 +350,13 @@ impl<'t> Outline<'t> {
             return false;
         };
         let lines = self.lines.get(index..).unwrap_or_default();
-        (0..line.used)
-            .any(|position| self.is_typed(&[*line], position) && self.is_typed(lines, position))
-            && !self.has_contrast(index)
+        let continues = |position| {
+            let cell = self.cell(line, position);
+            let is_value = NULL_WORDS.contains(&&*cell) || self.is_typed(&[*line], position);
+            is_value && self.is_typed(lines, position)
+                || (lines.iter()).any(|below| are_alike(&cell, &self.cell(below, position)))
+        };
+        (0..line.used).any(continues) && !self.has_contrast(index)
     }
 
     /// Whether most cells of the first line have spaces around them, which no field's name has.
@@ -361,4 +375,15 @@ impl<'t> Outline<'t> {
                 .iter()
                 .any(|field| has_spaces(field.name().as_bytes()))
     }
+}
+
+/// Whether two texts are different e-mail addresses, or ids of one pattern, such as UUIDs.
+fn are_alike(a: &str, b: &str) -> bool {
+    let is_address = |text: &str| text.split_once('@').is_some_and(|it| it.1.contains('.'));
+    // In a short name such as `a1`, a letter is no digit.
+    let is_digit = |byte: u8| byte.is_ascii_digit() || a.len() >= 16 && byte.is_ascii_hexdigit();
+    let fits = |(a, b)| a == b || is_digit(a) && is_digit(b);
+    a != b
+        && (a.len() == b.len() && a.bytes().zip(b.bytes()).all(fits)
+            || is_address(a) && is_address(b))
 }

@@ -1,17 +1,18 @@
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::sync::atomic::Ordering;
 
 use encoding_rs::Encoding;
 use parqodec::{Batch, Error, ErrorKind, Result, Schema};
 
 use super::inference::Census;
+use super::kind::Kind;
 use super::notation::Notation;
 use super::quotes::Syntax;
 use super::sniffer::{Head, sniff};
-use super::survey::{join, survey};
+use super::survey::{Survey, has_decimal_point, survey};
 use super::table::{Origin, Table};
-use super::tally::{Context, Tally};
-use super::{CsvDialect, CsvInference, CsvReadOptions};
+use super::verdict::Context;
+use super::{CsvDialect, CsvInference, CsvReadOptions, DecimalMark};
 use crate::BatchSource;
 use crate::infer::{Blocks, Driver, decoded};
 use crate::parse::excerpt;
@@ -48,7 +49,7 @@ impl<'r> CsvReader<'r> {
     pub fn new(input: impl Read + Send + 'r, options: &CsvReadOptions) -> Result<Self> {
         let (mut driver, head) = open(Box::new(input), options, None)?;
         let mut census = Census::default();
-        census.add(&head, sample(&mut driver, &head)?);
+        census.add(&head, sample(&mut driver, &head)?, options);
         Ok(Self::inferred(
             driver,
             head,
@@ -70,7 +71,7 @@ impl<'r> CsvReader<'r> {
         let mut census = Census::default();
         for input in inputs {
             let (mut driver, head) = open(Box::new(input?), options, None)?;
-            census.add(&head, survey_all(&mut driver, &head)?);
+            census.add(&head, survey_all(&mut driver, &head)?, options);
         }
         census.finish(options)
     }
@@ -142,23 +143,13 @@ impl<'r> CsvReader<'r> {
         options: &CsvReadOptions,
     ) -> Result<Self> {
         let positions = head.positions(&schema, options.ignore_unknown)?;
-        let delimiter = head.dialect.delimiter;
-        // Only between semicolons is the mark in doubt.
-        let tallies = match (delimiter, options.decimal_mark) {
-            (b';', None) => sample(&mut driver, &head)?,
-            _ => Vec::new(),
-        };
-        let notation = Notation {
-            mark: Context::new(&tallies, delimiter, options).mark,
-            has_groups: options.decimal_mark.is_some(),
-            order: options.date_order,
-        };
-        let origin = |position| Origin {
+        let notations = notations(&mut driver, &head, &schema, &positions, options)?;
+        let origin = |(position, notation)| Origin {
             position,
             notation,
             inferred: None,
         };
-        let origins = Vec::from_iter(positions.into_iter().map(origin));
+        let origins = Vec::from_iter(positions.into_iter().zip(notations).map(origin));
         Ok(Self {
             driver,
             table: Table::new(schema, head.grid, &origins, options.ignore_unknown),
@@ -179,7 +170,7 @@ impl BatchSource for CsvReader<'_> {
 }
 
 fn open<'r>(
-    input: Box<dyn Read + Send + 'r>,
+    mut input: Box<dyn Read + Send + 'r>,
     options: &CsvReadOptions,
     schema: Option<&Schema>,
 ) -> Result<(Driver<'r, Syntax>, Head)> {
@@ -192,25 +183,80 @@ fn open<'r>(
             Error::new(ErrorKind::InvalidInput, cause)
         })
     });
-    let mut blocks = Blocks::new(decoded(input, encoding.transpose()?), Syntax::new(options)?);
+    // The decoder would drop the mark of UTF-8, but not obey it.
+    let (encoding, mut start) = (encoding.transpose()?, Vec::new());
+    input
+        .by_ref()
+        .take(if encoding.is_some() { 3 } else { 0 })
+        .read_to_end(&mut start)?;
+    let encoding = encoding.filter(|_| Encoding::for_bom(&start).is_none());
+    let text = decoded(Cursor::new(start).chain(input), encoding);
+    let mut blocks = Blocks::new(text, Syntax::new(options)?);
     let head = sniff(&mut blocks, options, schema)?;
     Ok((Driver::new(blocks), head))
 }
 
-fn sample(driver: &mut Driver<'_, Syntax>, head: &Head) -> Result<Vec<Tally>> {
-    let mut tallies = vec![Tally::default(); head.grid.width as usize];
-    for block in driver.sample()? {
-        join(&mut tallies, survey(block, &head.grid)?);
+/// How each field of a given schema is written, by the options and the first rows.
+fn notations(
+    driver: &mut Driver<'_, Syntax>,
+    head: &Head,
+    schema: &Schema,
+    positions: &[u32],
+    options: &CsvReadOptions,
+) -> Result<Vec<Notation>> {
+    let mut given = Notation {
+        mark: options.decimal_mark,
+        has_groups: options.decimal_mark.is_some(),
+        order: options.date_order,
+    };
+    match head.dialect.delimiter {
+        _ if given.mark.is_some() => {}
+        b',' => given.mark = Some(DecimalMark::Point),
+        b';' => {
+            let tallies = sample(driver, head)?.tallies;
+            let context = Context::new(&tallies, b';', options);
+            let notation = |&position: &u32| {
+                let tally = tallies.get(position as usize).copied().unwrap_or_default();
+                let own = context.judge(tally).guess.unwrap_or_default().notation;
+                Notation {
+                    mark: own.mark.or(context.mark),
+                    order: given.order.or(own.order),
+                    ..own
+                }
+            };
+            return Ok(positions.iter().map(notation).collect());
+        }
+        _ => {
+            let fields = schema.shape().fields().iter().zip(positions);
+            let fractional = Vec::from_iter(fields.filter_map(|(field, &position)| {
+                let kind = Kind::of(schema.columns().get(field.columns.start)?);
+                (kind.is_number() && !kind.is_integer()).then_some(position)
+            }));
+            if !fractional.is_empty()
+                && let Some(block) = driver.sample()?.first()
+                && has_decimal_point(block, &head.grid, &fractional)?
+            {
+                given.mark = Some(DecimalMark::Point);
+            }
+        }
     }
-    Ok(tallies)
+    Ok(vec![given; positions.len()])
 }
 
-fn survey_all(driver: &mut Driver<'_, Syntax>, head: &Head) -> Result<Vec<Tally>> {
-    let mut tallies = vec![Tally::default(); head.grid.width as usize];
+fn sample(driver: &mut Driver<'_, Syntax>, head: &Head) -> Result<Survey> {
+    let mut all = Survey::new(&head.grid);
+    for block in driver.sample()? {
+        all.append(survey(block, &head.grid)?);
+    }
+    Ok(all)
+}
+
+fn survey_all(driver: &mut Driver<'_, Syntax>, head: &Head) -> Result<Survey> {
+    let mut all = Survey::new(&head.grid);
     let add = |more| {
-        join(&mut tallies, more);
+        all.append(more);
         Ok(())
     };
     driver.fold(|block| survey(block, &head.grid), add)?;
-    Ok(tallies)
+    Ok(all)
 }

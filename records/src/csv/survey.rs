@@ -3,12 +3,35 @@
 use parqodec::Result;
 
 use super::cells::{Cells, Grid, trim};
+use super::notation::Notation;
 use super::tally::Tally;
 use crate::infer::Block;
 
-/// A tally for each position in a row.
-pub(super) fn survey(block: &Block, grid: &Grid) -> Result<Vec<Tally>> {
-    let mut tallies = vec![Tally::default(); grid.width as usize];
+pub(super) struct Survey {
+    /// One for each position in a row.
+    pub(super) tallies: Vec<Tally>,
+    /// Whether empty rows were left out.
+    pub(super) skips_rows: bool,
+}
+
+impl Survey {
+    pub(super) fn new(grid: &Grid) -> Self {
+        Self {
+            tallies: vec![Tally::default(); grid.width as usize],
+            skips_rows: false,
+        }
+    }
+
+    pub(super) fn append(&mut self, later: Self) {
+        for (all, more) in self.tallies.iter_mut().zip(later.tallies) {
+            *all = all.join(more);
+        }
+        self.skips_rows |= later.skips_rows;
+    }
+}
+
+pub(super) fn survey(block: &Block, grid: &Grid) -> Result<Survey> {
+    let mut tallies = Survey::new(grid).tallies;
     let (mut cells, mut scratch) = (Cells::new(block, grid)?, String::new());
     while cells.next_run()? {
         for (position, tally) in (0..).zip(&mut tallies) {
@@ -31,7 +54,10 @@ pub(super) fn survey(block: &Block, grid: &Grid) -> Result<Vec<Tally>> {
         let place = strays.place.filter(|_| !strays.are_many());
         strays.place = place.map(|at| cells.line(at as usize));
     }
-    Ok(tallies)
+    Ok(Survey {
+        tallies,
+        skips_rows: cells.empty_rows > 0,
+    })
 }
 
 fn is_value(text: &str, scratch: &mut String) -> bool {
@@ -40,8 +66,22 @@ fn is_value(text: &str, scratch: &mut String) -> bool {
     !tally.is_text()
 }
 
-pub(super) fn join(all: &mut [Tally], more: Vec<Tally>) {
-    for (all, more) in all.iter_mut().zip(more) {
-        *all = all.join(more);
+/// Whether a cell at one of `positions` has a point that cannot separate thousands.
+pub(super) fn has_decimal_point(block: &Block, grid: &Grid, positions: &[u32]) -> Result<bool> {
+    let (mut cells, mut scratch) = (Cells::new(block, grid)?, String::new());
+    while cells.next_run()? {
+        for &row in &cells.scanner.rows {
+            for &position in positions {
+                let cell = cells.cell(row, position)?;
+                let text = trim(&cell.text);
+                if text.contains('.')
+                    && !cells.is_null(text)
+                    && Notation::default().number(text, &mut scratch).is_some()
+                {
+                    return Ok(true);
+                }
+            }
+        }
     }
+    Ok(false)
 }

@@ -185,7 +185,9 @@ impl Leaf {
     #[cold]
     fn misfit(&self, json: &Scanner<'_>) -> Trouble {
         match (self.kind, self.sample.map(Scalar::resolve)) {
-            (Kind::Json, _) => json.misfit("a string that holds JSON, unless that is read inline"),
+            (Kind::Json, _) => {
+                json.misfit("a string that holds JSON (--inline-json takes any string)")
+            }
             (Kind::Text, _) => json.misfit("a string"),
             (Kind::Bytes, _) => json.misfit(format_args!("a string of {}", self.parser.needs())),
             (_, Some(ScalarType::Double)) => json.misfit("a number whose digits a double keeps"),

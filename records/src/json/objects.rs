@@ -137,7 +137,7 @@ impl<'t> Walker<'_, 't> {
                     None if self.ignore_unknown => return Ok(None),
                     None => {
                         let cause =
-                            "the schema has no such field, and unknown keys are not ignored";
+                            "the schema has no such field; to leave it out, pass --ignore-unknown";
                         return Err(Trouble::misfit(at, cause).in_field(&key));
                     }
                 }

@@ -99,7 +99,7 @@ fn keys_come_in_any_order_but_once() {
         {"a":1,"r":[1,null]} => line 1, column r[1]: it is required, but null
         {"a":1,"b":2,"r":[],"b":3} => line 1: the key "b" comes twice
         {"b":2,"a":1,"b":3} => line 1: the key "b" comes twice
-        {"a":1,"c d":2} => line 1, column "c d": the schema has no such field, and unknown keys are not ignored"#,
+        {"a":1,"c d":2} => line 1, column "c d": the schema has no such field; to leave it out, pass --ignore-unknown"#,
     );
     options.ignore_unknown = true;
     check(
@@ -173,7 +173,7 @@ fn a_string_in_a_json_column_is_its_text_unless_that_is_inline() {
     check(
         &options,
         r#"{"j":["[1]", [1,  2], "1"]} => {"j":["[1]","[1,  2]","1"]}
-        {"j":["a"]} => line 1, column j[0]: expected a string that holds JSON, unless that is read inline, not "a""#,
+        {"j":["a"]} => line 1, column j[0]: expected a string that holds JSON (--inline-json takes any string), not "a""#,
     );
     options.inline_json = true;
     check(&options, r#"{"j":["1", 1]} => {"j":["\"1\"","1"]}"#);

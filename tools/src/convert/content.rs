@@ -58,6 +58,9 @@ impl TextFormat {
         let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or(head);
         let lacks_tabs = !head.contains(&b'\t') && first_line.iter().any(|it| b",;".contains(it));
         Err(invalid(match (Self::of_name(name), start) {
+            (None, [b'[', next]) if !b"{]".contains(next) => {
+                "it starts with [, but is no JSON array of objects; if it is CSV, pass --from csv"
+            }
             (None | Some(Self::Json), [b'{' | b'[', ..]) => return Ok(Self::Json),
             (Some(Self::Json), [_, ..]) => {
                 "its name says JSON, but it starts with neither { nor [; if it is CSV, pass --from csv"

@@ -7,6 +7,7 @@ mod rows;
 
 use std::fmt::Display;
 
+use parqodec::schema::{Column, LogicalType};
 use parqodec::{Error, ErrorKind, Result, Schema};
 use parqodec_records::{BatchSource, CsvReadOptions, CsvReader, JsonOptions, JsonReader};
 
@@ -16,6 +17,9 @@ pub use content::TextFormat;
 pub(crate) use input::Stream;
 pub use input::TextInput;
 use rows::{Rows, Types};
+
+const SKIP_EMPTY_ROWS: &str = "// read with --skip-empty-rows";
+const INLINE_JSON: &str = "// read with --inline-json";
 
 /// How a [`Conversion`] reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,6 +56,7 @@ pub struct Conversion<'a> {
     options: &'a ConvertOptions,
     position: usize,
     notices: Vec<(usize, String)>,
+    schema_comment: &'static str,
 }
 
 impl<'a> Conversion<'a> {
@@ -62,6 +67,7 @@ impl<'a> Conversion<'a> {
             options,
             position: 0,
             notices: Vec::new(),
+            schema_comment: "",
         }
     }
 
@@ -106,10 +112,23 @@ impl<'a> Conversion<'a> {
         }
         self.expect_pass();
         let types = self.infer()?;
+        let schema = types.schema().cloned().ok_or_else(no_text)?;
+        let is_json = |column: &Column| matches!(column.logical_type(), Some(LogicalType::Json));
         if let Types::Csv(inference) = &types {
             self.note(inference.notices().to_vec());
+            if inference.skips_empty_rows() {
+                self.schema_comment = SKIP_EMPTY_ROWS;
+            }
+        } else if schema.columns().iter().any(is_json) {
+            self.schema_comment = INLINE_JSON;
         }
-        types.schema().cloned().ok_or_else(no_text)
+        Ok(schema)
+    }
+
+    /// After [`schema`](Self::schema), a line to put above its text, if it gives the same rows
+    /// only with an option. [`ConvertOptions::take_comment`] sets that option.
+    pub fn schema_comment(&self) -> Option<&'static str> {
+        Some(self.schema_comment).filter(|comment| !comment.is_empty())
     }
 
     /// The index of the input that was opened last, which an error in the rows concerns.
@@ -186,6 +205,18 @@ impl<'a> Conversion<'a> {
 }
 
 impl ConvertOptions {
+    /// Obeys a [`Conversion::schema_comment`] that starts a schema's `text`, and returns the rest.
+    pub fn take_comment<'t>(&mut self, text: &'t str) -> &'t str {
+        let text = text.trim_start_matches('\u{feff}');
+        if let Some(rest) = text.strip_prefix(SKIP_EMPTY_ROWS) {
+            self.csv.keep_empty_rows.get_or_insert(false);
+            return rest;
+        }
+        let rest = text.strip_prefix(INLINE_JSON);
+        self.json.inline_json |= rest.is_some();
+        rest.unwrap_or(text)
+    }
+
     /// Whether any is set that JSON has no counterpart of.
     fn has_options_for_csv(&self) -> bool {
         let mut plain = CsvReadOptions::default();

@@ -74,6 +74,8 @@ pub(super) struct Rows<'c, 'a> {
     /// `None` at the end.
     reader: Option<Reader>,
     next_input: usize,
+    /// Whether the rows of this input had any value, once it had rows.
+    has_values: Option<bool>,
     failure: Option<Error>,
 }
 
@@ -92,6 +94,7 @@ impl<'c, 'a> Rows<'c, 'a> {
             types,
             reader,
             next_input,
+            has_values: None,
             failure: None,
         })
     }
@@ -110,10 +113,17 @@ impl<'c, 'a> Rows<'c, 'a> {
         while let Some(reader) = &mut self.reader {
             let rows = reader.source().read(batches)?;
             if rows > 0 {
+                let has_values = batches.iter().any(|batch| !batch.values.is_empty());
+                *self.has_values.get_or_insert(false) |= has_values;
                 return Ok(rows);
             }
+            let is_all_null = self.has_values.take() == Some(false);
             if let Some(Reader::Csv(reader)) = self.reader.take() {
                 self.conversion.note(reader.notices());
+            } else if is_all_null && self.conversion.options.json.ignore_unknown {
+                let notice = "no field of the schema has a value in any row; \
+                              if the rows are inside an object, take them out first";
+                self.conversion.note([notice.to_owned()]);
             }
             if let Some(content) = self.conversion.open(&mut self.next_input)? {
                 self.reader = Some(self.types.reader(content, self.conversion)?);

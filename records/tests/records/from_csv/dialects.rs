@@ -50,6 +50,11 @@ fn encodings_come_from_a_mark_or_an_option() {
         assert_eq!(plain(&text), ROWS);
         assert_mentions(&plain(&text[2..]), &["line 1", "--charset utf-16le"]);
     }
+    let marked = inferred(
+        format!("\u{feff}{CLEAN}"),
+        &options(|it| it.encoding = Some("latin1".into())),
+    );
+    assert_eq!(marked.0, ROWS);
     let latin = Vec::from_iter(CLEAN.chars().map(|c| c as u8));
     let named = |name: &str| inferred(&latin, &options(|it| it.encoding = Some(name.into()))).0;
     assert_eq!(named("latin1"), ROWS);
@@ -165,4 +170,30 @@ fn spaces_around_text_are_kept_unless_the_header_has_them() {
     assert_eq!(plain(text), r#"{"a":" x ","b":1} {"a":" y ","b":null}"#);
     let trimmed = inferred(text, &options(|it| it.trim = Some(true))).0;
     assert_eq!(trimmed, r#"{"a":"x","b":1} {"a":"y","b":null}"#);
+}
+
+#[test]
+fn quotes_that_join_whole_rows_of_tsv_need_an_option() {
+    let text = "a\tb\n1\t\"big\r\n2\tx\n3\t12\"\n4\ty\n";
+    assert_mentions(&plain(text), &["line 2", "--no-quotes", "--quotes"]);
+    let count = |options| inferred(text, &options).0.matches('{').count();
+    assert_eq!(count(options(|it| it.no_quotes = true)), 4);
+    assert_eq!(count(options(|it| it.quotes = true)), 2);
+    assert_eq!(plain("a\tb\n1\t\"x\ny\"\n"), r#"{"a":1,"b":"x\ny"}"#);
+}
+
+#[test]
+fn a_first_row_of_codes_is_data_and_a_guessed_header_is_noticed() {
+    for text in [
+        "00123,Al\n10124,Bo\n",
+        "al@x.org,Al\nbob@x.org,Bo\n",
+        "Al,N/A\nBo,5\n",
+        "A-1,Al,\nA-2,Bo,2024-01-01\n",
+        "550e8400-e29b-41d4-a716-446655440000,t\n9f1c2a77-0b3d-4e55-8c21-5d0e7a9b3f10,f\n",
+    ] {
+        assert_eq!(plain(text).matches("column_1").count(), 2, "{text}");
+    }
+    let (rows, notices) = inferred("md5,x1\nabc,y2\n", &CsvReadOptions::default());
+    assert_eq!(rows, r#"{"md5":"abc","x1":"y2"}"#);
+    assert_mentions(&notices, &["line 1", "--no-header"]);
 }

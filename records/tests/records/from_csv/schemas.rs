@@ -132,3 +132,25 @@ fn what_is_printed_is_read_back_with_its_nulls() {
         );
     }
 }
+
+#[test]
+fn a_point_that_may_separate_thousands_needs_proof() {
+    let fields = "optional int64 n; optional double x;";
+    for text in [
+        "n\tx\n1.000\t0.5\n",
+        "n,x\n1.000,0.5\n",
+        "n\tx\n1\t1.234\n2\t750\n",
+    ] {
+        assert_mentions(&plain(fields, text), &["line 2", "--decimal-mark"]);
+    }
+    assert_eq!(
+        plain(fields, "n\tx\n100\t1.234\n2.0\t0.5\n"),
+        r#"{"n":100,"x":1.234} {"n":2,"x":0.5}"#
+    );
+    assert_eq!(
+        plain(fields, "n;x\n1.000;1.234,5\n"),
+        r#"{"n":1000,"x":1234.5}"#
+    );
+    assert!(!plain(fields, "n,x\n1,1e400\n").contains("--null"));
+    assert_mentions(&plain("optional binary b;", "b\nBob\n"), &["(STRING)"]);
+}

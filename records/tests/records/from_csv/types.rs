@@ -55,6 +55,7 @@ fn what_is_ambiguous_stays_text_until_an_option_settles_it() {
         (';', "1.234", "--decimal-mark", mark(DecimalMark::Comma), "1234"),
         (';', "1,234", "--decimal-mark", mark(DecimalMark::Comma), "1.234"),
         ('\t', "1,234", "--decimal-mark", mark(DecimalMark::Point), "1234"),
+        ('\t', "1.234", "--decimal-mark", mark(DecimalMark::Comma), "1234"),
         ('\t', "1,2", "--decimal-mark", mark(DecimalMark::Comma), "1.2"),
         (';', "192.168.100.200", "--decimal-mark", mark(DecimalMark::Comma), "192168100200"),
         (',', "123 456 789", "--decimal-mark", mark(DecimalMark::Point), "123456789"),
@@ -153,4 +154,61 @@ fn a_row_of_units_or_totals_is_noticed() {
 fn an_empty_word_for_null_covers_empty_quotes() {
     let nulls = options(|it| it.nulls = vec![String::new()]);
     assert_eq!(column(',', &["x", "\"\""], &nulls).0, r#""x" null"#);
+}
+
+#[test]
+fn versions_and_addresses_are_no_numbers_and_settle_nothing() {
+    for (text, value) in [
+        ("a;b\n1.234;1.2\n750;2.1\n", r#""a":"1.234""#),
+        ("a\tb\n1.234\t1.2\n", r#""a":"1.234""#),
+        ("a\tb\n1.234\t0.25\n", r#""a":1.234"#),
+        ("a;b\n1,50;1.1\n2,25;1.2\n", r#""a":1.5,"b":"1.1""#),
+        ("a\n1.1\n1.10\n", r#""a":"1.10""#),
+        ("a\n1.50\n1.10\n", r#""a":1.1"#),
+        ("a;b\n192.168.100.200;1,5\n", r#""a":"192.168.100.200""#),
+        ("a;b\n0.5;x\n1,234;y\n", r#""a":"1,234""#),
+    ] {
+        assert_mentions(&plain(text), &[value]);
+    }
+}
+
+#[test]
+fn no_input_lends_its_notation_to_another() {
+    let options = CsvReadOptions::default();
+    for (texts, value, notice) in [
+        (
+            ["v;p\n13.02.2024;1\n", "v,p\n01/02/2024,2\n"],
+            r#""v":"01/02/2024""#,
+            "--date-order",
+        ),
+        (
+            ["v\n13/02/2024\n", "v\n02/13/2024\n"],
+            r#""v":"02/13/2024""#,
+            "each input",
+        ),
+        (
+            ["v;p\n1.234,5;1\n", "v,p\n1.234,2\n"],
+            r#""v":"1.234""#,
+            "each input",
+        ),
+        (
+            ["v,q\n0.5,2\n", "v;p\n1.234;1,5\n"],
+            r#""v":"1.234""#,
+            "each input",
+        ),
+        (
+            ["v,p\n7,2\n", "v;p\n1.234;1,5\n"],
+            r#""v":1234,"p":1.5"#,
+            "thousands",
+        ),
+    ] {
+        let inference = CsvReader::infer_all(texts.map(|it| Ok(it.as_bytes())), &options).unwrap();
+        let (rows, notices) = super::outcome(CsvReader::with_inference(
+            texts[1].as_bytes(),
+            inference,
+            &options,
+        ));
+        assert_mentions(&rows, &[value]);
+        assert_mentions(&notices, &[notice]);
+    }
 }
