@@ -405,3 +405,21 @@ fn many_parts_need_few_open_files_and_little_memory() {
         text(output.stderr)
     );
 }
+
+#[test]
+fn recorded_types_come_back_and_must_agree() {
+    let place = Place::new();
+    for (name, kind) in [("numbers", "int32 k"), ("days", "int32 k (DATE)")] {
+        let schema = format!("message m {{ required {kind}; required int32 x; }}");
+        place.put(
+            "in.parquet",
+            file(&schema, &[&[1, 2, 3], &[7, 8, 9]], "example"),
+        );
+        place.ok(&format!(
+            "rewrite in.parquet -o {name} --partition-on k --write-metadata-file"
+        ));
+        assert_eq!(place.ok(&format!("cat {name}")), place.ok("cat in.parquet"));
+        place.ok(&format!("verify {name}"));
+    }
+    place.fails("count days numbers", 1, "its column k is required int32");
+}

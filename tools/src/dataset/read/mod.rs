@@ -31,6 +31,7 @@ use parqodec::{Error, ErrorKind, ReadOptions, Reader, Result, Schema};
 use parqodec_records::{LogicalValue, Meaning, escape_hidden};
 use parqodec_store::Folder;
 
+use super::write::check_meanings;
 use crate::rewrite::agreement;
 pub use batches::DatasetBatches;
 use layout::Layout;
@@ -214,7 +215,14 @@ impl Dataset {
     }
 
     fn check_schema(&self, reader: &Reader) -> Result<()> {
-        agreement::check(self.0.first.schema(), reader.schema()).map_err(|error| {
+        let first = &self.0.first;
+        let is_alike = first.footer().key_value_metadata == reader.footer().key_value_metadata;
+        let checked =
+            agreement::check(first.schema(), reader.schema()).and_then(|()| match is_alike {
+                true => Ok(()),
+                false => check_meanings(first, reader),
+            });
+        checked.map_err(|error| {
             let (cause, first) = (error.cause(), escape_hidden(&self.0.first_path));
             Error::new(
                 ErrorKind::Corrupt,

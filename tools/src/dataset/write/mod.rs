@@ -35,6 +35,7 @@ pub use options::{DatasetOptions, Mode};
 use roster::Roster;
 use staging::Staging;
 pub use summary::SummaryWriter;
+pub(super) use summary::check_meanings;
 
 /// Writes a folder of parts. Readers see nothing of them before [`commit`](Self::commit), and
 /// dropping the writer leaves the folder as it was.

@@ -189,7 +189,7 @@ pub(super) fn check_keys(expected: &[String], path: &str) -> Result<()> {
 }
 
 /// Fails if metadata gives the same stored values, or the same folders, another meaning.
-pub(super) fn check_meanings(first: &Reader, part: &Reader) -> Result<()> {
+pub(in crate::dataset) fn check_meanings(first: &Reader, part: &Reader) -> Result<()> {
     if let Some((name, phrase)) = metadata::arrow_disagreements(part, first).first() {
         return Err(invalid(format_args!("its column {name} is {phrase}")));
     }
