@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tempfile::TempDir;
 
@@ -15,12 +15,18 @@ pub(crate) struct Bundle<'a> {
     folder: &'a Path,
     force: bool,
     names: Vec<&'a str>,
-    /// Has the new files in `NEW`. It goes before what would remove it at an interruption.
+    /// Has the new files in `NEW`, under other endings, so that no glob finds one. It goes
+    /// before what would remove it at an interruption.
     hidden: TempDir,
     unfinished: Unfinished,
 }
 
 const NEW: &str = "new";
+
+/// What the file `name` is called until it is published.
+fn waiting(name: &str) -> String {
+    format!("{name}~")
+}
 
 impl<'a> Bundle<'a> {
     /// Fails if one of `names` exists in the folder `output`, unless it may be replaced and is not
@@ -71,37 +77,55 @@ impl<'a> Bundle<'a> {
     pub(crate) fn create(&self, name: &str) -> io::Result<Named<File>> {
         let path = self.folder.join(name);
         let create = || {
-            let file = File::create_new(self.hidden.path().join(NEW).join(name))?;
+            let file = File::create_new(self.hidden.path().join(NEW).join(waiting(name)))?;
             fs::metadata(&path).map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
             Ok(Named::new(path.display(), file))
         };
         create().map_err(|cause| OutputError::wrap(path.display(), cause))
     }
 
-    /// Moves all files into place, or else none. A new folder takes a single rename.
+    /// Moves all files into place, or else none. A new folder takes a single rename, and in an old
+    /// one no name is ever without a whole file.
     pub(crate) fn publish(self) -> Result<()> {
         let (folder, new) = (self.folder, self.hidden.path().join(NEW));
-        let mut moves: Vec<(PathBuf, PathBuf)> = Vec::new();
-        if folder.is_dir() {
-            for (number, name) in self.names.iter().enumerate() {
-                // Another program may have been here since the first look.
-                let file = Output::new(folder.join(name), self.force);
-                if file.replaced_file(&new.join(name))?.is_some() {
-                    moves.push((file.output, self.hidden.path().join(number.to_string())));
-                }
-            }
-            moves.extend((self.names.iter()).map(|name| (new.join(name), folder.join(name))));
-        } else {
-            moves.push((new, folder.to_owned()));
+        let is_new = !folder.is_dir();
+        let mut moves = Vec::new();
+        for name in &self.names {
+            let (from, to) = (
+                new.join(waiting(name)),
+                if is_new { &new } else { folder }.join(name),
+            );
+            // Another program may have been here since the first look.
+            let replaces = Output::new(to.clone(), self.force)
+                .replaced_file(&from)?
+                .is_some();
+            let kept = replaces.then(|| self.hidden.path().join(waiting(name)));
+            moves.push((from, to, kept));
         }
         let hidden = self.hidden;
         let moved = self.unfinished.finish(|| {
             let _removed_last = hidden;
-            (moves.iter().enumerate()).try_for_each(|(done, (from, to))| {
+            for (from, to, kept) in &moves {
+                let file = File::options().read(true).write(cfg!(windows)).open(from)?;
+                file.sync_all()?;
+                if let Some(kept) = kept {
+                    fs::hard_link(to, kept).or_else(|_| fs::copy(to, kept).map(drop))?;
+                }
+            }
+            for (done, (from, to, _)) in moves.iter().enumerate() {
                 fs::rename(from, to).inspect_err(|_| {
-                    (moves[..done].iter().rev()).for_each(|(from, to)| _ = fs::rename(to, from));
-                })
-            })
+                    for (_, to, kept) in &moves[..done] {
+                        _ = kept
+                            .as_ref()
+                            .map_or_else(|| fs::remove_file(to), |it| fs::rename(it, to));
+                    }
+                })?;
+            }
+            if is_new {
+                fs::rename(&new, folder)
+            } else {
+                Ok(())
+            }
         });
         Ok(moved.map_err(|cause| OutputError::wrap(folder.display(), cause))?)
     }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use parqodec::{Budget, Columns, ErrorKind, Reader, Schema, WriteOptions};
 use parqodec_records::{BatchSource, write_file};
-use parqodec_tools::dataset::{DatasetOptions, DatasetWriter, Mode, PartNames};
+use parqodec_tools::dataset::{
+    Dataset, DatasetOptions, DatasetWriter, Mode, OpenOptions, PartNames,
+};
 use parqodec_tools::{PartSize, RewriteOptions, Rewritten, SortKey, Sorted};
 
 use crate::changes::{explain, print_notices};
@@ -14,7 +16,7 @@ use crate::failure::{Failure, Result};
 use crate::interruption::Unfinished;
 use crate::output::{Output, survive_size_limit};
 use crate::progress::showing;
-use crate::{layout, settings};
+use crate::{layout, remote, settings};
 
 pub(crate) const PARTS: &str = "Sorting, parts and partitions";
 
@@ -52,6 +54,14 @@ impl Destination {
     pub(crate) fn check(&self, inputs: &[&Path]) -> Result<()> {
         if self.is_folder() {
             return self.open(&self.options(inputs)).map(drop);
+        }
+        let path = &self.output.output;
+        if path.is_dir() || path.to_string_lossy().ends_with('/') && remote::url(path).is_none() {
+            return Err(Failure::Refusal(format!(
+                "{}: the output is a folder, not a regular file; for parts in it, pass \
+                 --part-rows, --partition-on or --append",
+                path.display()
+            )));
         }
         self.output.check_is_for_parquet()?;
         (inputs.iter()).try_for_each(|input| self.output.replaced_file(input).map(drop))
@@ -104,6 +114,13 @@ impl Destination {
         })?;
         print_notices(&notices);
         Ok(())
+    }
+
+    /// The schema of the data set that is appended to. If it does not open, the write says why.
+    pub(crate) fn earlier_schema(&self) -> Option<Schema> {
+        let folder = Some(&self.output.output).filter(|it| self.append && it.is_dir())?;
+        let dataset = Dataset::open(&[folder], &OpenOptions::default()).ok()?;
+        Some(dataset.schema().clone())
     }
 
     pub(crate) fn is_folder(&self) -> bool {

@@ -12,6 +12,8 @@ use parqodec_tools::dataset::{FolderError, FolderErrorKind};
 
 use crate::remote::without_secrets;
 
+pub(crate) const KEEPING_PARTITIONS: &str = "to keep partition columns, use `parqodec schema FOLDER \
+    > S; parqodec cat FOLDER --format jsonl | parqodec convert - --schema S -o OUT`";
 const BAD_FILE: u8 = 1;
 const WRONG_USAGE: u8 = 2;
 
@@ -87,7 +89,8 @@ fn advise(error: &parqodec::Error) -> String {
         ),
         Some(Check::Authenticity) => format!("{error}; pass --allow-plain to read it anyway"),
         _ if cause == Some(io::ErrorKind::IsADirectory) => format!(
-            "{error}; name one file, or join several with `parqodec concat FOLDER/*.parquet -o OUT`"
+            "{error}; name one file, or join several with `parqodec concat FOLDER/*.parquet -o OUT`; \
+             {KEEPING_PARTITIONS}"
         ),
         _ if cause == Some(io::ErrorKind::NotSeekable) => {
             "a Parquet file is read from its end, so it cannot be a pipe; save it first".to_owned()

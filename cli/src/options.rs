@@ -174,7 +174,7 @@ pub(crate) fn or_index<T>(
     .map_err(Failure::usage)
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct RowGroups {
     /// Only this row group, counting from 0 (repeatable)
     #[arg(long = "row-group", value_name = "N")]
@@ -221,7 +221,7 @@ impl Rows {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct Threads {
     /// The threads to use [default: all cores]
     #[arg(long, value_name = "N", value_parser = settings::count)]

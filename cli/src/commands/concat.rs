@@ -1,11 +1,12 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use parqodec::{Error, ErrorKind};
+use parqodec::{Error, ErrorKind, Schema};
+use parqodec_tools::dataset::hive;
 use parqodec_tools::{concat, write_behind};
 
 use crate::changes::{Changes, explain, print_notices};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, KEEPING_PARTITIONS, Result};
 use crate::options::Input;
 use crate::output::Output;
 use crate::progress::showing;
@@ -52,6 +53,7 @@ pub(super) fn write(
     output.check_is_for_parquet()?;
     let reader = changes.open(first)?;
     let options = changes.resolve(reader.schema())?;
+    check_partitions(&first.file, more, reader.schema())?;
     for path in changes.key_files(first) {
         output.replaced_file(path)?;
     }
@@ -81,5 +83,24 @@ pub(super) fn write(
     });
     written.map_err(|cause| Failure::Of(input.file, failure.unwrap_or(cause).into()))?;
     print_notices(&notices);
+    Ok(())
+}
+
+/// Fails if the files' folders give their rows different values of a column that they lack.
+fn check_partitions(first: &Path, more: &[PathBuf], schema: &Schema) -> Result<()> {
+    let pairs = |path: &Path| {
+        let folders = path.parent().into_iter().flatten();
+        Vec::from_iter(folders.filter_map(|name| hive::parse(name.to_str()?)))
+    };
+    let own = pairs(first);
+    for (key, value) in more.iter().flat_map(|path| pairs(path)) {
+        if own.iter().any(|it| it.0 == key && it.1 != value)
+            && schema.fields().iter().all(|field| field.name() != key)
+        {
+            return Err(Failure::usage(format!(
+                "the column {key:?} is only in the folders' names, and would be lost; {KEEPING_PARTITIONS}"
+            )));
+        }
+    }
     Ok(())
 }

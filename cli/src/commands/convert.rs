@@ -151,6 +151,11 @@ fn convert_text(arguments: &Arguments) -> Result<()> {
     if arguments.print_schema.is_none() {
         arguments.destination.check(&protected)?;
     }
+    if declaration.is_none()
+        && let Some(table) = arguments.destination.earlier_schema()
+    {
+        options.adopt(&table, &inputs);
+    }
 
     let mut conversion = Conversion::new(&inputs, &options);
     let mut job = || match arguments.print_schema {

@@ -1,11 +1,12 @@
 use std::io::Write;
 
 use clap::{Args, ValueEnum};
-use parqodec::Schema;
+use parqodec::{ReadOptions, Reader, Schema};
 use parqodec_records::{to_json_tags, to_rust_structs, to_tag_list};
 
 use crate::failure::{Failure, Result};
-use crate::options::Input;
+use crate::inputs::{Found, MoreInputs, Request, noting};
+use crate::options::{Input, RowGroups, Threads};
 use crate::output::to_stdout;
 use crate::print::Object;
 
@@ -21,6 +22,8 @@ Examples:
 pub(crate) struct Arguments {
     #[command(flatten)]
     pub(crate) input: Input,
+    #[command(flatten)]
+    more: MoreInputs,
     /// How to print
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Form,
@@ -43,7 +46,17 @@ pub(super) enum Form {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    print(arguments.input.open()?.schema(), arguments.format)
+    let read = arguments.input.complete(ReadOptions::default())?;
+    match arguments.more.find(Request {
+        input: &arguments.input,
+        read: &read,
+        threads: &Threads::default(),
+        row_groups: &RowGroups::default(),
+        condition: None,
+    })? {
+        Found::File(source) => print(Reader::new(source, read)?.schema(), arguments.format),
+        Found::Dataset(dataset) => noting(&dataset, || print(dataset.schema(), arguments.format)),
+    }
 }
 
 pub(super) fn print(schema: &Schema, form: Form) -> Result<()> {

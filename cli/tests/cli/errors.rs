@@ -172,7 +172,7 @@ fn a_slip_is_told_what_to_type() {
     fs::create_dir(place.path("parts")).unwrap();
     for command in COMMANDS.iter().chain(&["verify", "dump", "salvage -o out"]) {
         let cause = match *command {
-            "meta" | "cat" | "scan" | "verify" => "parts: there is no Parquet file",
+            "schema" | "meta" | "cat" | "scan" | "verify" => "parts: there is no Parquet file",
             _ => "name one file",
         };
         place.fails(&format!("{command} parts"), 1, cause);

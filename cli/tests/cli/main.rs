@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it.
 
 mod advise;
+mod appending;
 mod cat;
 mod changing;
 mod conform;

@@ -288,28 +288,21 @@ fn overwriting_removes_only_the_data_set() {
         place.ok("split in.parquet -o elsewhere");
         fs::set_permissions(place.path("out"), fs::Permissions::from_mode(0o750)).unwrap();
         fs::create_dir(place.path("out/own")).unwrap();
-        for name in ["id=1/notes", "mine.parquet", "own/part.0.parquet"] {
-            fs::copy(place.path("in.parquet"), place.path("out").join(name)).unwrap();
+        for name in ["id=1/notes", "own/notes"] {
+            fs::write(place.path("out").join(name), "mine").unwrap();
         }
+        fs::write(place.path("out/id=1/.part.0.parquet.crc"), "crc").unwrap();
         symlink("../elsewhere", place.path("out/link")).unwrap();
         symlink(
-            "../elsewhere/part.0.parquet",
-            place.path("out/part.7.parquet"),
+            "../../elsewhere/none",
+            place.path("out/id=1/part.7.parquet"),
         )
         .unwrap();
 
         let mut command = place.command(&format!("split {line} --rows 3 --force"));
         let output = command.current_dir(place.path(folder)).output().unwrap();
-        assert!(
-            output.status.success() && text(output.stderr).contains("mine.parquet is not named")
-        );
-        let left = [
-            "id=1/notes",
-            "link",
-            "mine.parquet",
-            "own/part.0.parquet",
-            "part.0.parquet",
-        ];
+        assert_eq!(text(output.stderr), "");
+        let left = ["id=1/notes", "link", "own/notes", "part.0.parquet"];
         assert_eq!(paths(&place, "out"), left);
         assert!(!place.path("out/id=2").exists() && place.path("out/link").is_symlink());
         assert_eq!(

@@ -8,7 +8,7 @@ const RECIPE: &str = "\
 table_name: taxa
 description: Reads per clade
 input_path_suffix: /out/taxa.tsv
-chunk_samples: true
+chunk_samples: 10
 chunk_size: 750
 columns:
   clade: VARCHAR
@@ -106,6 +106,9 @@ fn a_bad_sample_is_named_and_nothing_appears() {
         ("#v1\nAves\t1\nBos\tmany\n", "line 3, column \"reads\""),
         ("#v1\nAves\t1\nBos\n", "line 3: expected 2 cells"),
         ("Aves\t1\nBos\t2\n", "line 1: this is a row"),
+        ("Aves\tNA\nBos\t2\n", "line 1: this has the cells of a row"),
+        ("<html>404</html>\n", "line 1: the file ends without"),
+        ("#v1\n#x\t\nBos\t2\n", "line 2: this may be a row"),
         ("\n#v1\nAves\t1\n", "line 1: the line is empty"),
         (
             "#v1\n#reads\tname\n1\t2\n",
@@ -123,6 +126,34 @@ fn a_bad_sample_is_named_and_nothing_appears() {
         "no folders",
     );
     assert_eq!(place.files(), before);
+}
+
+#[test]
+fn doubtful_lines_are_read_as_the_options_say() {
+    let place = Place::new();
+    let recipe = "{table_name: t, input_path_suffix: out/taxa.tsv, columns: {a: TEXT, b: TEXT}}";
+    fs::write(place.path("recipe.yaml"), recipe).unwrap();
+    for (text, option, expected) in [
+        ("g1\t\"\ng2\t\"\n", "--no-quotes", "g1 g2"),
+        ("#1\tb\ng2\tx\n", "--no-header", "#1 g2"),
+        ("# Gene\tCount\ng2\tx\n", "--header", "g2"),
+        ("b\ta\n# note\nx\tg1\n", "--skip-lines 1", "g1"),
+    ] {
+        put(&place, "s", text);
+        if text.starts_with('#') {
+            place.fails(&format!("{RUN} --force"), 1, "line 1: this may be a row");
+        }
+        place.ok(&format!("{RUN} --force {option}"));
+        let rows = place.objects("cat out/t.parquet");
+        let found = Vec::from_iter(rows.iter().map(|row| row["a"].as_str().unwrap()));
+        assert_eq!(found.join(" "), expected);
+    }
+    put(&place, "t", "g1\tx\n");
+    place.fails(
+        "convert --recipe recipe.yaml samples -o samples/t",
+        1,
+        "a sample's folder",
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! CSV, TSV and JSON as rows. An `input` is opened as `content`, and `rows` joins the readers of
 //! all inputs.
 
+mod adoption;
 mod content;
 mod input;
 mod rows;

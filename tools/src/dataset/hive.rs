@@ -18,8 +18,9 @@
 )]
 
 use parqodec::format::KeyValue;
-use parqodec::schema::{Field, Repetition};
+use parqodec::schema::{Column, Field, PhysicalType, Repetition};
 use parqodec::{Error, ErrorKind, Result, Schema};
+use parqodec_records::LogicalValue;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 /// The value of the folder that holds the rows whose key is null.
@@ -29,6 +30,8 @@ pub const METADATA: &str = "_metadata";
 /// The summary with only their schema.
 pub const COMMON_METADATA: &str = "_common_metadata";
 
+/// The folders in which table formats record which of the files count.
+pub(super) const LOGS: [&str; 3] = ["_delta_log", "_spark_metadata", ".hoodie"];
 pub(super) const EXTENSIONS: [&str; 3] = ["parquet", "parq", "pq"];
 /// The bytes that common file systems allow in a name.
 pub(super) const LONGEST_NAME: usize = 255;
@@ -83,6 +86,31 @@ pub(super) fn spell(key: &str, value: Option<&str>, hides_case: bool) -> Result<
     }
 }
 
+/// Whether the column has bytes without an annotation.
+pub(super) fn is_bytes(column: &Column) -> bool {
+    use PhysicalType::{ByteArray, FixedLenByteArray};
+    column.logical_type().is_none()
+        && matches!(column.physical_type(), ByteArray | FixedLenByteArray(_))
+}
+
+/// A `value` of `column` as pyarrow and DuckDB read it from a folder's name, before it is escaped.
+pub(super) fn text(column: &Column, value: LogicalValue<'_>) -> Result<String> {
+    let fault = match value {
+        LogicalValue::Timestamp(_) => return Ok(value.to_string().replacen('T', " ", 1)),
+        LogicalValue::Time(_) => return Ok(value.to_string().replace('Z', "")),
+        LogicalValue::Binary(_) if column.is_text() => "a value is not UTF-8",
+        LogicalValue::Binary(it) if is_bytes(column) && it.is_ascii() && !it.contains(&b'\\') => {
+            return Ok(String::from_utf8_lossy(it).into_owned());
+        }
+        LogicalValue::Binary(_) => {
+            "readers agree on the folder for bytes only if they are plain ASCII without a backslash"
+        }
+        _ => return Ok(value.to_string()),
+    };
+    let cause = format!("cannot partition on {}: {fault}", column.path());
+    Err(Error::new(ErrorKind::InvalidInput, cause))
+}
+
 fn escape(byte: u8) -> &'static str {
     percent_encoding::percent_encode_byte(byte)
 }
@@ -109,8 +137,7 @@ pub fn parse(name: &str) -> Option<(String, Option<String>)> {
 }
 
 /// The columns that folders stand for, as each part's footer records them. With that, `01234` comes
-/// back as text and a date as a date. A value is spelled as [`parqodec_records::LogicalValue`]
-/// displays it.
+/// back as text and a date as a date.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Partitioning {
     /// From the outermost folder in: the field, and its position among the table's top-level fields.

@@ -83,6 +83,7 @@ impl Recipe {
         options: &RecipeOptions,
         mut create: impl FnMut(&str) -> io::Result<W>,
     ) -> Result<Consolidated<W>> {
+        samples.check_output(self)?;
         let mut metadata = options.metadata.clone();
         if !metadata.iter().any(|pair| pair.key == "description") {
             metadata.extend((self.description.as_deref()).map(|text| ("description", text).into()));

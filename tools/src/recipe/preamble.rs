@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Cursor, Read};
 
-use parqodec::schema::Field;
+use parqodec::schema::{Field, LogicalType};
 use parqodec::{Error, ErrorKind, Result, Schema};
 use parqodec_records::{BatchSource, CsvReadOptions, CsvReader};
 
@@ -52,6 +52,13 @@ impl Preamble {
                 "the line is empty, but the recipe makes a column of it",
             ));
         }
+        if let Some(text) = lines.get(count).filter(|_| options.header.is_none())
+            && line_of(text).may_be_either(text, columns)
+            && as_row(text, &recipe.input, options).is_some()
+        {
+            let cause = "this may be a row, or else names or a comment; pass --no-header, or else --header or --skip-lines";
+            return Err(error_on(count + 1, cause));
+        }
         let names_next = lines
             .get(count)
             .is_some_and(|text| line_of(text).is_names(columns));
@@ -61,12 +68,28 @@ impl Preamble {
             .iter()
             .rposition(|text| !line_of(text).is_blank())
         {
-            if recipe.lines.contains(&(last + 1)) && is_row(&lines[last], &recipe.input, options) {
-                return Err(error_on(
-                    last + 1,
-                    "this is a row, but the recipe has it above the rows",
-                ));
+            let line = line_of(&lines[last]);
+            if recipe.lines.contains(&(last + 1)) && !line.is_comment {
+                let is_doubtful = options.skip_lines.is_none() && !line.is_names(columns);
+                let cause = if as_row(&lines[last], &recipe.input, options) == Some(true) {
+                    Some("this is a row, but the recipe has it above the rows")
+                } else if is_doubtful && columns.len() > 1 && line.cells.len() == columns.len() {
+                    Some(
+                        "this has the cells of a row, but the recipe has it above the rows; if it is no row, pass --skip-lines",
+                    )
+                } else if is_doubtful && count == lines.len() {
+                    Some("the file ends without names or rows; if that is right, pass --skip-lines")
+                } else {
+                    None
+                };
+                cause.map_or(Ok(()), |cause| Err(error_on(last + 1, cause)))?;
             }
+            // Comments may follow the names.
+            let is_names = |line: Line| line.cells.len() > 1 && line.is_names(columns);
+            let last = (lines[..count]
+                .iter()
+                .rposition(|text| is_names(line_of(text))))
+            .unwrap_or(last);
             let rearranged = line_of(&lines[last]).rearranges(columns);
             order = rearranged
                 .map_err(|cause| error_on(last + 1, &cause))?
@@ -111,16 +134,15 @@ fn first_lines(
     Ok(reader.dialect().skipped_lines.clone())
 }
 
-/// Whether `line` is a row with a value that is not text, which a title or a name would not be.
-fn is_row(line: &str, schema: &Schema, options: &CsvReadOptions) -> bool {
+/// If `line` reads as a row, whether it has a value that is not text, as no title or name has.
+fn as_row(line: &str, schema: &Schema, options: &CsvReadOptions) -> Option<bool> {
     let mut options = options.clone();
     (options.skip_lines, options.header, options.encoding) = (Some(0), Some(false), None);
     let mut batches = Vec::new();
-    !line.starts_with('#')
-        && CsvReader::with_schema(line.as_bytes(), schema.clone(), &options)
-            .is_ok_and(|mut reader| reader.read(&mut batches).is_ok())
-        && (schema.columns().iter().zip(&batches))
-            .any(|(column, batch)| !column.is_text() && !batch.values.is_empty())
+    let mut reader = CsvReader::with_schema(line.as_bytes(), schema.clone(), &options).ok()?;
+    reader.read(&mut batches).ok()?;
+    let mut columns = schema.columns().iter().zip(&batches);
+    Some(columns.any(|(column, batch)| !column.is_text() && !batch.values.is_empty()))
 }
 
 /// A line as it would compare with the names of columns.
@@ -128,6 +150,8 @@ struct Line {
     /// In lower case, without quotes, and without the empty ones at the end.
     cells: Vec<String>,
     is_comment: bool,
+    /// The cells with the empty ones.
+    width: usize,
 }
 
 impl Line {
@@ -137,6 +161,7 @@ impl Line {
         Self {
             cells: cells.map(folded).collect(),
             is_comment: text.starts_with('#'),
+            width: text.split(delimiter).count(),
         }
     }
 
@@ -146,7 +171,7 @@ impl Line {
 
     /// Whether it is blank, or a comment with too few cells to be anything else.
     fn is_no_row(&self, columns: &[Field]) -> bool {
-        self.is_blank() || self.is_comment && self.cells.len() == 1 && columns.len() > 1
+        self.is_blank() || self.is_comment && self.cells.len() == 1 && self.width != columns.len()
     }
 
     /// The column that each cell names.
@@ -162,6 +187,21 @@ impl Line {
     fn is_names(&self, columns: &[Field]) -> bool {
         let matches = self.named(columns).iter().flatten().count();
         matches > columns.len() / 2 || self.is_comment && matches > 0
+    }
+
+    /// Whether it starts with `#`, and has too few names to be sure of. Where all columns are
+    /// text, other names would pass for a row. So would a lone name in another letter case.
+    fn may_be_either(&self, text: &str, columns: &[Field]) -> bool {
+        let named = self.named(columns);
+        let matches = named.iter().flatten().count();
+        let is_text = |column: &Field| column.logical_type() == Some(&LogicalType::String);
+        if let ([column], 1, false) = (columns, matches, self.is_comment) {
+            return !text.contains(column.name());
+        }
+        self.is_comment
+            && matches <= columns.len() / 2
+            && named.first() != Some(&Some(0))
+            && (matches > 0 || self.cells.len() == 1 || columns.iter().all(is_text))
     }
 
     /// The order of the columns, if the line names them in another. Where it names only some,

@@ -28,6 +28,8 @@ const READER: usize = 4 << 20;
 pub struct Samples {
     folder: Folder,
     ids: Vec<String>,
+    /// The subfolder that is left out for being the output.
+    output: Option<String>,
     notices: Vec<String>,
 }
 
@@ -38,10 +40,14 @@ impl Samples {
         ids.sort_unstable();
         let real = |path: Option<&Path>| fs::canonicalize(path?).ok();
         let output = real(output).zip(real(folder.path()));
+        let mut left_out = None;
         ids.retain(|id| {
             let why = match &output {
                 _ if id.starts_with('.') => "hidden",
-                Some((output, folder)) if *output == folder.join(id) => "the output",
+                Some((output, folder)) if *output == folder.join(id) => {
+                    left_out = Some(id.clone());
+                    "the output"
+                }
                 _ => return true,
             };
             notices.push(format!(
@@ -56,8 +62,20 @@ impl Samples {
         Ok(Self {
             folder,
             ids,
+            output: left_out,
             notices,
         })
+    }
+
+    /// Fails if the output folder has the file of a sample.
+    pub(super) fn check_output(&self, recipe: &Recipe) -> Result<()> {
+        match &self.output {
+            Some(id) if self.folder.read(&format!("{id}/{}", recipe.path)).is_ok() => {
+                let cause = format!("the output {id} is a sample's folder; write to another");
+                Err(Error::new(ErrorKind::InvalidInput, cause))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Their ids, in order.

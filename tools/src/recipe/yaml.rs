@@ -23,9 +23,9 @@ pub(super) struct Written {
     pub(super) columns_to_sort: Option<Vec<Text>>,
     /// The memory budget does their job.
     #[serde(rename = "chunk_samples")]
-    _chunk_samples: Option<bool>,
+    _chunk_samples: Option<IgnoredAny>,
     #[serde(rename = "chunk_size")]
-    _chunk_size: Option<u64>,
+    _chunk_size: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]

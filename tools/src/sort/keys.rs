@@ -45,7 +45,8 @@ impl Keys {
             resolved.extend(order(column).map(|order| Key {
                 sorting,
                 order,
-                is_total: stated.get(column.index()) == Some(&ColumnOrder::Ieee754TotalOrder),
+                is_total: key.is_exact
+                    || stated.get(column.index()) == Some(&ColumnOrder::Ieee754TotalOrder),
                 is_nullable: column.max_definition_level() > 0,
             }));
         }

@@ -24,6 +24,8 @@ pub struct SortKey {
     pub descending: bool,
     /// Whether nulls come before all values, in either direction.
     pub nulls_first: bool,
+    /// Whether 0 and -0 stay apart, as the folders of a partition do.
+    pub(crate) is_exact: bool,
 }
 
 impl SortKey {
@@ -33,6 +35,7 @@ impl SortKey {
             column: column.into(),
             descending: false,
             nulls_first: false,
+            is_exact: false,
         }
     }
 
@@ -91,6 +94,7 @@ impl FromStr for SortKey {
             column: column.into(),
             descending: descending.unwrap_or(false),
             nulls_first: nulls_first.unwrap_or(false),
+            is_exact: false,
         })
     }
 }

@@ -48,6 +48,15 @@ impl Listing {
         }
         (listing.parts).sort_by(|a, b| names::natural_order(&a.path, &b.path));
         listing.parts.dedup_by(|a, b| a.place == b.place);
+        if paths.len() > 1 {
+            // Two of them may spell one folder differently.
+            let mut seen = BTreeSet::new();
+            let real = |part: &PartFile| {
+                let path = Path::new(".").join(part.place.path()?);
+                Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+            };
+            (listing.parts).retain(|part| real(part).is_none_or(|path| seen.insert(path)));
+        }
         listing.note_strays();
         Ok(listing)
     }
@@ -122,11 +131,7 @@ impl Listing {
         let mut logs = BTreeSet::new();
         let entries = folder.files_where(|name, is_folder| match is_folder {
             true if is_hidden(name) => {
-                logs.extend(
-                    names::LOGS
-                        .into_iter()
-                        .find(|&log| log == names::last(name)),
-                );
+                logs.extend(hive::LOGS.into_iter().find(|&log| log == names::last(name)));
                 false
             }
             true => pattern.is_none_or(|pattern| pattern.may_be_below(name)),

@@ -35,6 +35,7 @@ use super::write::check_meanings;
 use crate::rewrite::agreement;
 pub use batches::DatasetBatches;
 use layout::Layout;
+pub(super) use opening::NO_PARTS;
 pub use opening::OpenOptions;
 use summary::Summary;
 pub use survey::Survey;
@@ -97,7 +98,7 @@ impl PartFile {
         self.size
     }
 
-    fn name(&self) -> &str {
+    pub(super) fn name(&self) -> &str {
         self.path.get(self.name_start..).unwrap_or_default()
     }
 

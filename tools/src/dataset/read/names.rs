@@ -18,9 +18,6 @@ pub(super) enum Role {
 
 pub(super) const HIDDEN: &str = "its name starts with _ or .";
 
-/// The folders in which table formats record which of the files count.
-pub(super) const LOGS: [&str; 3] = ["_delta_log", "_spark_metadata", ".hoodie"];
-
 pub(super) fn last(path: &str) -> &str {
     path.rsplit(std::path::is_separator).next().unwrap_or(path)
 }

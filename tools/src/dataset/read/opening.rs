@@ -14,6 +14,7 @@ use super::summary::Summary;
 use super::types::Records;
 use super::{Contents, Dataset, PartFile, named};
 
+pub(in crate::dataset) const NO_PARTS: &str = "there is no Parquet file";
 /// How many parts are tried for the schema, if they do not open.
 const MOST_TRIES: usize = 16;
 
@@ -136,7 +137,7 @@ fn nothing(paths: &[impl AsRef<Path>], notices: &[String]) -> Error {
     let remark = notices
         .first()
         .map_or(String::new(), |it| format!("; {it}"));
-    let error = not_found(&format!("there is no Parquet file{remark}"));
+    let error = not_found(&format!("{NO_PARTS}{remark}"));
     match paths {
         [path] => named(
             error,

@@ -87,15 +87,7 @@ impl Pieces {
             return Some(piece);
         };
         let stored = |column| Binding::Column(layout.origin(column).stored.unwrap_or(column));
-        let by_folders = |at| {
-            layout
-                .partition(at)
-                .map_or(stored(at), |it| it.binding(part))
-        };
-        if simplifier.given(by_folders) == Residue::Never {
-            return None;
-        }
-        // Once a part is open, the values that it stores count, and not its folder's.
+        // Where the parts store a column, a folder need not repeat it: it may name a range.
         let by_file = |at| {
             layout
                 .restored(at)

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use parqodec::schema::{Column, Field, Repetition};
 use parqodec::{Batch, Reader, Result, Schema, Value, Values};
-use parqodec_records::{Meaning, ValueParser};
+use parqodec_records::{LogicalValue, Meaning, ValueParser};
 
 use super::keys::Key;
-use crate::dataset::hive::Partitioning;
+use crate::dataset::hive::{self, Partitioning};
 
 /// What DuckDB up to 1.4 calls the folder of nulls, and later versions that of this text.
 const DUCKDB_NULL: &str = "NULL";
@@ -29,7 +29,7 @@ impl Typed {
     pub(super) fn new(key: &Key, field: &Field, is_old_duckdb: bool) -> Result<Self> {
         let field = field.clone().with_name(&key.name);
         let is_null = |text: &str, column: &Column| {
-            text == DUCKDB_NULL && (is_old_duckdb || !column.is_text())
+            text == DUCKDB_NULL && (is_old_duckdb || !column.is_text() && !hive::is_bytes(column))
         };
         let mut column = only_column(field.clone())?;
         let parser = ValueParser::new(&column);
@@ -37,7 +37,10 @@ impl Typed {
         for text in &key.texts {
             let text = text.as_deref().filter(|text| !is_null(text, &column));
             positions.push(text.map(|_| values.len()));
-            text.map_or(Ok(()), |text| parser.push(text, &mut values))?;
+            // The parser takes bytes in hex.
+            let hex = text.filter(|_| hive::is_bytes(&column));
+            let hex = hex.map(|text| LogicalValue::Binary(text.as_bytes()).to_string());
+            (hex.as_deref().or(text)).map_or(Ok(()), |text| parser.push(text, &mut values))?;
         }
         if positions.contains(&None) {
             column = only_column(field.with_repetition(Repetition::Optional))?;
@@ -58,6 +61,16 @@ impl Typed {
     pub(super) fn slice(&self, position: usize) -> Option<parqodec::ValuesRef<'_>> {
         let at = (*self.positions.get(position)?)?;
         self.values.as_ref().slice(at..at.checked_add(1)?)
+    }
+
+    /// A text such as `01234` that has become an integer. No writer spells one so.
+    fn padded<'a>(&self, key: &'a Key) -> Option<&'a str> {
+        key.texts.iter().enumerate().find_map(|(at, text)| {
+            let value = Meaning::of(&self.column).apply(self.get(at)?);
+            let is_integer = matches!(value, LogicalValue::Signed(_) | LogicalValue::Unsigned(_));
+            let text = text.as_deref().filter(|text| text.starts_with(['0', '+']));
+            text.filter(|&text| is_integer && text != "0")
+        })
     }
 
     /// Whether the values print as their texts, and so `01234` has not become 1234.
@@ -117,7 +130,14 @@ impl Records {
         let recorded = (self.own(key).map(|(_, field)| field.clone()))
             .or_else(|| self.common_field(key))
             .or_else(|| field(&self.pandas_type(key)?).ok());
-        match recorded.as_ref().map(typed) {
+        let checked = |field| {
+            let typed = typed(field).map_err(|misfit| misfit.to_string())?;
+            let padded = typed.padded(key);
+            padded.map_or(Ok(typed), |text| {
+                Err(format!("{text:?} is not spelled as an integer"))
+            })
+        };
+        match recorded.as_ref().map(checked) {
             Some(Ok(typed)) => return Ok(typed),
             Some(Err(misfit)) => notices.push(format!(
                 "the type of the partition column {:?} is inferred, because a folder does not \
@@ -174,11 +194,9 @@ impl Records {
     }
 }
 
-/// Whether other writers name a folder as the column's values print. For plain bytes, they do not.
+/// Whether other writers name a folder as the column's values print. For plain bytes, they differ.
 pub(super) fn is_spelled_alike(column: &Column) -> bool {
-    let is_bytes = Batch::for_column(column).values;
-    let is_bytes = matches!(is_bytes, Values::ByteArray(_) | Values::Fixed(_));
-    column.max_repetition_level() == 0 && (column.logical_type().is_some() || !is_bytes)
+    column.max_repetition_level() == 0 && !hive::is_bytes(column)
 }
 
 fn is_old_duckdb(created_by: &str) -> bool {

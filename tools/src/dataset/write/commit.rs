@@ -1,20 +1,20 @@
 //! From waiting parts to a data set: what leaves, what comes, and in which order.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use parqodec::format::{ENCRYPTED_MAGIC, MAGIC};
 use parqodec::{Error, ErrorKind, ReadOptions, Reader, Result};
 use rayon::prelude::*;
 
-use super::super::hive::{COMMON_METADATA, METADATA};
+use super::super::hive::{self, COMMON_METADATA, METADATA};
 use super::FolderErrorKind::{Exists, Failed, Refused};
-use super::contents::{Contents, PART_LIST};
+use super::contents::{Contents, PART_LIST, is_parquet};
 use super::error::cannot_write;
 use super::staging::Staging;
 use super::{Committed, DatasetOptions, DatasetWriter, Mode, Sink, SummaryWriter};
-use super::{disk, journal, names, swap};
+use super::{disk, journal, names, summary, swap};
+use crate::rewrite::agreement;
 
 /// The parts whose footers a thread takes at a time.
 const RUN: usize = 64;
@@ -25,8 +25,7 @@ pub(super) fn survey(
     staging: &Staging,
     options: &DatasetOptions,
 ) -> Result<Contents> {
-    let is_deep = options.summary || options.mode == Mode::Append;
-    let old = Contents::of(&staging.folder, is_deep).map_err(cannot_write(folder))?;
+    let old = Contents::of(&staging.folder).map_err(cannot_write(folder))?;
     if let Some((name, cause)) = &old.obstacle {
         return Err(Refused.at(&folder.join(name), cause));
     }
@@ -46,16 +45,63 @@ pub(super) fn survey(
             }
         }
     }
+    let is_partition = |path: &&Path| {
+        path.file_name()
+            .and_then(|it| hive::parse(it.to_str()?))
+            .is_some()
+    };
+    let above = staging
+        .folder
+        .ancestors()
+        .take_while(is_partition)
+        .filter_map(Path::parent);
+    if let Some(stale) = above.map(|it| it.join(METADATA)).find(|it| it.exists()) {
+        let cause = "the folder is a partition, and the summary above it would be stale; write to \
+                     the data set's folder, or remove";
+        return Err(Refused.at(folder, format_args!("{cause} {}", stale.display())));
+    }
+    let mut strays = old.strays.iter().filter(|_| options.mode != Mode::Append);
+    if let Some(name) = strays.find(|name| is_parquet(&staging.folder.join(name))) {
+        let cause = "readers would mix this file with the new parts, and it is not named as a \
+                     part that may be replaced; move it, or write to another folder";
+        return Err(Refused.at(&folder.join(name), cause));
+    }
     match old
         .parts
         .first()
         .or(old.extras.iter().find(|name| *name != PART_LIST))
     {
         Some(name) if options.mode == Mode::Create => {
-            Err(Exists.at(&folder.join(name), "the folder holds a data set"))
+            let count = old.parts.len();
+            let parts = if count == 1 { "part" } else { "parts" };
+            let cause = format!("the folder holds a data set of {count} {parts}");
+            Err(Exists.at(&folder.join(name), cause))
         }
         _ => Ok(old),
     }
+}
+
+/// Fails if the `parts` that would be replaced differ in their partitioning or their columns.
+pub(super) fn check_is_one(folder: &Path, parts: &[String]) -> Result<()> {
+    let (keys, mut first) = (parts.first().map(|name| summary::keys_in(name)), None);
+    for name in parts {
+        let path = folder.join(name);
+        let mut checked = summary::check_keys(keys.as_deref().unwrap_or_default(), name);
+        // One that is damaged or encrypted goes by its name alone.
+        if path.is_file()
+            && let Ok(part) = Reader::open(&path)
+        {
+            let first = first.get_or_insert_with(|| part.schema().clone());
+            checked = checked.and_then(|()| agreement::check(first, part.schema()));
+        }
+        if let Err(error) = checked {
+            let cause = error.cause().split(';').next().unwrap_or_default();
+            let cause =
+                format!("the folder's files are not one data set, so none is replaced: {cause}");
+            return Err(Refused.at(&path, cause));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn run(writer: DatasetWriter, step: &mut dyn FnMut()) -> Result<Committed> {
@@ -75,10 +121,8 @@ pub(super) fn run(writer: DatasetWriter, step: &mut dyn FnMut()) -> Result<Commi
     let mut coming = Vec::from_iter(roster.into_paths().into_iter().enumerate().map(waiting));
     let count = coming.len();
     let staying = Vec::from_iter(old.parts.iter().filter(|_| appends).chain(&old.strays));
-    if !appends && let Some(stray) = old.strays.iter().find(|name| is_parquet(&root.join(name))) {
-        notices.add(format_args!(
-            "{stray} is not named as a part, so it stays, and readers of the folder will read it too"
-        ));
+    if !appends && count == 0 && !old.parts.is_empty() {
+        notices.add("the old parts are removed, and none takes their place");
     }
 
     let mut summary = None;
@@ -92,7 +136,7 @@ pub(super) fn run(writer: DatasetWriter, step: &mut dyn FnMut()) -> Result<Commi
         .copied()
         .filter(|name| old.parts.binary_search(name).is_ok());
     let all = all.chain(coming.iter().map(|(name, _)| name));
-    let unusual = all.filter(|name| !name.contains('/') && !names::is_usual(name));
+    let unusual = all.filter(|name| !names::is_usual(name.rsplit('/').next().unwrap_or(name)));
     let list = String::from_iter(unusual.flat_map(|name| [name, "\n"]));
     let mut extra = |name: &str| {
         let path = staging.file(coming.len());
@@ -102,16 +146,31 @@ pub(super) fn run(writer: DatasetWriter, step: &mut dyn FnMut()) -> Result<Commi
     if !list.is_empty() {
         extra(PART_LIST)?.write_all(list.as_bytes())?;
     }
-    let keeps_common = appends && summary.is_none();
+    // Another writer's may be all that holds the types of the partitions.
+    let keys = old
+        .visible()
+        .next()
+        .map_or(Vec::new(), |name| summary::keys_in(name));
+    let has_keys = |common: Reader| {
+        (common.schema().fields().iter()).any(|field| keys.iter().any(|key| key == field.name()))
+    };
+    let common = root.join(COMMON_METADATA);
+    let has_types = || common.is_file() && Reader::open(&common).is_ok_and(has_keys);
+    let keeps_common = appends && (summary.is_none() || has_types());
     if let Some(summary) = summary {
-        summary.write_common_metadata(extra(COMMON_METADATA)?)?;
+        if !keeps_common {
+            summary.write_common_metadata(extra(COMMON_METADATA)?)?;
+        }
         summary.write_metadata(extra(METADATA)?)?;
     }
 
     // `_metadata` is the first to leave and the last to come, so it is never seen stale.
     let is_still_true = |name: &str| keeps_common && name == COMMON_METADATA;
     let leaving = old.extras.iter().rev().filter(|name| !is_still_true(name));
-    let leaving = Vec::from_iter(leaving.chain(old.parts.iter().filter(|_| !appends)));
+    let mut leaving = Vec::from_iter(leaving.chain(old.parts.iter().filter(|_| !appends)));
+    let stale = (old.checksums.iter()).filter(|(of, _)| !appends || leaving.contains(&of));
+    let stale = Vec::from_iter(stale.map(|(_, name)| name));
+    leaving.extend(stale);
     let mut publish = || {
         keep_permissions(root, &old.parts, &coming)?;
         disk::sync(&staging.path, coming.iter().map(|(_, path)| path.clone()))?;
@@ -134,12 +193,6 @@ pub(super) fn run(writer: DatasetWriter, step: &mut dyn FnMut()) -> Result<Commi
             .collect(),
         notices: notices.sentences,
     })
-}
-
-fn is_parquet(path: &Path) -> bool {
-    let mut start = [0; 4];
-    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    read.is_ok() && [MAGIC, ENCRYPTED_MAGIC].contains(&start)
 }
 
 /// `parts` are each a name, and where the file is now. `None` if there are none.

@@ -1,11 +1,12 @@
 //! Rows, in the order of their partitions, on their way into one part at a time.
 
 use parqodec::format::{KeyValue, SortingColumn};
-use parqodec::schema::{Column, LogicalType, PhysicalType};
+use parqodec::schema::Column;
 use parqodec::{BatchRef, Codec, Columns, Result, Schema, Value, WriteOptions, Writer};
-use parqodec_records::{BatchSource, LogicalValue, Meaning, RowIndex, drain, parallel_writer};
+use parqodec_records::{BatchSource, Meaning, RowIndex, drain, parallel_writer};
 
-use super::super::hive::Partitioning;
+use super::super::hive::{self, Partitioning};
+use super::earlier::Level;
 use super::{DatasetWriter, Sink};
 use crate::rewrite::{self, blame_file, invalid};
 use crate::{PartSize, SortKey, Sorted};
@@ -29,9 +30,6 @@ pub(super) fn write(
     let (schema, kept, mut metadata) =
         rewrite::for_parts(&table, &indices, source.metadata(), &mut dataset.notices)?;
     metadata.retain(|pair| pair.key != Partitioning::KEY);
-    if !keys.is_empty() {
-        metadata.push(partitioning.to_metadata()?);
-    }
     let mut order = match options.sort.keys.is_empty() {
         true => source.sorting_columns(),
         false => Result::from_iter(options.sort.keys.iter().map(|key| key.resolve(&table)))?,
@@ -45,7 +43,11 @@ pub(super) fn write(
         let mut sort = options.sort.clone();
         sort.keys
             .retain(|key| !key.resolve(&table).is_ok_and(|key| is_partition(&key)));
-        (sort.keys).splice(..0, indices.iter().map(|&index| SortKey::new(index)));
+        let exact = |&index: &usize| SortKey {
+            is_exact: true,
+            ..SortKey::new(index)
+        };
+        (sort.keys).splice(..0, indices.iter().map(exact));
         let lowered;
         (sorted, lowered) = Sorted::for_writing(source, &sort, write)?;
         (&mut sorted, lowered)
@@ -53,13 +55,18 @@ pub(super) fn write(
         (source, write.clone())
     };
     let write = write.project(&table, &kept)?;
-    dataset.begin(&schema, &metadata, write.encrypted_by())?;
+    let earlier = dataset.begin(&schema, &metadata, &keys, write.encrypted_by())?;
+    let (levels, partitioning) = earlier.unwrap_or((Vec::new(), partitioning));
+    if !keys.is_empty() {
+        metadata.push(partitioning.to_metadata()?);
+    }
     let mut cutter = Cutter {
         dataset,
         codec: (write.compressions(&schema)?.first()).map_or(Codec::Uncompressed, |it| it.codec()),
         order: rewrite::projection::sorting(&order, &kept),
         size: options.part_size,
         keys,
+        levels,
         kept,
         schema,
         write,
@@ -131,6 +138,8 @@ fn find_keys(
 struct Cutter<'a> {
     dataset: &'a mut DatasetWriter,
     keys: Vec<Column>,
+    /// One for each key, if there are parts to append to.
+    levels: Vec<Level>,
     /// The other columns. This and the next five describe the parts.
     kept: Vec<usize>,
     schema: Schema,
@@ -177,15 +186,13 @@ impl Cutter<'_> {
     /// Moves to the partition of `row`.
     fn enter(&mut self, keys: &[Key<'_>], row: usize) -> Result<()> {
         let mut folder = String::new();
-        for (key, column) in keys.iter().zip(&self.keys) {
+        for (depth, (key, column)) in keys.iter().zip(&self.keys).enumerate() {
             let name = column.field().name();
             let value = key.value(row).map(|value| Meaning::of(column).apply(value));
-            if column.is_text() && matches!(value, Some(LogicalValue::Binary(_))) {
-                return Err(invalid(format_args!(
-                    "cannot partition on {name}: a value is not UTF-8"
-                )));
+            let mut text = value.map(|value| hive::text(column, value)).transpose()?;
+            if let Some(level) = self.levels.get(depth) {
+                text = text.map(|text| level.admit(text)).transpose()?;
             }
-            let text = value.map(|value| value.to_string());
             (self.dataset.roster).enter(&mut folder, name, text.as_deref())?;
         }
         if folder != self.folder {
@@ -249,7 +256,6 @@ impl Cutter<'_> {
 struct Key<'a> {
     batch: BatchRef<'a>,
     index: RowIndex,
-    is_float: bool,
 }
 
 impl<'a> Key<'a> {
@@ -257,10 +263,6 @@ impl<'a> Key<'a> {
         Ok(Self {
             batch,
             index: RowIndex::new(column, batch)?,
-            is_float: matches!(
-                column.physical_type(),
-                PhysicalType::Float | PhysicalType::Double
-            ) || column.logical_type() == Some(&LogicalType::Float16),
         })
     }
 
@@ -280,10 +282,6 @@ impl<'a> Key<'a> {
 /// The first row after `start` with other keys, or else `rows`.
 fn end_of_run(keys: &[Key<'_>], start: usize, rows: usize) -> usize {
     let differs = |&row: &usize| !keys.iter().all(|key| key.is_same(start, row));
-    // To a sort, 0 and -0 can be equal, so their rows may alternate.
-    if keys.iter().any(|key| key.is_float) {
-        return (start..rows).find(differs).unwrap_or(rows);
-    }
     let (mut same, mut other) = (start, rows);
     while other - same > 1 {
         let middle = same.midpoint(other);

@@ -5,6 +5,7 @@ mod commit;
 mod contents;
 mod cutter;
 mod disk;
+mod earlier;
 mod error;
 mod journal;
 mod names;
@@ -21,10 +22,12 @@ use std::{fmt, mem};
 
 use parqodec::encryption::Encryption;
 use parqodec::format::KeyValue;
-use parqodec::{Codec, Error, ReadOptions, Reader, Result, Schema, WriteOptions, Writer};
+use parqodec::schema::Column;
+use parqodec::{Codec, Error, Reader, Result, Schema, WriteOptions, Writer};
 use parqodec_records::BatchSource;
 
 use super::hive::Partitioning;
+use super::{Dataset, OpenOptions};
 use crate::rewrite::{Notices, agreement, invalid};
 use crate::{PartSize, RewriteOptions, Rewritten, Split, write_behind};
 use FolderErrorKind::Refused;
@@ -63,8 +66,6 @@ pub struct DatasetWriter {
     options: DatasetOptions,
     staging: Staging,
     roster: Roster,
-    /// The paths of the parts that are appended to, until the first write is compared with them.
-    earlier: Vec<String>,
     notices: Notices,
     state: State,
 }
@@ -96,7 +97,8 @@ pub fn summarize(folder: impl AsRef<Path>) -> Result<()> {
         ..Default::default()
     };
     let dataset = DatasetWriter::new(folder, &options)?;
-    match dataset.earlier.is_empty() {
+    let old = commit::survey(folder, &dataset.staging, &options)?;
+    match old.visible().count() == 0 {
         true => Err(Refused.at(folder, "the folder holds no parts")),
         false => dataset.commit().map(drop),
     }
@@ -110,14 +112,16 @@ impl DatasetWriter {
         let staging = Staging::open(&resolve(folder)?).map_err(cannot_write(folder))?;
         let old = commit::survey(folder, &staging, options)?;
         let appends = options.mode == Mode::Append;
-        let earlier = Vec::from_iter(old.visible().filter(|_| appends).cloned());
+        if options.mode == Mode::Overwrite {
+            commit::check_is_one(folder, &old.parts)?;
+        }
+        let earlier = old.visible().filter(|_| appends);
         let folders = staging.ignores_case().then_some(&old.folders[..]);
         Ok(Self {
             folder: folder.to_owned(),
             options: options.clone(),
-            roster: Roster::new(options.names.clone(), earlier.iter(), folders),
+            roster: Roster::new(options.names.clone(), earlier, folders),
             staging,
-            earlier,
             notices: Notices::default(),
             state: State::Unused,
         })
@@ -146,7 +150,7 @@ impl DatasetWriter {
             let mut split = Split::new(reader, size, changes)?;
             let (schema, mut pairs, codec) = split.describe()?;
             pairs.retain(|pair| pair.key != Partitioning::KEY);
-            this.begin(&schema, &pairs, changes.encryption.as_ref())?;
+            this.begin(&schema, &pairs, &[], changes.encryption.as_ref())?;
             while split.parts_left() > 0 {
                 let sink = &mut this.create_part("", codec)?;
                 write_behind(sink, changes.threads, |sink| {
@@ -190,47 +194,52 @@ impl DatasetWriter {
         write(self).map(|()| self.state = State::Written)
     }
 
-    /// Fails unless parts like these can join those that the folder keeps.
+    /// Fails unless parts like these, in folders for the `keys`, can join those that the folder
+    /// keeps. Returns what they must follow, if there are any.
     fn begin(
-        &mut self,
+        &self,
         schema: &Schema,
         pairs: &[KeyValue],
+        keys: &[Column],
         encryption: Option<&Encryption>,
-    ) -> Result<()> {
+    ) -> Result<Option<(Vec<earlier::Level>, Partitioning)>> {
         if encryption.is_some() && self.options.summary {
             return Err(Refused.at(&self.folder, summary::ENCRYPTED));
+        } else if self.options.mode != Mode::Append || !self.folder.exists() {
+            return Ok(None);
         }
-        let earlier = mem::take(&mut self.earlier);
-        let Some(first) = earlier.first() else {
-            return Ok(());
-        };
-        let refuse = |name: &str, cause: Error| {
+        let refuse = |path: &Path, cause: Error| {
             let cause = cause.to_string().replace("the first file", "the new batch");
-            Refused.at(
-                &self.folder.join(name),
-                format_args!("cannot append: {cause}"),
-            )
+            // The batch may well be text, which can be given any type.
+            let cause = cause.split("; no option").next().unwrap_or_default();
+            Refused.at(path, format_args!("cannot append: {cause}"))
         };
-        let fields = Partitioning::from_metadata(pairs)
-            .unwrap_or_default()
-            .fields;
-        let keys = Vec::from_iter(fields.iter().map(|(_, field)| field.name().to_owned()));
-        for name in &earlier {
-            summary::check_keys(&keys, name).map_err(|cause| refuse(name, cause))?;
-        }
-        let mut options = ReadOptions::default();
-        options.decryption = encryption.map(|how| how.decryption().allow_plain(true));
+        let mut options = OpenOptions {
+            ignore_summary: true,
+            ..OpenOptions::default()
+        };
+        options.read.decryption = encryption.map(|how| how.decryption().allow_plain(true));
+        let old = match Dataset::open(&[&self.folder], &options) {
+            Err(error) if error.cause().starts_with(super::read::NO_PARTS) => return Ok(None),
+            opened => opened.map_err(|cause| refuse(&self.folder, cause))?,
+        };
+        let Some(name) = old.parts().first().map(|part| part.name()) else {
+            return Ok(None);
+        };
         let compare = || {
-            let old = Reader::new(File::open(self.staging.folder.join(first))?, options)?;
-            if old.is_encrypted() != encryption.is_some() {
+            let names = Vec::from_iter(keys.iter().map(|key| key.field().name().to_owned()));
+            summary::check_keys(&names, name)?;
+            let first = old.open_part(0)?;
+            if first.is_encrypted() != encryption.is_some() {
                 return Err(invalid("either all parts must be encrypted, or none"));
             }
             let mut new = Writer::new(Vec::new(), schema.clone(), &WriteOptions::new())?;
             pairs.iter().for_each(|pair| new.add_metadata(pair.clone()));
-            agreement::check(schema, old.schema())?;
-            summary::check_meanings(&Reader::from_bytes(new.finish()?)?, &old)
+            agreement::check(schema, first.schema())?;
+            summary::check_meanings(&Reader::from_bytes(new.finish()?)?, &first)?;
+            earlier::levels(&old, keys).map(Some)
         };
-        compare().map_err(|cause| refuse(first, cause))
+        compare().map_err(|cause| refuse(&self.folder.join(name), cause))
     }
 
     fn create_part(&mut self, folder: &str, codec: Codec) -> Result<Sink> {

@@ -147,8 +147,21 @@ pub(super) fn number_in(name: &str) -> Option<(u64, usize)> {
     Some((digits.parse::<u32>().ok()?.into(), digits.len()))
 }
 
-/// Whether the name starts as those of this crate, Dask, pyarrow and Spark do by default.
+/// Whether this crate, Dask, DuckDB, Polars, pyarrow or Spark gives such a name by default.
 pub(super) fn is_usual(name: &str) -> bool {
-    let rest = name.strip_prefix("part.").or(name.strip_prefix("part-"));
-    rest.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
+    let is_uuid = |text: &str| uuid::Uuid::try_parse(text).is_ok();
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let mut numbers = ["part.", "part-", "data_", "0000"]
+        .into_iter()
+        .filter_map(|it| stem.strip_prefix(it));
+    let has_uuid = || {
+        (0..stem.len())
+            .filter_map(|at| stem.get(at..at + 36))
+            .any(is_uuid)
+    };
+    stem == "0"
+        || numbers.any(is_number)
+        || stem.starts_with("part-") && has_uuid()
+        || (stem.split_once('-')).is_some_and(|(id, number)| is_uuid(id) && is_number(number))
 }

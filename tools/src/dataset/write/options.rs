@@ -13,7 +13,7 @@ pub enum Mode {
     Create,
     /// It stays, and must have the same columns and partitioning. Its `_metadata` is written anew.
     Append,
-    /// Its parts and summaries go. Other files stay.
+    /// Its parts and summaries go, and other files stay. There must be no other Parquet file.
     Overwrite,
 }
 

@@ -60,8 +60,10 @@ impl Staging {
         held.iter().try_for_each(|staging| clear(&staging.path))?;
 
         let first = held.swap_remove(0);
-        if first.start().is_ok() {
-            return Ok(first);
+        match first.start() {
+            Ok(()) => return Ok(first),
+            Err(error) if first.is_inside() || !exists(folder) => return Err(error),
+            Err(_) => {}
         }
         let second = held.pop().map_or_else(|| Self::lock(&inside, folder), Ok)?;
         second.start().map(|()| second)

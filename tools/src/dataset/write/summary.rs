@@ -170,7 +170,7 @@ pub(super) fn pairs_of(part: &Reader) -> &[KeyValue] {
 }
 
 /// The columns that the folders in `path` stand for.
-fn keys_in(path: &str) -> Vec<String> {
+pub(super) fn keys_in(path: &str) -> Vec<String> {
     let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
     Vec::from_iter(
         folders

@@ -1,6 +1,6 @@
 //! A commit of one rename, which puts a whole new folder in the place of the old one or of none.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -47,16 +47,29 @@ pub(super) fn commit(
         return Ok(false);
     } else {
         // What another program has put in the old folder at the last moment.
-        let linked = HashSet::<_>::from_iter(&old.others);
-        for name in Contents::of(&tree, false)?.others {
-            if !linked.contains(&name) {
-                make_parents(folder, &name, &mut folders)?;
-                disk::move_to_free(&tree.join(&name), &folder.join(&name))?;
-            }
+        for name in Contents::of(&tree)?.others {
+            make_parents(folder, &name, &mut folders)?;
+            rescue(&tree.join(&name), &folder.join(&name))?;
         }
     }
     folder.parent().map_or(Ok(()), disk::sync_one)?;
     Ok(true)
+}
+
+/// Moves what is at or below `old` to `new`, unless that has it already, or something later.
+fn rescue(old: &Path, new: &Path) -> io::Result<()> {
+    let (theirs, Ok(ours)) = (fs::symlink_metadata(old)?, fs::symlink_metadata(new)) else {
+        return disk::move_to_free(old, new);
+    };
+    if theirs.is_dir() {
+        for entry in fs::read_dir(old)? {
+            let name = entry?.file_name();
+            rescue(&old.join(&name), &new.join(name))?;
+        }
+    } else if theirs.modified()? > ours.modified()? {
+        fs::rename(old, new)?;
+    }
+    Ok(())
 }
 
 fn make_parents(root: &Path, name: &Path, made: &mut BTreeSet<PathBuf>) -> io::Result<()> {
