@@ -6,7 +6,7 @@ use parqodec::{
     Budget, Bytes, EncodingChoice, ErrorKind, ReadOptions, Reader, Result, Source, WriteOptions,
 };
 use parqodec_records::{
-    BatchSource, FromParquet, Record, RecordBatches, RecordReader, RecordWriter, Selection,
+    BatchSource, FromParquet, Record, RecordBatches, RecordReader, RecordWriter, Row, Selection,
     parse_predicate,
 };
 
@@ -189,6 +189,20 @@ fn nulls_count_with_the_size_of_their_type() {
     assert_eq!(
         first::<One<Vec<Option<Box<[u8; 4096]>>>>>(&list).unwrap(),
         1
+    );
+
+    let flat = try_write(&vec![One { a: null }; 500], &options).unwrap();
+    assert!((1..64).contains(&first::<One<Page>>(&flat).unwrap()));
+    let fields = String::from_iter((0..40).map(|n| format!("optional int32 c{n};")));
+    let schema: parqodec::Schema = format!("message m {{ {fields} }}").parse().unwrap();
+    let mut writer = RecordWriter::new(Vec::new(), schema, &options).unwrap();
+    writer
+        .write(&vec![Row::from_iter([("c0", None::<i32>)]); 500])
+        .unwrap();
+    let rows = first::<Row>(&writer.finish().unwrap()).unwrap();
+    assert!(
+        rows * 40 * size_of::<parqodec_records::Datum>() <= 256 << 10,
+        "{rows}"
     );
 }
 
