@@ -1,8 +1,8 @@
 //! Structs, lists and maps around the arrays of their columns.
 #![deny(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
 
-use std::iter;
 use std::sync::Arc;
+use std::{iter, slice};
 
 use arrow_array::cast::AsArray;
 use arrow_array::{
@@ -13,7 +13,7 @@ use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, FieldRef};
 use parqodec::nesting::Nesting;
 use parqodec::schema::Column;
-use parqodec::{Batch, Reservation, Result, Values};
+use parqodec::{Batch, Result, Values};
 
 use super::leaf::{Leaf, slot_size};
 use super::values::{Slots, null_buffer};
@@ -23,7 +23,6 @@ use crate::schema::{Kind, Node};
 /// The batches of all columns, on their way into arrays.
 pub(super) struct Assembly<'a> {
     sources: Vec<Source<'a>>,
-    reservation: &'a mut Reservation,
 }
 
 struct Source<'a> {
@@ -40,7 +39,6 @@ impl<'a> Assembly<'a> {
         columns: &'a [Column],
         batches: &'a mut [Batch],
         leaves: &'a mut [Leaf],
-        reservation: &'a mut Reservation,
     ) -> Result<Self> {
         let mut sources = Vec::with_capacity(columns.len());
         for ((column, batch), leaf) in columns.iter().zip(batches).zip(leaves) {
@@ -53,10 +51,7 @@ impl<'a> Assembly<'a> {
                 leaf,
             });
         }
-        Ok(Self {
-            sources,
-            reservation,
-        })
+        Ok(Self { sources })
     }
 
     /// An array of `len` slots for each node. Entries are slots from definition level `floor` on.
@@ -115,7 +110,7 @@ impl<'a> Assembly<'a> {
                 match (narrow, values.as_struct_opt()) {
                     (DataType::ListView(_), _) => list_view(field, (offsets, values), nulls),
                     (&DataType::FixedSizeList(_, size), _) => {
-                        let values = self.padded(values, &offsets, size, nulls.as_ref())?;
+                        let values = Self::padded(values, &offsets, size, nulls.as_ref())?;
                         let len = offsets.lengths().len();
                         shared(FixedSizeListArray::try_new_with_length(
                             field, size, values, nulls, len,
@@ -148,7 +143,6 @@ impl<'a> Assembly<'a> {
 
     /// The elements of fixed-size lists. A null list stores none, but has slots for them in Arrow.
     fn padded(
-        &mut self,
         values: ArrayRef,
         offsets: &OffsetBuffer<i32>,
         size: i32,
@@ -168,13 +162,6 @@ impl<'a> Assembly<'a> {
             return Ok(values);
         }
         let slots = offsets.lengths().len().saturating_mul(size);
-        let more = slots.saturating_mul(slot_size(values.data_type()).saturating_add(8));
-        // The elements are copied, so what they took may be needed again.
-        let held = self.reservation.size();
-        (self.reservation).resize(
-            held.saturating_add(more)
-                .saturating_add(values.get_buffer_memory_size()),
-        )?;
         if values.is_empty() {
             return Ok(new_null_array(values.data_type(), slots));
         }
@@ -186,6 +173,35 @@ impl<'a> Assembly<'a> {
             UInt32Array::from_iter(is_present.map(|is| is.then(|| next.next()).flatten()));
         arrow_select::take::take(&values, &indices, None).map_err(corrupt)
     }
+}
+
+/// The most memory that the arrays of `nodes` take, given that of each column without padding.
+/// Entries are slots from definition level `floor` on.
+pub(super) fn padded_size(nodes: &[Node], batches: &[Batch], sizes: &[usize], floor: u8) -> usize {
+    let size = |node: &Node| match &node.kind {
+        Kind::Leaf => sizes.get(node.column).copied().unwrap_or(0),
+        Kind::Struct(fields) => padded_size(fields, batches, sizes, floor),
+        Kind::List(element) => {
+            let level = node.level.saturating_add(1);
+            let stored = padded_size(slice::from_ref(element), batches, sizes, level);
+            let (&DataType::FixedSizeList(_, length), Some(batch)) =
+                (node.field.data_type(), batches.get(node.column))
+            else {
+                return stored;
+            };
+            let is_null = |level: &&u8| (floor..node.level).contains(*level);
+            let nulls = batch.definition.iter().filter(is_null).count();
+            if nulls == 0 {
+                return stored;
+            }
+            // The elements are copied, with an index for each of them and of the padding.
+            let slot = slot_size(element.field.data_type()).saturating_add(8);
+            (nulls.saturating_mul(length as usize).saturating_mul(slot))
+                .saturating_add(batch.definition.len().saturating_mul(8))
+                .saturating_add(stored.saturating_mul(2))
+        }
+    };
+    nodes.iter().map(size).fold(0, usize::saturating_add)
 }
 
 fn list_view<O: OffsetSizeTrait>(

@@ -11,7 +11,7 @@ use parqodec::{Batch, Error, ErrorKind, Reader, Reservation, Result};
 use parqodec_records::{BatchSource, FileBatches};
 
 use super::ArrowOptions;
-use super::assembly::Assembly;
+use super::assembly::{Assembly, padded_size};
 use super::halves::halves;
 use super::leaf::Leaf;
 use crate::error::{corrupt, external};
@@ -166,17 +166,18 @@ impl ArrowReader {
 
     /// Fails with `LimitExceeded`, and loses no value, unless the batches fit Arrow and the budget.
     fn prepare(&mut self) -> Result<()> {
-        let (columns, mut size) = (self.source.schema().columns(), 0_usize);
+        let (columns, mut sizes) = (self.source.schema().columns(), Vec::new());
         for ((leaf, batch), column) in self.leaves.iter_mut().zip(&mut self.batches).zip(columns) {
-            let more = leaf.prepare(column, batch);
-            size = size.saturating_add(more.map_err(|error| error.in_column(column))?);
+            let size = leaf.prepare(column, batch);
+            sizes.push(size.map_err(|error| error.in_column(column))?);
         }
+        let size = padded_size(&self.nodes, &self.batches, &sizes, 0);
         self.for_batch.resize(size)
     }
 
     fn assemble(&mut self, rows: usize) -> Result<RecordBatch> {
         let (columns, batches) = (self.source.schema().columns(), &mut self.batches);
-        let mut assembly = Assembly::new(columns, batches, &mut self.leaves, &mut self.for_batch)?;
+        let mut assembly = Assembly::new(columns, batches, &mut self.leaves)?;
         let arrays = assembly.arrays(&self.nodes, rows, 0)?;
         let options = RecordBatchOptions::new().with_row_count(Some(rows));
         RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options).map_err(corrupt)

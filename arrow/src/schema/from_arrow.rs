@@ -7,7 +7,7 @@ use arrow_schema::{DataType, FieldRef, TimeUnit as Unit};
 use parqodec::schema::{Field, LogicalType, PhysicalType, Quoted, Repetition, TimeUnit};
 use parqodec::{Error, Result, Schema};
 
-use super::{FIELD_ID, JSON, UUID, VARIANT};
+use super::{FIELD_ID, JSON, UTC, UUID, VARIANT};
 use crate::error::invalid;
 
 /// The Parquet schema that [`ArrowWriter`](crate::ArrowWriter) writes for `schema`.
@@ -123,8 +123,7 @@ fn leaf(
         Unit::Nanosecond => TimeUnit::Nanos,
     };
     let time = |unit| {
-        // The key by which the `parquet` crate is told.
-        let utc = field.metadata().contains_key("adjusted_to_utc");
+        let utc = field.metadata().contains_key(UTC);
         let unit = stored_unit(unit);
         Some(LogicalType::Time { unit, utc })
     };

@@ -83,7 +83,8 @@ pub(super) fn hinted(column: &Column, hint: &DataType) -> DataType {
         (Timestamp(..), Timestamp(..)) if column.physical_type() == PhysicalType::Int96 => true,
         (Timestamp(stored, utc), Timestamp(unit, zone)) => {
             let is_same = stored == unit || (stored, unit) == (&Millisecond, &Second);
-            let zone = zone.clone().filter(|_| is_same || utc.is_some());
+            // An empty zone is none, and only the column says whether its values are instants.
+            let zone = zone.clone().filter(|it| it.is_empty() == utc.is_none());
             return Timestamp(if is_same { *unit } else { *stored }, zone.or(utc.clone()));
         }
         (Utf8 | Binary, Utf8 | LargeUtf8 | Utf8View) | (Binary, LargeBinary | BinaryView) => true,

@@ -11,6 +11,8 @@ pub use to_arrow::to_arrow_schema;
 pub(crate) use to_arrow::{Kind, Node, Plan};
 
 const FIELD_ID: &str = "PARQUET:field_id";
+/// The key by which the `parquet` crate is told that a time of day is in UTC.
+const UTC: &str = "adjusted_to_utc";
 const UUID: &str = "arrow.uuid";
 const JSON: &str = "arrow.json";
 const VARIANT: &str = "arrow.parquet.variant";

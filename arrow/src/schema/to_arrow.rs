@@ -1,5 +1,6 @@
 //! The Arrow fields for some columns of a Parquet schema, with the levels that build their arrays.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_schema::extension::{EXTENSION_TYPE_METADATA_KEY, EXTENSION_TYPE_NAME_KEY};
@@ -7,7 +8,7 @@ use arrow_schema::{DataType, Field, FieldRef, Fields, TimeUnit};
 use parqodec::Schema;
 use parqodec::schema::{Column, LogicalType, PhysicalType, Shape, ShapeKind};
 
-use super::{FIELD_ID, JSON, UUID, VARIANT, leaf_types, list_element};
+use super::{FIELD_ID, JSON, UTC, UUID, VARIANT, leaf_types, list_element};
 
 /// The Arrow schema that `schema` alone gives. That of an [`ArrowReader`](crate::ArrowReader) also
 /// has what the file's metadata adds.
@@ -93,12 +94,18 @@ impl<'a> Plan<'a> {
     }
 
     fn children(&self, shapes: &[Shape], hints: Option<&Fields>) -> Vec<Node> {
-        let hints = hints.filter(|hints| hints.len() == shapes.len());
-        let child = |(index, shape): (usize, &Shape)| {
-            let hint = hints.and_then(|hints| hints.get(index));
-            self.node(shape, hint.filter(|hint| *hint.name() == shape.name))
-        };
-        shapes.iter().enumerate().filter_map(child).collect()
+        let hints = hints.map_or(&[][..], |hints| &hints[..]);
+        if (hints.iter().map(|it| it.name())).eq(shapes.iter().map(|it| &it.name)) {
+            let child = |(shape, hint)| self.node(shape, Some(hint));
+            return shapes.iter().zip(hints).filter_map(child).collect();
+        }
+        // A tool has changed the fields and copied the metadata. A repeated name tells nothing.
+        let mut named = HashMap::new();
+        for hint in hints {
+            (named.entry(hint.name()).and_modify(|it| *it = None)).or_insert(Some(hint));
+        }
+        let child = |shape: &Shape| self.node(shape, named.get(&shape.name).copied().flatten());
+        shapes.iter().filter_map(child).collect()
     }
 
     fn node(&self, shape: &Shape, hint: Option<&FieldRef>) -> Option<Node> {
@@ -143,6 +150,13 @@ impl<'a> Plan<'a> {
                 metadata.insert(EXTENSION_TYPE_METADATA_KEY, "");
             }
         }
+        if let Some(LogicalType::Time { utc, .. }) = shape.logical_type {
+            if !utc {
+                metadata.remove(UTC);
+            } else if !metadata.contains_key(UTC) {
+                metadata.insert(UTC, "");
+            }
+        }
         if let Some(id) = shape.id {
             metadata.insert(FIELD_ID, id.to_string());
         }
@@ -171,7 +185,10 @@ impl<'a> Plan<'a> {
             (self.int96_unit).filter(|_| column.physical_type() == PhysicalType::Int96);
         let data_type = match (data_type, int96_unit) {
             (Timestamp(_, zone), Some(unit)) => Timestamp(unit, zone),
-            (Dictionary(..), Some(unit)) => Timestamp(unit, None),
+            (Dictionary(_, values), Some(unit)) => match *values {
+                Timestamp(_, zone) => Timestamp(unit, zone),
+                _ => Timestamp(unit, None),
+            },
             (Utf8 | LargeUtf8, _) if self.views => Utf8View,
             (Binary | LargeBinary, _) if self.views => BinaryView,
             (other, _) => other,

@@ -28,6 +28,8 @@ pub(super) struct Leaf {
 #[derive(Debug)]
 struct Dictionary {
     array: ArrayRef,
+    /// Whether it has the unused entries too, and so serves later batches.
+    is_whole: bool,
     entries: Arc<Values>,
     /// If the array has nulls, which take no entry: for each of its slots, the entries before it.
     ranks: Option<Vec<u32>>,
@@ -80,16 +82,20 @@ impl Leaf {
         nulls: Option<&NullBuffer>,
         levels: LevelBuilder,
     ) -> Result<Shredded> {
+        let mut keys = present(keys, nulls).into_owned();
         let (dictionary, changes_order) = match self.dictionary.take() {
-            Some(known) if known.array.to_data().ptr_eq(&array.to_data()) => (known, false),
+            Some(known) if known.is_whole && known.array.to_data().ptr_eq(&array.to_data()) => {
+                (known, false)
+            }
             known => {
-                let new = Dictionary::new(&self.column, array)?;
+                // An entry that the column cannot hold only matters if a row has it.
+                let new = Dictionary::new(&self.column, array, None)
+                    .or_else(|_| Dictionary::new(&self.column, array, Some(&keys)))?;
                 let changes = self.is_ordered && known.is_some_and(|it| it.entries != new.entries);
                 (new, changes)
             }
         };
         let Dictionary { entries, ranks, .. } = self.dictionary.insert(dictionary);
-        let mut keys = present(keys, nulls).into_owned();
         if let Some(ranks) = ranks {
             keys.iter_mut().for_each(|key| *key = ranks[*key as usize]);
         }
@@ -103,12 +109,19 @@ impl Leaf {
 }
 
 impl Dictionary {
-    fn new(column: &Column, array: &ArrayRef) -> Result<Self> {
+    /// With `keys`, it has only their entries.
+    fn new(column: &Column, array: &ArrayRef, keys: Option<&[u32]>) -> Result<Self> {
         if u32::try_from(array.len()).is_err() {
             let cause = format!("a dictionary of {} entries is too large", array.len());
             return Err(invalid(cause));
         }
-        let nulls = array.logical_nulls().filter(|it| it.null_count() > 0);
+        let used = keys.map(|keys| {
+            let mut used = vec![false; array.len()];
+            keys.iter().for_each(|&key| used[key as usize] = true);
+            NullBuffer::from(used)
+        });
+        let nulls = used.or_else(|| array.logical_nulls());
+        let nulls = nulls.filter(|it| it.null_count() > 0);
         let entries = stored(column, array, nulls.as_ref())?.into_owned()?;
         let rank = |before: &mut u32, is_valid| {
             *before += u32::from(is_valid);
@@ -116,6 +129,7 @@ impl Dictionary {
         };
         Ok(Self {
             array: array.clone(),
+            is_whole: keys.is_none(),
             entries: entries.into(),
             ranks: nulls.map(|nulls| nulls.iter().scan(0, rank).collect()),
         })

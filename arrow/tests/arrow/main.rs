@@ -131,9 +131,10 @@ fn edited(batch: &RecordBatch, edit: &dyn Fn(Field) -> Field) -> ArrayRef {
     make_array(with_fields(all.into_data(), edit))
 }
 
-/// The crate names extensions only with features that are off here.
+/// The crate names extensions only with features that are off here, and drops the flag of a time.
 fn without_extension(mut field: Field) -> Field {
-    (field.metadata_mut()).retain(|key, _| !key.starts_with("ARROW:extension:"));
+    (field.metadata_mut())
+        .retain(|key, _| !key.starts_with("ARROW:extension:") && key != "adjusted_to_utc");
     field
 }
 

@@ -85,6 +85,7 @@ fn intervals_keep_their_months() {
 fn a_hint_that_contradicts_the_type_has_no_effect() {
     use DataType::*;
     let stamp = |unit| Timestamp(unit, None);
+    let zoned = |zone: &str| Timestamp(TimeUnit::Nanosecond, Some(zone.into()));
     for (annotation, hint, expected) in [
         ("(DECIMAL(12,2))", Decimal64(12, 3), Decimal128(12, 2)),
         ("(DECIMAL(12,2))", Decimal32(12, 2), Decimal128(12, 2)),
@@ -93,6 +94,12 @@ fn a_hint_that_contradicts_the_type_has_no_effect() {
             stamp(TimeUnit::Second),
             stamp(TimeUnit::Nanosecond),
         ),
+        (
+            "(TIMESTAMP(NANOS,false))",
+            zoned("Asia/Tokyo"),
+            stamp(TimeUnit::Nanosecond),
+        ),
+        ("(TIMESTAMP(NANOS,true))", zoned(""), zoned("UTC")),
         ("(INTEGER(64,false))", Date64, UInt64),
         ("", Float64, Int64),
         ("", Dictionary(Int8.into(), Utf8.into()), Int64),
@@ -223,4 +230,54 @@ fn nulls_that_would_fill_memory_are_refused() {
         let error = batches(&within(&file, 1 << 24), &ArrowOptions::default()).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::LimitExceeded, "{error}");
     }
+}
+
+#[test]
+fn null_fixed_size_lists_come_in_pieces() {
+    let list = |row| (row % 100 == 7).then(|| (0..1000).map(move |n| Some(row + n)));
+    let lists =
+        FixedSizeListArray::from_iter_primitive::<Int32Type, _, _>((0..200).map(list), 1000);
+    let batch = batch_of(lists);
+    let file = within(&write(&batch).unwrap(), 1 << 20);
+    let read = batches(&file, &ArrowOptions::default()).unwrap();
+    assert!(read.len() > 2);
+    assert_eq!(
+        arrow_select::concat::concat_batches(&batch.schema(), &read).unwrap(),
+        batch
+    );
+}
+
+#[test]
+fn hints_outlive_a_change_of_the_other_columns() {
+    let (seconds, batch) = (
+        DataType::Duration(TimeUnit::Second),
+        BatchRef::new(&[5_i64]),
+    );
+    let file = stored(
+        "required int64 new; required int64 x;",
+        &[batch; 2],
+        Some(seconds.clone()),
+    );
+    let read = read(&file).unwrap();
+    assert!(
+        read.columns()
+            .iter()
+            .map(|it| it.data_type())
+            .eq([&DataType::Int64, &seconds])
+    );
+}
+
+#[test]
+fn another_unit_keeps_the_zone_of_int96_keys() {
+    let tokyo = |unit| DataType::Timestamp(unit, Some("Asia/Tokyo".into()));
+    let hint = DataType::Dictionary(DataType::Int8.into(), tokyo(TimeUnit::Nanosecond).into());
+    let file = stored(
+        "required int96 x;",
+        &[BatchRef::new(&[[0_u8; 12]])],
+        Some(hint),
+    );
+    let mut options = ArrowOptions::default();
+    options.int96_unit = Some(TimeUnit::Second);
+    let read = read_with(&file, &options).unwrap();
+    assert_eq!(read.column(0).data_type(), &tokyo(TimeUnit::Second));
 }

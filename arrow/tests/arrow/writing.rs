@@ -197,6 +197,8 @@ fn ids_extensions_and_metadata_reach_both_schemas() {
         ),
         Field::new("n", DataType::Int64, false)
             .with_metadata([("PARQUET:field_id", "7"), ("unit", "m")]),
+        Field::new("t", DataType::Time32(TimeUnit::Millisecond), false)
+            .with_metadata([("adjusted_to_utc", "")]),
     ];
     let schema = Arc::new(Schema::new_with_metadata(fields, [("origin", "test")]));
     let expected: parqodec::Schema = "message schema {
@@ -204,6 +206,7 @@ fn ids_extensions_and_metadata_reach_both_schemas() {
         optional binary j (JSON);
         optional group v (VARIANT(1)) { required binary metadata; required binary value; }
         required int64 n = 7;
+        required int32 t (TIME(MILLIS,true));
     }"
     .parse()
     .unwrap();
@@ -296,4 +299,25 @@ fn bytes_do_not_depend_on_the_threads() {
     });
     assert_eq!(one, three);
     assert_eq!(read(&one).unwrap(), batch);
+}
+
+#[test]
+fn only_entries_that_rows_use_must_fit() {
+    let entries: ArrayRef = Arc::new(Date64Array::from(vec![0, 1, 86_400_000]));
+    let keyed = |key: i8| {
+        batch_of(
+            DictionaryArray::new(vec![Some(key), None].into(), entries.clone())
+                as Int8DictionaryArray,
+        )
+    };
+    let file = write_with(&[keyed(2), keyed(0)], &WriteOptions::new()).unwrap();
+    let expected = Date64Array::from(vec![Some(86_400_000), None, Some(0), None]);
+    assert_eq!(
+        plain(read(&file).unwrap().column(0)).as_primitive(),
+        &expected
+    );
+    assert_fails(
+        write_with(&[keyed(0), keyed(1)], &WriteOptions::new()),
+        &["whole days"],
+    );
 }
