@@ -496,6 +496,7 @@ fn a_printed_schema_gives_the_same_rows() {
         (r#"{"v":1} {"v":"1"} {"v":"abc"}"#, "message"),
         (r#"{"v":1} {"v":"true"}"#, "json-tags"),
         ("a;b\r\n1;2\r\n;\r\n;\r\n", "tag-list"),
+        ("a;b\n-12,5;13.02.2024\n", "message"),
     ] {
         fs::write(place.path("text"), input).unwrap();
         let schema = place.ok(&format!("convert text --print-schema={form}"));
@@ -511,6 +512,7 @@ fn a_printed_schema_gives_the_same_rows() {
 fn likely_mistakes_are_named() {
     let place = place_with(&[
         ("wrapped", r#"{"data":[{"t":1}]}"#),
+        ("nan", r#"{"a":"x"} {"a":NaN}"#),
         ("log", "[2024-01-01] up\n"),
         ("schema", "message m { optional int64 t; }"),
     ]);
@@ -519,6 +521,7 @@ fn likely_mistakes_are_named() {
         notes.contains("no field of the schema has a value"),
         "{notes}"
     );
+    place.fails("convert nan -o bad", 1, "cannot hold NaN");
     place.fails("convert log -o bad", 1, "--from csv");
     place.fails(
         "convert log --print-schema json-tags",
@@ -535,4 +538,21 @@ fn likely_mistakes_are_named() {
         2,
         "cannot be read back",
     );
+}
+
+#[test]
+fn what_the_first_rows_leave_open_is_settled_by_all() {
+    let place = place_with(&[
+        ("a.csv", long("d,pad\n", "01/02/2024,_\n", "13/02/2024,x\n")),
+        (
+            "a.tsv",
+            long("kg\tn\tpad\n", "1,250\t1.500\t_\n", "1,5\t2.500\tx\n"),
+        ),
+    ]);
+    for (input, first) in [
+        ("a.csv", r#""d":"2024-02-01""#),
+        ("a.tsv", r#""n":"1.500""#),
+    ] {
+        assert!(converted(&place, input).0.contains(first), "{input}");
+    }
 }

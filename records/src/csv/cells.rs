@@ -12,8 +12,8 @@ use super::scanner::{Row, Scanner, Span};
 use crate::infer::{Block, Framing};
 use crate::parse::excerpt;
 
-pub(super) const NOT_UTF8: &str =
-    "the text is not UTF-8; name its encoding, as in --charset windows-1252";
+pub(super) const NOT_UTF8: &str = "the text is not UTF-8, or not valid in the encoding that it is said to have; \
+     name its encoding, as in --charset windows-1252";
 
 /// What rows and cells look like.
 #[derive(Clone, Debug)]

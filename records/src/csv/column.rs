@@ -175,7 +175,8 @@ impl ColumnParser {
         let pushed = match self.kind {
             kind if kind.is_number() => self.notation.number(text, scratch).and_then(push),
             kind if kind.is_temporal() => push(text).or_else(|| {
-                respell_date(text, self.notation.order, scratch)?;
+                respell_date(text, self.notation.order, scratch)
+                    .filter(|it| !it.has(self.notation.barred))?;
                 push(scratch)
             }),
             _ => push(text),

@@ -56,10 +56,10 @@ impl CsvInference {
                 }
                 _ => {}
             }
-            // No field takes the cells then, so they must stay empty.
             let awaits_values = options.can_restart && guess.scalar == Scalar::Null;
             origins.push(Origin {
-                position: position.filter(|_| !awaits_values).unwrap_or(ABSENT),
+                position: position.unwrap_or(ABSENT),
+                awaits_values,
                 notation: guess.notation,
                 inferred: Some(guess.scalar),
             });

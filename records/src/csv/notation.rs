@@ -20,6 +20,8 @@ pub(super) struct Notation {
     pub(super) mark: Option<DecimalMark>,
     pub(super) has_groups: bool,
     pub(super) order: Option<DateOrder>,
+    /// The flags of a [`Spelling`] that no date may have, as the order was inferred without them.
+    pub(super) barred: u16,
 }
 
 /// What is true of any of some respelled texts.
@@ -35,14 +37,19 @@ impl Spelling {
     pub(super) const SPACES: u16 = 1 << 3;
     /// Has those of an IPv4 address.
     pub(super) const ADDRESS: u16 = 1 << 4;
-    /// Needs an order of day and month.
-    pub(super) const ORDER: u16 = 1 << 5;
     /// Has a point, and is like `1.2`, `1.23` or `1.20`, as a version or a section may be.
     pub(super) const TENTHS: u16 = 1 << 6;
     pub(super) const HUNDREDTHS: u16 = 1 << 7;
     pub(super) const PADDED: u16 = 1 << 8;
     /// Has a point, and is like none of those.
     pub(super) const NO_VERSION: u16 = 1 << 9;
+    /// What divides a date that needs an order.
+    const SLASHES: u16 = 1 << 10;
+    const DOTS: u16 = 1 << 11;
+    const DASHES: u16 = 1 << 12;
+    pub(super) const ORDER: u16 = Self::SLASHES | Self::DOTS | Self::DASHES;
+    /// Has a year that makes it likelier a version or a part number than a date.
+    pub(super) const FAR: u16 = 1 << 13;
 
     /// Of a number without separators.
     pub(super) fn of_plain(text: &str) -> Self {
@@ -66,6 +73,11 @@ impl Spelling {
         self.0 & flags != 0
     }
 
+    /// Those of `flags` that it has.
+    pub(super) fn among(self, flags: u16) -> u16 {
+        self.0 & flags
+    }
+
     pub(super) fn join(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -84,6 +96,7 @@ impl Notation {
             mark,
             has_groups: self.has_groups | other.has_groups,
             order,
+            barred: self.barred & other.barred,
         })
     }
 
@@ -172,7 +185,13 @@ pub(super) fn respell_date(
         out.push('T');
         push_time(time, out)?;
     }
-    Some(Spelling::default().with(Spelling::ORDER, needs_order))
+    // The year 9999 stands for an open end.
+    let is_near = matches!(field(out.get(..4)?, 4, 4)?, 1800..2200 | 9999);
+    let spelling = Spelling::default()
+        .with(Spelling::SLASHES, needs_order && date.contains('/'))
+        .with(Spelling::DOTS, needs_order && date.contains('.'))
+        .with(Spelling::DASHES, needs_order && date.contains('-'));
+    Some(spelling.with(Spelling::FAR, !is_near))
 }
 
 /// Returns whether it took `order` to read it.

@@ -95,6 +95,11 @@ impl<'t> Outline<'t> {
         outline.has_header = options.header.unwrap_or_else(|| {
             outline.is_named(outline.titles, names) || !outline.is_like_data(outline.titles)
         });
+        // Above rows without a header, a line that is as wide is one of them.
+        if let Some(first) = outline.first().filter(|_| !outline.has_header) {
+            let is_narrow = |line: &&Line| line.row.cells != first.row.cells;
+            outline.titles = outline.lines.iter().take_while(is_narrow).count();
+        }
         outline
     }
 

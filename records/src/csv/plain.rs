@@ -6,6 +6,7 @@ use parqodec::encodings::marks::Numeral;
 use super::cells::Cells;
 use super::kind::Kind;
 use super::scanner::Span;
+use crate::infer::is_odd_timestamp;
 use crate::parse::{parse_bool, parse_date, parse_timestamp};
 
 /// Each is exact as a double.
@@ -94,7 +95,7 @@ pub(super) fn push_plain(
             Some(parse_date(cell(span).filter(|it| it.len() == 10)?)? as i32)
         }),
         (Kind::Timestamp { unit, utc }, Values::Int64(all)) => push_while(all, spans, |span| {
-            let moment = parse_timestamp(cell(span)?)?;
+            let moment = parse_timestamp(cell(span).filter(|it| !is_odd_timestamp(it))?)?;
             moment.count(unit).filter(|_| moment.zone.is_some() == utc)
         }),
         (Kind::Boolean, Values::Boolean(all)) => {

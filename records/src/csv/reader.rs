@@ -1,4 +1,4 @@
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::sync::atomic::Ordering;
 
 use encoding_rs::Encoding;
@@ -6,7 +6,7 @@ use parqodec::{Batch, Error, ErrorKind, Result, Schema};
 
 use super::inference::Census;
 use super::kind::Kind;
-use super::notation::Notation;
+use super::notation::{Notation, Spelling};
 use super::quotes::Syntax;
 use super::sniffer::{Head, sniff};
 use super::survey::{Survey, has_decimal_point, survey};
@@ -41,6 +41,7 @@ pub struct CsvReader<'r> {
     table: Table,
     dialect: CsvDialect,
     notices: Vec<String>,
+    is_tentative: bool,
 }
 
 impl<'r> CsvReader<'r> {
@@ -49,13 +50,15 @@ impl<'r> CsvReader<'r> {
     pub fn new(input: impl Read + Send + 'r, options: &CsvReadOptions) -> Result<Self> {
         let (mut driver, head) = open(Box::new(input), options, None)?;
         let mut census = Census::default();
-        census.add(&head, sample(&mut driver, &head)?, options);
-        Ok(Self::inferred(
-            driver,
-            head,
-            &census.finish(options)?,
-            options,
-        ))
+        let first = sample(&mut driver, &head)?;
+        let context = Context::new(&first.tallies, head.dialect.delimiter, options);
+        let is_tentative =
+            !driver.has_sampled_all() && first.tallies.iter().any(|&it| context.is_tentative(it));
+        census.add(&head, first, options);
+        Ok(Self {
+            is_tentative,
+            ..Self::inferred(driver, head, &census.finish(options)?, options)
+        })
     }
 
     /// Infers the schema from all of `input`.
@@ -121,6 +124,12 @@ impl<'r> CsvReader<'r> {
         self.driver.outgrew_schema()
     }
 
+    /// Whether the first rows left a decimal mark or an order of dates open that later ones may
+    /// settle. If so, [`infer`](Self::infer) may find other types.
+    pub fn is_tentative(&self) -> bool {
+        self.is_tentative
+    }
+
     fn inferred(
         driver: Driver<'r, Syntax>,
         mut head: Head,
@@ -133,6 +142,7 @@ impl<'r> CsvReader<'r> {
             table: Table::new(inference.schema().clone(), head.grid, &origins, false),
             dialect: head.dialect,
             notices: [&head.notices, inference.notices()].concat(),
+            is_tentative: false,
         }
     }
 
@@ -146,6 +156,7 @@ impl<'r> CsvReader<'r> {
         let notations = notations(&mut driver, &head, &schema, &positions, options)?;
         let origin = |(position, notation)| Origin {
             position,
+            awaits_values: false,
             notation,
             inferred: None,
         };
@@ -155,6 +166,7 @@ impl<'r> CsvReader<'r> {
             table: Table::new(schema, head.grid, &origins, options.ignore_unknown),
             dialect: head.dialect,
             notices: head.notices,
+            is_tentative: false,
         })
     }
 }
@@ -170,7 +182,7 @@ impl BatchSource for CsvReader<'_> {
 }
 
 fn open<'r>(
-    mut input: Box<dyn Read + Send + 'r>,
+    input: Box<dyn Read + Send + 'r>,
     options: &CsvReadOptions,
     schema: Option<&Schema>,
 ) -> Result<(Driver<'r, Syntax>, Head)> {
@@ -183,14 +195,7 @@ fn open<'r>(
             Error::new(ErrorKind::InvalidInput, cause)
         })
     });
-    // The decoder would drop the mark of UTF-8, but not obey it.
-    let (encoding, mut start) = (encoding.transpose()?, Vec::new());
-    input
-        .by_ref()
-        .take(if encoding.is_some() { 3 } else { 0 })
-        .read_to_end(&mut start)?;
-    let encoding = encoding.filter(|_| Encoding::for_bom(&start).is_none());
-    let text = decoded(Cursor::new(start).chain(input), encoding);
+    let text = decoded(input, encoding.transpose()?)?;
     let mut blocks = Blocks::new(text, Syntax::new(options)?);
     let head = sniff(&mut blocks, options, schema)?;
     Ok((Driver::new(blocks), head))
@@ -208,30 +213,39 @@ fn notations(
         mark: options.decimal_mark,
         has_groups: options.decimal_mark.is_some(),
         order: options.date_order,
+        barred: 0,
+    };
+    let positions_of = |wanted: fn(Kind) -> bool| {
+        let fields = schema.shape().fields().iter().zip(positions);
+        fields.filter_map(move |(field, &position)| {
+            wanted(Kind::of(schema.columns().get(field.columns.start)?)).then_some(position)
+        })
     };
     match head.dialect.delimiter {
         _ if given.mark.is_some() => {}
         b',' => given.mark = Some(DecimalMark::Point),
         b';' => {
             let tallies = sample(driver, head)?.tallies;
-            let context = Context::new(&tallies, b';', options);
+            let tally = |position| tallies.get(position as usize).copied().unwrap_or_default();
+            let numbers = Vec::from_iter(positions_of(Kind::is_number).map(tally));
+            let context = Context::new(&numbers, b';', options);
             let notation = |&position: &u32| {
-                let tally = tallies.get(position as usize).copied().unwrap_or_default();
-                let own = context.judge(tally).guess.unwrap_or_default().notation;
+                let own = context
+                    .judge(tally(position))
+                    .guess
+                    .unwrap_or_default()
+                    .notation;
                 Notation {
                     mark: own.mark.or(context.mark),
                     order: given.order.or(own.order),
+                    barred: own.barred & !Spelling::FAR,
                     ..own
                 }
             };
             return Ok(positions.iter().map(notation).collect());
         }
         _ => {
-            let fields = schema.shape().fields().iter().zip(positions);
-            let fractional = Vec::from_iter(fields.filter_map(|(field, &position)| {
-                let kind = Kind::of(schema.columns().get(field.columns.start)?);
-                (kind.is_number() && !kind.is_integer()).then_some(position)
-            }));
+            let fractional = Vec::from_iter(positions_of(|it| it.is_number() && !it.is_integer()));
             if !fractional.is_empty()
                 && let Some(block) = driver.sample()?.first()
                 && has_decimal_point(block, &head.grid, &fractional)?

@@ -18,6 +18,8 @@ use crate::shredder::{Shredder, Slot};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Origin {
     pub(super) position: u32,
+    /// Whether its cells must stay blank, so that a value gets a type of its own.
+    pub(super) awaits_values: bool,
     pub(super) notation: Notation,
     /// The values that its type was inferred from.
     pub(super) inferred: Option<Scalar>,
@@ -49,7 +51,8 @@ impl Table {
         origins: &[Origin],
         ignores_others: bool,
     ) -> Self {
-        let mut positions = Vec::from_iter(origins.iter().map(|origin| origin.position));
+        let filled = origins.iter().filter(|origin| !origin.awaits_values);
+        let mut positions = Vec::from_iter(filled.map(|origin| origin.position));
         positions.sort_unstable();
         let is_vacant =
             |position: &u32| !ignores_others && positions.binary_search(position).is_err();

@@ -70,6 +70,16 @@ impl<'o> Context<'o> {
         }
     }
 
+    /// Whether more rows could change how a column is read, without any of its cells failing.
+    pub(super) fn is_tentative(self, tally: Tally) -> bool {
+        let is_borrowed = |Guess { notation, .. }| {
+            notation.mark.is_some()
+                && self.options.decimal_mark.or(tally.proof()).is_none()
+                && (self.delimiter != b',' || notation.has_groups)
+        };
+        !tally.is_text() && self.judge(tally).guess.map_or(true, is_borrowed)
+    }
+
     fn choose_mark(self, tally: Tally) -> Result<Guess, &'static str> {
         let given = self.options.decimal_mark;
         let own = (tally.proof()).filter(|&it| it == DecimalMark::Point || self.delimiter == b';');
@@ -95,7 +105,7 @@ impl<'o> Context<'o> {
         let notation = Notation {
             mark: given.or(mark.filter(|_| has_mark || has_groups)),
             has_groups: has_groups || given.is_some(),
-            order: None,
+            ..Notation::default()
         };
         Ok(Guess { scalar, notation })
     }
@@ -116,8 +126,20 @@ impl<'o> Context<'o> {
         if !reading.is_typed() && tally.is_typed() {
             return Err("has dates that do not fit --date-order");
         }
+        let (spelling, is_inferred) = (reading.spelling, given.is_none());
+        if is_inferred && reading.is_typed() {
+            if spelling.has(Spelling::FAR) {
+                return Err(
+                    "has unlikely years; for dates, pass --date-order dmy or --date-order mdy",
+                );
+            } else if spelling.among(Spelling::ORDER).count_ones() > 1 {
+                return Err(UNSURE_ORDER);
+            }
+        }
+        let barred = Spelling::FAR | Spelling::ORDER & !spelling.among(Spelling::ORDER);
         let notation = Notation {
             order,
+            barred: if is_inferred { barred } else { 0 },
             ..Notation::default()
         };
         let scalar = reading.scalar;

@@ -70,6 +70,11 @@ impl<'r, F: Framing> Driver<'r, F> {
         Ok(self.sampled.make_contiguous())
     }
 
+    /// Whether the sample is the whole input.
+    pub(crate) fn has_sampled_all(&self) -> bool {
+        self.blocks.is_exhausted()
+    }
+
     /// Hands what `survey` makes of each remaining block to `join`, in order, up to an error.
     pub(crate) fn fold<T: Send>(
         &mut self,

@@ -17,6 +17,17 @@ pub(crate) struct Moments {
     digits: u8,
 }
 
+/// `24:00` would come back as another time, and `09:00-10:30` after a space is a range.
+#[inline(always)]
+pub(crate) fn is_odd_timestamp(text: &[u8]) -> bool {
+    matches!(
+        text.get(10..).unwrap_or_default(),
+        [_, b'2', b'4', ..]
+            | [b' ', _, _, _, _, _, b'-', ..]
+            | [b' ', _, _, _, _, _, b' ', b'-', ..]
+    )
+}
+
 impl Moments {
     pub(super) fn of(text: &str) -> Option<Self> {
         let (moment, has_date, clock) = match text.as_bytes() {
@@ -28,11 +39,11 @@ impl Moments {
             ),
             _ => return None,
         };
-        // `24:00` would come back as another time, and `09:00-10:30` is a range.
-        let is_odd = matches!(
-            clock,
-            [b'2', b'4', ..] | [_, _, _, _, _, b' ', b'-', ..] | [_, _, _, _, _, b'-', ..]
-        );
+        let is_odd = match has_date {
+            true => is_odd_timestamp(text.as_bytes()),
+            // `09:00:00-10:30` is a range, and an offset could move a time across midnight.
+            false => text.starts_with("24") || text.contains(['+', '-']),
+        };
         (!is_odd && !moment.has_more).then(|| Self {
             has_date,
             has_time: !clock.is_empty(),

@@ -10,6 +10,9 @@ use crate::ValueParser;
 use crate::infer::{Scalar, ScalarType};
 use crate::parse::{parse_date, parse_f64, push_unscaled};
 
+const NOT_FINITE: &str = "a JSON column, which mixed values make, cannot hold NaN or Infinity; \
+                          write null instead, or give the column another type with --schema";
+
 #[derive(Debug)]
 pub(super) struct Leaf {
     parser: ValueParser,
@@ -161,7 +164,13 @@ impl Leaf {
                 (&string, Scalar::of_string)
             }
             (_, Kind::Json | Kind::InlineJson) => {
-                let pushed = match (json.value(false)?, values) {
+                let text = json
+                    .value(false)
+                    .map_err(|trouble| match start.clone().value(true) {
+                        Ok(_) => Trouble::new(start.at, NOT_FINITE),
+                        Err(_) => trouble,
+                    });
+                let pushed = match (text?, values) {
                     (text, Values::ByteArray(all)) => all.push_str(text).ok(),
                     _ => None,
                 };

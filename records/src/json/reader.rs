@@ -17,7 +17,7 @@ use crate::shredder::{Shredder, Slot};
 pub struct JsonOptions {
     /// The schema of the rows. Without one, it is inferred from about the first MiB.
     pub schema: Option<Schema>,
-    /// Passes over a key that the schema has no field for, which is otherwise an error.
+    /// Passes over a key that a given schema has no field for, which is otherwise an error.
     pub ignore_unknown: bool,
     /// Stores a string in a JSON column as it is written, quotes and all, like any other value.
     /// Otherwise the string must hold the JSON, as it does in printed rows. An inferred schema
@@ -95,7 +95,7 @@ impl<'r> JsonReader<'r> {
             layout,
             fields: planner.fields(schema.shape()),
             schema,
-            ignore_unknown: options.ignore_unknown,
+            ignore_unknown: options.ignore_unknown && !is_inferred,
             is_inferred,
         };
         Ok(Self { driver, parser })

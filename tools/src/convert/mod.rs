@@ -90,9 +90,11 @@ impl<'a> Conversion<'a> {
         };
         if let Some(types) = first {
             let mut rows = Rows::new(self, types)?;
-            let written = write(&mut rows);
-            if written.is_ok() || !rows.needs_second_attempt() {
-                return written;
+            if !rows.is_tentative() {
+                let written = write(&mut rows);
+                if written.is_ok() || !rows.needs_second_attempt() {
+                    return written;
+                }
             }
             drop(rows);
             self.expect_pass();

@@ -104,6 +104,12 @@ impl<'c, 'a> Rows<'c, 'a> {
         self.outgrew_schema() && self.conversion.can_restart()
     }
 
+    /// Whether all rows may call for other types than the first ones do, and can be read twice.
+    pub(super) fn is_tentative(&self) -> bool {
+        matches!(&self.reader, Some(Reader::Csv(reader)) if reader.is_tentative())
+            && self.conversion.can_restart()
+    }
+
     fn outgrew_schema(&self) -> bool {
         matches!(self.types, Types::Sampled)
             && self.reader.as_ref().is_some_and(Reader::outgrew_schema)

@@ -55,6 +55,20 @@ fn encodings_come_from_a_mark_or_an_option() {
         &options(|it| it.encoding = Some("latin1".into())),
     );
     assert_eq!(marked.0, ROWS);
+    let japanese = options(|it| it.encoding = Some("shift_jis".into()));
+    assert_mentions(
+        &inferred(b"a\nM\xfcller\n", &japanese).0,
+        &["line 2", "not valid"],
+    );
+    for broken in [&b"\xff\xfea\0\n\0\x3d\xd8y\0"[..], b"\xff\xfea\0\n\0z"] {
+        assert_mentions(&plain(broken), &["line 2", "not valid"]);
+    }
+    let long = format!("\u{feff}a\n{}", "é😀\n".repeat(9000));
+    assert!(
+        plain(Vec::from_iter(
+            long.encode_utf16().flat_map(u16::to_le_bytes)
+        )) == plain(&long)
+    );
     let latin = Vec::from_iter(CLEAN.chars().map(|c| c as u8));
     let named = |name: &str| inferred(&latin, &options(|it| it.encoding = Some(name.into()))).0;
     assert_eq!(named("latin1"), ROWS);
@@ -97,6 +111,8 @@ fn every_column_gets_a_name_of_its_own() {
         r#"{"1":2,"x":"y"}"#
     );
     assert_eq!(inferred("x\n", &header(false)).0, r#"{"column_1":"x"}"#);
+    let (rows, _) = inferred("1,,\n2,unknown,x\n3,5,y\n4,6,z\n", &header(false));
+    assert_eq!(rows.matches('{').count(), 4);
     assert_eq!(plain("a,b\n"), "");
     assert_mentions(&plain("\n\n"), &["no header"]);
 }

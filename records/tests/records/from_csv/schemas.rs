@@ -151,6 +151,11 @@ fn a_point_that_may_separate_thousands_needs_proof() {
         plain(fields, "n;x\n1.000;1.234,5\n"),
         r#"{"n":1000,"x":1234.5}"#
     );
+    let versioned = plain(
+        "optional binary v (STRING); optional double x;",
+        "v;x\n0.9;1.000\n",
+    );
+    assert_mentions(&versioned, &["--decimal-mark"]);
     assert!(!plain(fields, "n,x\n1,1e400\n").contains("--null"));
     assert_mentions(&plain("optional binary b;", "b\nBob\n"), &["(STRING)"]);
 }

@@ -36,6 +36,11 @@ fn inference_gives_every_value_back() {
         (&["1/13/2024 12:05:00 AM", "1/2/2024 1:05 pm"], r#""2024-01-13T00:05:00" "2024-01-02T13:05:00""#),
         (&["31/12/2024", "12/31/2024"], r#""31/12/2024" "12/31/2024""#),
         (&["31/12/24", "3:16"], r#""31/12/24" "3:16""#),
+        (&["15.1.2507", "15.2.1118"], r#""15.1.2507" "15.2.1118""#),
+        (&["4711-1-2"], r#""4711-1-2""#),
+        (&["13.02.2024", "01/02/2024"], r#""13.02.2024" "01/02/2024""#),
+        (&["09:00:00-10:30"], r#""09:00:00-10:30""#),
+        (&["2024-01-01T09:00-05:00"], r#""2024-01-01T14:00:00.000Z""#),
         (&["1.234", "2.345"], "1.234 2.345"),
     ];
     for (cells, values) in cases {
@@ -108,6 +113,12 @@ fn a_late_value_outgrows_the_schema_and_all_rows_widen_it() {
         ("0.5", "9007199254740993", "DECIMAL(38,1)"),
         ("", "7", "int64 v"),
         ("2024-01-01 00:00Z", "2024-01-01 00:00", "binary v (STRING)"),
+        (
+            "2024-01-01 00:00Z",
+            "2024-01-01 09:00-10:30",
+            "binary v (STRING)",
+        ),
+        ("31.01.2024", "01/02/2024", "binary v (STRING)"),
         ("31/01/2024", "01/31/2024", "binary v (STRING)"),
     ] {
         let rows = format!("{early},{padding}\n").repeat(270);
@@ -211,4 +222,10 @@ fn no_input_lends_its_notation_to_another() {
         assert_mentions(&rows, &[value]);
         assert_mentions(&notices, &[notice]);
     }
+}
+
+#[test]
+fn a_column_of_blank_texts_keeps_them() {
+    let (rows, _) = inferred("a,b,c\n1,\"\", \n", &options(|it| it.can_restart = true));
+    assert_eq!(rows, r#"{"a":1,"b":"","c":" "}"#);
 }
