@@ -53,7 +53,7 @@ impl ArrowReader {
             _ => None,
         };
 
-        let mut plan = Plan::new(reader.schema(), &columns);
+        let mut plan = Plan::new(reader.schema(), &columns)?;
         (plan.views, plan.int96_unit) = (options.views, options.int96_unit);
         // Other readers keep the stored names, and code that uses them expects those.
         plan.restores_names =

@@ -7,10 +7,9 @@ use arrow_ipc::writer::{DictionaryTracker, IpcDataGenerator, IpcWriteOptions, wr
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT};
-use parqodec::schema::MAX_DEPTH;
 use parqodec::{Budget, Reservation, Result};
 
-use super::encoded_values;
+use super::{MAX_DEPTH, encoded_values};
 use crate::error::invalid;
 
 pub(crate) const KEY: &str = "ARROW:schema";
@@ -27,7 +26,8 @@ pub(crate) fn decode(text: &[u8], budget: &Budget) -> Result<Option<(Schema, Res
         let message = message.get(4..)?;
         // Tables can share their children, so a small message could unfold into a huge schema.
         let limits = flatbuffers::VerifierOptions {
-            max_depth: MAX_DEPTH,
+            // The message, the schema and a field's type are tables too.
+            max_depth: const { MAX_DEPTH + 8 },
             max_tables: message.len() / 8,
             max_apparent_size: message.len().saturating_mul(8),
             ..Default::default()

@@ -7,7 +7,8 @@ use arrow_schema::{DataType, FieldRef, TimeUnit as Unit};
 use parqodec::schema::{Field, LogicalType, PhysicalType, Quoted, Repetition, TimeUnit};
 use parqodec::{Error, Result, Schema};
 
-use super::{FIELD_ID, JSON, UTC, UUID, VARIANT};
+use super::to_arrow::check_depth;
+use super::{FIELD_ID, JSON, MAX_DEPTH, UTC, UUID, VARIANT};
 use crate::error::invalid;
 
 /// The Parquet schema that [`ArrowWriter`](crate::ArrowWriter) writes for `schema`.
@@ -25,8 +26,10 @@ use crate::error::invalid;
 ///
 /// If Parquet cannot hold a field, such as a union or a struct without fields. The message names it.
 pub fn from_arrow_schema(schema: &arrow_schema::Schema) -> Result<Schema> {
-    let fields = schema.fields().iter().map(|field| convert(field, ""));
-    Ok(Schema::new("schema", fields.collect::<Result<Vec<_>>>()?)?)
+    let fields = schema.fields().iter().map(|field| convert(field, "", 1));
+    let schema = Schema::new("schema", fields.collect::<Result<Vec<_>>>()?)?;
+    schema.columns().iter().try_for_each(check_depth)?;
+    Ok(schema)
 }
 
 /// The type of the values behind a dictionary's keys or behind runs.
@@ -61,10 +64,15 @@ pub(crate) fn leaves<'a>(field: &'a FieldRef, found: &mut Vec<&'a FieldRef>) {
     }
 }
 
-fn convert(field: &arrow_schema::Field, parent: &str) -> Result<Field> {
+fn convert(field: &arrow_schema::Field, parent: &str, depth: usize) -> Result<Field> {
     let (name, path) = (field.name(), format!("{parent}{}", Quoted(field.name())));
     let refuse = |cause: &dyn Display| -> Error { invalid(format_args!("field {path}: {cause}")) };
-    let child = |field: &FieldRef| convert(field, &format!("{path}."));
+    let child = |field: &FieldRef| convert(field, &format!("{path}."), depth + 1);
+    if depth > MAX_DEPTH {
+        return Err(refuse(&format_args!(
+            "paths of at most {MAX_DEPTH} fields are converted"
+        )));
+    }
 
     let (mut data_type, mut is_nullable) = (field.data_type(), field.is_nullable());
     while let Some(values) = encoded_values(data_type) {

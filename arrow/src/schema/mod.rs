@@ -17,4 +17,7 @@ const UUID: &str = "arrow.uuid";
 const JSON: &str = "arrow.json";
 const VARIANT: &str = "arrow.parquet.variant";
 
+/// The most fields on a path. This crate and arrow-rs both recurse, with large frames if unoptimised.
+const MAX_DEPTH: usize = 64;
+
 pub(crate) const MILLIS_PER_DAY: i64 = 86_400_000;

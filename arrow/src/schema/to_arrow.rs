@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use arrow_schema::extension::{EXTENSION_TYPE_METADATA_KEY, EXTENSION_TYPE_NAME_KEY};
 use arrow_schema::{DataType, Field, FieldRef, Fields, TimeUnit};
-use parqodec::Schema;
 use parqodec::schema::{Column, LogicalType, PhysicalType, Shape, ShapeKind};
+use parqodec::{Result, Schema};
 
-use super::{FIELD_ID, JSON, UTC, UUID, VARIANT, leaf_types, list_element};
+use super::{FIELD_ID, JSON, MAX_DEPTH, UTC, UUID, VARIANT, leaf_types, list_element};
+use crate::error::too_large;
 
 /// The Arrow schema that `schema` alone gives. That of an [`ArrowReader`](crate::ArrowReader) also
 /// has what the file's metadata adds.
@@ -16,14 +17,30 @@ use super::{FIELD_ID, JSON, UTC, UUID, VARIANT, leaf_types, list_element};
 /// ```
 /// use arrow_schema::{DataType, Field};
 ///
-/// let schema = parqodec_arrow::to_arrow_schema(&"message m { optional int32 d (DATE); }".parse()?);
+/// let schema = "message m { optional int32 d (DATE); }".parse()?;
+/// let schema = parqodec_arrow::to_arrow_schema(&schema)?;
 /// assert_eq!(schema.field(0), &Field::new("d", DataType::Date32, true));
 /// # Ok::<(), parqodec::Error>(())
 /// ```
-pub fn to_arrow_schema(schema: &Schema) -> arrow_schema::Schema {
+///
+/// # Errors
+///
+/// If a column's path has more than 64 fields.
+pub fn to_arrow_schema(schema: &Schema) -> Result<arrow_schema::Schema> {
     let columns = Vec::from_iter(0..schema.columns().len());
-    let nodes = Plan::new(schema, &columns).nodes(None);
-    arrow_schema::Schema::new(Node::fields(&nodes))
+    let nodes = Plan::new(schema, &columns)?.nodes(None);
+    Ok(arrow_schema::Schema::new(Node::fields(&nodes)))
+}
+
+pub(super) fn check_depth(column: &Column) -> Result<()> {
+    match column.path().names().len() {
+        ..=MAX_DEPTH => Ok(()),
+        depth => {
+            let cause =
+                format_args!("the path has {depth} fields, but at most {MAX_DEPTH} are converted");
+            Err(too_large(cause).in_column(column))
+        }
+    }
 }
 
 /// An Arrow field, and where its arrays come from.
@@ -78,14 +95,15 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn new(schema: &'a Schema, columns: &'a [usize]) -> Self {
-        Self {
+    pub(crate) fn new(schema: &'a Schema, columns: &'a [usize]) -> Result<Self> {
+        (columns.iter()).try_for_each(|&column| check_depth(schema.find(column)?))?;
+        Ok(Self {
             schema,
             columns,
             views: false,
             int96_unit: None,
             restores_names: false,
-        }
+        })
     }
 
     /// The top-level fields that have a selected column.

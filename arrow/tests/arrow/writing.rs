@@ -212,7 +212,7 @@ fn ids_extensions_and_metadata_reach_both_schemas() {
     .unwrap();
     assert_eq!(from_arrow_schema(&schema).unwrap(), expected);
     assert_eq!(
-        from_arrow_schema(&to_arrow_schema(&expected)).unwrap(),
+        from_arrow_schema(&to_arrow_schema(&expected).unwrap()).unwrap(),
         expected
     );
     let file = write(&RecordBatch::new_empty(schema.clone())).unwrap();
@@ -320,4 +320,24 @@ fn only_entries_that_rows_use_must_fit() {
         write_with(&[keyed(0), keyed(1)], &WriteOptions::new()),
         &["whole days"],
     );
+}
+
+#[test]
+fn the_deepest_field_comes_back_and_deeper_ones_are_refused() {
+    let nested = |depth| {
+        let leaf: ArrayRef = Arc::new(DurationSecondArray::from(vec![Some(7), None]));
+        let nest = |inner: ArrayRef, _| -> ArrayRef {
+            let field = Field::new("x", inner.data_type().clone(), true);
+            Arc::new(StructArray::new(vec![field].into(), vec![inner], None))
+        };
+        RecordBatch::try_from_iter([("x", (1..depth).fold(leaf, nest))]).unwrap()
+    };
+    assert!(read(&write(&nested(64)).unwrap()).unwrap() == nested(64));
+    assert_fails(write(&nested(65)), &["at most 64"]);
+
+    let (open, close) = ("optional group x { ".repeat(250), "} ".repeat(250));
+    let schema = format!("message m {{ {open} optional int32 x; {close} }}");
+    let writer = parqodec::Writer::new(Vec::new(), schema.parse().unwrap(), &WriteOptions::new());
+    let file = writer.unwrap().finish().unwrap().into();
+    assert_fails(read(&file), &["251 fields", "at most 64"]);
 }

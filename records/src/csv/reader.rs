@@ -195,7 +195,7 @@ fn open<'r>(
             Error::new(ErrorKind::InvalidInput, cause)
         })
     });
-    let text = decoded(input, encoding.transpose()?)?;
+    let text = decoded(input, encoding.transpose()?);
     let mut blocks = Blocks::new(text, Syntax::new(options)?);
     let head = sniff(&mut blocks, options, schema)?;
     Ok((Driver::new(blocks), head))

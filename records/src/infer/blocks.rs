@@ -3,6 +3,8 @@
 use std::io::{self, Read};
 use std::{fmt, mem};
 
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use parqodec::{Error, Result};
 
 /// The size at which a block is cut, unless its first record is longer.
@@ -25,6 +27,21 @@ pub(crate) trait Framing: Send {
     fn count_lines(&self, text: &[u8]) -> u64 {
         memchr::memchr_iter(b'\n', text).count() as u64
     }
+}
+
+/// `input` as UTF-8 without a byte-order mark. UTF-8 itself passes unchecked.
+pub(crate) fn decoded<'r>(
+    input: impl Read + Send + 'r,
+    encoding: Option<&'static Encoding>,
+) -> Box<dyn Read + Send + 'r> {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    // A decoder would replace the faults in UTF-8.
+    builder.encoding(encoding.filter(|&encoding| encoding != encoding_rs::UTF_8));
+    builder
+        .bom_override(true)
+        .utf8_passthru(true)
+        .strip_bom(true);
+    Box::new(builder.build(input))
 }
 
 /// Whole records, or whatever ends the input.

@@ -2,7 +2,6 @@
 #![deny(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
 
 mod blocks;
-mod decoding;
 mod driver;
 mod number;
 mod scalar;
@@ -10,8 +9,7 @@ mod temporal;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use blocks::{Block, Blocks, Framing};
-pub(crate) use decoding::decoded;
+pub(crate) use blocks::{Block, Blocks, Framing, decoded};
 pub(crate) use driver::{Driver, Fault};
 pub(crate) use scalar::{Scalar, ScalarType};
 pub(crate) use temporal::is_odd_timestamp;

@@ -30,7 +30,7 @@ impl Layout {
             is_array: false,
             max_row_size: max_row_size.max(1),
         };
-        let mut blocks = Blocks::new(decoded(input, None)?, layout);
+        let mut blocks = Blocks::new(decoded(input, None), layout);
         loop {
             let (text, has_ended) = blocks.peek(4096)?;
             let spaces = text.iter().take_while(|&&byte| is_space(byte)).count();

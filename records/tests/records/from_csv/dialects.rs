@@ -55,14 +55,6 @@ fn encodings_come_from_a_mark_or_an_option() {
         &options(|it| it.encoding = Some("latin1".into())),
     );
     assert_eq!(marked.0, ROWS);
-    let japanese = options(|it| it.encoding = Some("shift_jis".into()));
-    assert_mentions(
-        &inferred(b"a\nM\xfcller\n", &japanese).0,
-        &["line 2", "not valid"],
-    );
-    for broken in [&b"\xff\xfea\0\n\0\x3d\xd8y\0"[..], b"\xff\xfea\0\n\0z"] {
-        assert_mentions(&plain(broken), &["line 2", "not valid"]);
-    }
     let long = format!("\u{feff}a\n{}", "é😀\n".repeat(9000));
     assert!(
         plain(Vec::from_iter(
