@@ -57,7 +57,7 @@ def leaves() -> list[Any]:
 def nested() -> list[Any]:
     # pyarrow reads an element under the name that the file has for it.
     element = pa.field("element", pa.string())
-    lists = (["a", None], [], ["b"])
+    lists: tuple[list[str | None], ...] = (["a", None], [], ["b"])
     point = pa.struct([pa.field("x", pa.int32(), nullable=False), ("tags", pa.list_(element))])
     points = ({"x": 1, "tags": ["a"]}, {"x": 2, "tags": None})
     kinds = (pa.list_, pa.large_list, pa.list_view, pa.large_list_view)

@@ -121,9 +121,8 @@ def check_defaults(write: Write, folder: Path) -> None:
     expect(by_id(pq.read_table(folder).to_pylist()) == table.to_pylist(), "pyarrow")
     frame = dd.read_parquet(folder).compute().sort_values("id")
     expect(list(frame["_k"]) == table["_k"].to_pylist(), f"{frame}")
-    found = duckdb.sql(f"FROM '{folder}/*/*.parquet' ORDER BY id")
-    expect(found.fetchall() == [(0, "a/b"), (1, ".."), (2, "x=y")], f"{found}")
-    print("DuckDB's columns:", found.columns)
+    found = duckdb.execute(f"FROM '{folder}/*/*.parquet' ORDER BY id").fetchall()
+    expect(found == [(0, "a/b"), (1, ".."), (2, "x=y")], f"{found}")
 
 
 def check_appending_with_dask(write: Write, folder: Path) -> None:

@@ -9,7 +9,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import dask.dataframe as dd
@@ -54,7 +54,7 @@ def rows_of(*arguments: object, names: list[str]) -> list[Row]:
     return sorted(rows, key=lambda row: int(str(row["x"])))
 
 
-def cycle(values: list[object] | list[str | None]) -> list[object]:
+def cycle(values: Sequence[object]) -> list[object]:
     """Return a value for each row."""
     return [values[row % len(values)] for row in range(ROWS)]
 
@@ -107,7 +107,7 @@ def odd_values(write: Writer, path: Path) -> None:
     expect(rows_of(path, names=names), table.to_pylist(), path)
     expect(rows_of(path / "**/*.parquet", names=names), table.to_pylist(), path)
     for condition in CONDITIONS:
-        matches = duckdb.from_arrow(table).query("t", f"FROM t WHERE ({condition}) IS TRUE")
+        matches = duckdb.from_arrow(table).filter(f"({condition}) IS TRUE")
         expected = [dict(zip(names, row, strict=True)) for row in matches.fetchall()]
         expect(rows_of(path, "--where", condition, names=names), expected, (path, condition))
         expect(run("count", path, "--where", condition), [{"rows": len(expected)}], condition)

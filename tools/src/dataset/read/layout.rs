@@ -1,6 +1,7 @@
 //! The columns of a data set: those of its parts, and those that folders stand for.
 
-use parqodec::schema::Column;
+use parqodec::format::SchemaElement;
+use parqodec::schema::{Column, Field};
 use parqodec::select::Binding;
 use parqodec::{Reader, Result, Schema, Value};
 
@@ -63,13 +64,9 @@ impl Layout {
             }
         }
         restored.sort_by_key(|(position, _)| *position);
-        let mut fields = stored.fields().to_vec();
-        for (position, field) in &restored {
-            fields.insert(fields.len().min(*position), field.clone());
-        }
         let schema = match restored.is_empty() {
             true => stored.clone(),
-            false => Schema::new(stored.name(), fields)?,
+            false => with_fields(first.footer().schema.clone(), &restored)?,
         };
 
         let (mut indices, mut partitions) = (0.., Vec::new());
@@ -169,4 +166,22 @@ pub(super) fn has_only(reader: &Reader, column: usize, value: Option<Value<'_>>)
         verdict = verdict.filter(|_| is_proven);
     }
     verdict
+}
+
+/// Inserts top-level `fields` into a footer's schema. Going by way of its elements tolerates what
+/// reading the part alone does.
+fn with_fields(mut elements: Vec<SchemaElement>, fields: &[(usize, Field)]) -> Result<Schema> {
+    let children = |element: &SchemaElement| element.num_children.unwrap_or(0).max(0) as usize;
+    for (position, field) in fields {
+        let (mut at, mut trees) = (1, *position);
+        while trees > 0
+            && let Some(element) = elements.get(at)
+        {
+            (at, trees) = (at + 1, (trees - 1).saturating_add(children(element)));
+        }
+        let added = Schema::new("", [field.clone()])?.to_elements();
+        elements.splice(at..at, added.into_iter().skip(1));
+        *elements[0].num_children.get_or_insert(0) += 1;
+    }
+    Ok(Schema::from_elements(&elements)?)
 }
