@@ -55,7 +55,7 @@ pub(super) fn unquote(raw: &str, syntax: Syntax) -> Option<Cell<'_>> {
     }
     let text = match text.is_empty() {
         true => rest.into(),
-        false => Cow::from(text) + rest,
+        false => [&*text, rest].concat().into(),
     };
     let is_quoted = true;
     Some(Cell { text, is_quoted })

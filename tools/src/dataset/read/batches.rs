@@ -151,7 +151,7 @@ fn repeat(partition: &Partition, part: usize, rows: usize, batch: &mut Batch) ->
     if let Some(value) = value {
         let mut entries = Values::new(value.value_type());
         entries.extend(value)?;
-        let (keys, entries) = (&vec![0; rows], &entries.into());
+        let (keys, entries) = (&vec![0; rows], &entries);
         batch
             .values
             .extend(ValuesRef::Dictionary { keys, entries })?;

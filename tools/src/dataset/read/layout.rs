@@ -173,15 +173,18 @@ pub(super) fn has_only(reader: &Reader, column: usize, value: Option<Value<'_>>)
 fn with_fields(mut elements: Vec<SchemaElement>, fields: &[(usize, Field)]) -> Result<Schema> {
     let children = |element: &SchemaElement| element.num_children.unwrap_or(0).max(0) as usize;
     for (position, field) in fields {
-        let (mut at, mut trees) = (1, *position);
+        let (mut at, mut trees) = (1_usize, *position);
         while trees > 0
             && let Some(element) = elements.get(at)
         {
-            (at, trees) = (at + 1, (trees - 1).saturating_add(children(element)));
+            trees = trees.saturating_sub(1).saturating_add(children(element));
+            at = at.saturating_add(1);
         }
         let added = Schema::new("", [field.clone()])?.to_elements();
         elements.splice(at..at, added.into_iter().skip(1));
-        *elements[0].num_children.get_or_insert(0) += 1;
+        if let Some(root) = elements.first_mut() {
+            root.num_children = Some(root.num_children.unwrap_or(0).saturating_add(1));
+        }
     }
     Ok(Schema::from_elements(&elements)?)
 }
