@@ -182,7 +182,12 @@ pub(super) fn respell_date(
     };
     let needs_order = push_date(date, order, out)?;
     if let Some(time) = time {
-        out.push('T');
+        // After a space, `09:00-10:30` is a range.
+        out.push(if text.strip_suffix(time)?.ends_with('T') {
+            'T'
+        } else {
+            ' '
+        });
         push_time(time, out)?;
     }
     // The year 9999 stands for an open end.

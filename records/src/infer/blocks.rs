@@ -34,12 +34,13 @@ pub(crate) fn decoded<'r>(
     input: impl Read + Send + 'r,
     encoding: Option<&'static Encoding>,
 ) -> Box<dyn Read + Send + 'r> {
+    // A decoder would replace the faults in UTF-8. Passing it through keeps a mark from winning.
+    let encoding = encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
     let mut builder = DecodeReaderBytesBuilder::new();
-    // A decoder would replace the faults in UTF-8.
-    builder.encoding(encoding.filter(|&encoding| encoding != encoding_rs::UTF_8));
     builder
+        .encoding(encoding)
         .bom_override(true)
-        .utf8_passthru(true)
+        .utf8_passthru(encoding.is_none())
         .strip_bom(true);
     Box::new(builder.build(input))
 }
