@@ -107,6 +107,7 @@ impl Output {
         }
         let sink = &mut temporary.as_file();
         fill(&mut Named { name, sink })?;
+        settle(temporary.as_file(), replaced.is_some()).map_err(named)?;
         let renamed = match self.force {
             true => temporary.persist(destination),
             false => temporary.persist_noclobber(destination),
@@ -145,6 +146,17 @@ impl Output {
 pub(crate) fn survive_size_limit() {
     #[cfg(unix)]
     let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block();
+}
+
+/// Syncs a file that `replaces` another, or else a power cut could lose both.
+fn settle(file: &File, replaces: bool) -> io::Result<()> {
+    if replaces {
+        return file.sync_all();
+    }
+    // NFS reports a full disk only on closing, and dropping a file ignores that.
+    #[cfg(unix)]
+    nix::unistd::close(file.try_clone()?)?;
+    Ok(())
 }
 
 fn create_beside(destination: &Path) -> io::Result<(Unfinished, NamedTempFile)> {
