@@ -92,11 +92,9 @@ mod present {
     }
 
     pub(crate) fn text(url: &str) -> Result<TextInput> {
-        let location = locate(url)?;
-        let (name, size) = (
-            url.split('?').next().unwrap_or(url),
-            location.open()?.size()?,
-        );
+        let object = locate(url)?.open()?;
+        let name = url.split('?').next().unwrap_or(url);
+        let (size, location) = (object.size()?, object.pinned());
         Ok(TextInput::reopening(name, size, move || location.stream()))
     }
 

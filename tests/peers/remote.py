@@ -131,6 +131,11 @@ def on(method: str, respond: Responder) -> Responder:
     return lambda request: respond(request) if request.method == method else None
 
 
+def to(url: str, status: int = 307) -> Responder:
+    """Return a fault that redirects every request to `url`."""
+    return lambda _: Answer(status, headers={"location": url})
+
+
 def reads(rig: Rig) -> None:
     """Every kind of URL gives the rows of the local file, and opens in one request or two."""
     rig.put("wide", encode(pa.table({f"c{n}": [n] for n in range(3000)})))
@@ -330,6 +335,25 @@ def aliases(rig: Rig) -> None:
     # Within a service the key decides, so a copy can be replaced.
     rig.run("rewrite", "s3://data/small", "-o", "s3://data/same", "--force")
 
+    # This endpoint serves one bucket, whatever a URL calls it.
+    hosted = {"AWS_VIRTUAL_HOSTED_STYLE_REQUEST": "true", "AWS_ENDPOINT_URL": url}
+    rig.web.fault = lambda _: None
+    expect(rig.run("count", "s3://data/same", code=0, **hosted) == "5\n", "its own bucket")
+    for bucket, error in [("other", "must name the bucket"), ("127", "may be the input")]:
+        command = ("rewrite", "s3://data/same", "-o", f"s3://{bucket}/same", "--force")
+        rig.run(*command, "--compression=gzip", code=2, error=error, **hosted)
+    expect(rig.files.files["/data/same"] == file, "the input")
+
+    def later(request: Request) -> Answer:
+        answer = rig.files(request)
+        if request.target.startswith("/copy/"):
+            answer.headers["last-modified"] = "Tue, 02 Jan 2024 00:00:00 GMT"
+        return answer
+
+    rig.web.fault, rig.files.files["/copy/same"] = later, file
+    rig.run("rewrite", "az://data/same", "-o", "az://copy/same", "--force", "--compression=gzip")
+    expect(rig.files.files["/copy/same"] != file, "a copy in another bucket")
+
 
 def folders(rig: Rig) -> None:
     """A prefix reads as a folder, and no request is made for a partition that cannot match."""
@@ -402,13 +426,6 @@ def secrets(rig: Rig) -> None:
     token = base64.b64encode(f"ada:{SECRET}!".encode()).decode()
     expect(request.headers["authorization"] == f"Basic {token}", "the password")
 
-    rig.web.fault = lambda _: Answer(302, headers={"location": f"{rig.tls.url}/data/small"})
-    for name in (url, "az://data/small"):
-        rig.tls.traffic()
-        rig.run("schema", name)
-        seen = str([request.headers for request, _ in rig.tls.log])
-        expect(rig.tls.log and SECRET not in seen and token not in seen, seen)
-
     def echo(request: Request) -> Answer:
         return Answer(403, f"<Code>Denied</Code>{request.target}{request.headers}".encode())
 
@@ -422,17 +439,149 @@ def secrets(rig: Rig) -> None:
     rig.run("cat", f"s3://id:{SECRET}@data/in", code=2, error="takes no user")
 
 
+def redirected_reads(rig: Rig) -> None:
+    """A read follows a redirect, but no secret leaves its origin and HTTPS stays HTTPS."""
+    key = base64.b64encode(b"k" * 32).decode()
+    settings = {
+        "AWS_SERVER_SIDE_ENCRYPTION": "sse-c",
+        "AWS_SSE_CUSTOMER_KEY_BASE64": key,
+        "AZURE_STORAGE_ENCRYPTION_KEY": key,
+        "AZURE_ALLOW_HTTP": "true",
+    }
+    url = rig.web.url.replace("//", f"//ada:{SECRET}@") + f"/data/in?sig={SECRET}"
+    rig.proxy.fault = rig.web.fault = to(f"{rig.tls.url}/hop")
+    rig.tls.fault = lambda at: to("/data/in")(at) if at.target == "/hop" else None
+    for name in (url, "s3://data/in", "gs://data/in", "az://data/in"):
+        rig.tls.traffic()
+        expect(rig.run("count", name, "--where=c0=7", code=0, **settings) == "1\n", name)
+        seen = {header for request, _ in rig.tls.log for header in request.headers}
+        expect(seen == {"host", "accept", "user-agent", "range", "if-match"}, seen)
+
+    rig.web.fault = lambda at: to("/data/small")(at) if "sig" in at.target else None
+    rig.run("count", url)
+    expect("authorization" in rig.web.log[-1][0].headers, "the password, within its origin")
+    rig.web.fault = to("/again")
+    rig.run("count", url, code=1, error="at most 10 times")
+
+    rig.tls.fault = to(f"{rig.web.url}/data/small")
+    rig.web.traffic()
+    settings = {"AWS_ENDPOINT_URL_S3": rig.tls.url, "AWS_DYNAMODB_ENDPOINT": rig.web.url}
+    # The last one comes to HTTPS by a redirect.
+    for name in ("s3://data/in", f"{rig.tls.url}/data/in", "gs://data/in"):
+        rig.run("count", name, code=1, error="never from HTTPS to HTTP", **settings)
+    expect(not rig.web.log, "a request in plain text")
+
+
+def redirected_writes(rig: Rig) -> None:
+    """A write that meets a redirect or a sign-in page fails."""
+    page = Answer(200, b"<html>sign in</html>", {"etag": '"page"', "content-type": "text/html"})
+    rig.tls.fault = lambda _: page
+    rig.tls.traffic()
+    for output in ("s3://data/moved", "gs://data/moved", "az://data/moved"):
+        for status in (301, 302, 303, 307, 308):
+            rig.proxy.fault = rig.web.fault = on("PUT", to(rig.tls.url, status))
+            rig.run("rewrite", "small", "-o", output, code=1, error=f"answered {status}")
+        rig.proxy.fault = rig.web.fault = on("PUT", lambda _: page)
+        rig.run("rewrite", "small", "-o", output, code=1, error="it is a web page")
+    for method in ("PUT", "POST"):
+        rig.proxy.fault = on(method, to(rig.tls.url, 303))
+        rig.run("rewrite", "in", "-o", "s3://data/moved", code=1, error="only reads follow")
+    expect(not rig.tls.log, "a write that followed")
+    rig.expect_no_trace("moved")
+
+
+def odd_headers(rig: Rig) -> None:
+    """Headers that are not ASCII, dates in other forms and chunks do not stop a read."""
+    word = "données".encode().decode("latin1")
+    names = ["content-disposition", "content-type", "etag", "last-modified"]
+    names += [f"x-{store}-meta-owner" for store in ("amz", "goog", "ms")]
+    endpoints = {"AWS_ENDPOINT_URL": rig.web.url, "GOOGLE_BASE_URL": rig.web.url}
+    url = f"{rig.web.url}/data"
+    for headers in [
+        dict.fromkeys(names, word),
+        {"last-modified": "Mon, 01 Jan 2024 00:00:00 UTC"},
+        {"last-modified": "Monday, 01-Jan-24 00:00:00 GMT"},
+    ]:
+
+        def odd(request: Request, headers: dict[str, str] = headers) -> Answer:
+            answer = rig.files(request)
+            return Answer(answer.status, answer.body, answer.headers | headers, is_chunked=True)
+
+        rig.web.fault = odd
+        for root in (url, "s3://data", "gs://data", "az://data"):
+            count = rig.run("count", f"{root}/in", "--where=c0=7", code=0, **endpoints)
+            expect(count == "1\n", (root, headers))
+
+    # They still tell versions apart.
+    for name in ("etag", "last-modified"):
+
+        def changing(request: Request, name: str = name) -> Answer:
+            answer = rig.files(request)
+            del answer.headers["etag"]
+            answer.headers[name] = word + request.headers["range"]
+            return answer
+
+        rig.web.fault = changing
+        rig.run("scan", f"{url}/in", code=1, error="was replaced")
+
+
+def passes(rig: Rig) -> None:
+    """Every pass over a text reads the same version."""
+    rig.put("text.csv", b"a\n1\n")
+    command = ("convert", f"{rig.web.url}/data/text.csv", "-o", "converted", "--force")
+    rig.run(*command)
+
+    def replace(request: Request) -> Answer:
+        answer = rig.files(request)
+        rig.put("text.csv", b"a\n2\n")
+        return answer
+
+    rig.web.fault = replace
+    rig.run(*command, code=1, error="was replaced")
+
+
+def client_options(rig: Rig) -> None:
+    """The options for a proxy, certificates and time take effect."""
+    rig.web.traffic()
+    rig.run("count", "s3://data/small", AWS_PROXY_URL=rig.web.url, AWS_USER_AGENT="me")
+    ((request, _),) = rig.web.log
+    expect(request.target == f"{rig.proxy.url}/data/small", request.target)
+    expect(request.headers["user-agent"] == "me", request.headers)
+    rig.run("count", "s3://data/small", AWS_PROXY_URL=rig.web.url, AWS_PROXY_EXCLUDES=HOST)
+    expect(len(rig.web.log) == 1, "an excluded host")
+    secure = {"AWS_ENDPOINT_URL": rig.tls.url, "AWS_DISABLE_SYSTEM_CERTIFICATES": "true"}
+    rig.run("count", "s3://data/small", code=1, error="certificate", **secure)
+    rig.run("count", "s3://data/small", code=0, AWS_ALLOW_INVALID_CERTIFICATES="1", **secure)
+    rig.proxy.fault = lambda _: time.sleep(0.5)
+    rig.run("count", "s3://data/small", code=1, error="no answer from", AWS_TIMEOUT="50ms")
+
+
+def causes(rig: Rig) -> None:
+    """An error names the server, a key that spoils a listing, and the setting for a region."""
+    rig.s3.put_object(Bucket="data", Key="odd/_logs//x", Body=b"")
+    rig.run("count", "s3://data/odd/", code=1, error='"odd/_logs//x"')
+    rig.proxy.fault = rig.web.fault = lambda _: Answer(403)
+    for server, root in [(rig.proxy, "s3"), (rig.proxy, "gs"), (rig.web, "az")]:
+        for key in ("in", "folder/"):
+            rig.run("count", f"{root}://data/{key}", code=1, error=f"{server.url} answered 403")
+    rig.proxy.fault = lambda _: Answer(301)
+    error = "set AWS_REGION to the region of the bucket\n"
+    rig.run("count", "s3://data/in", code=1, error=error)
+    rig.run("rewrite", "small", "-o", "s3://data/out", "--force", code=1, error=error)
+
+
 def main(program: str, *names: str) -> None:
     """Run the checks with these names, or all."""
     checks = [reads, traffic, writes, failed_uploads, refused_writes, lost_answers, aliases]
-    checks += [folders, slow_faults, failed_reads, secrets]
+    checks += [folders, slow_faults, failed_reads, secrets, redirected_reads, redirected_writes]
+    checks += [odd_headers, passes, client_options, causes]
     by_name = {check.__name__: check for check in checks}
     with tempfile.TemporaryDirectory() as directory:
         rig = Rig(program, Path(directory))
         for check in [by_name[name] for name in names] or checks:
             print(check.__doc__, flush=True)
             check(rig)
-            rig.proxy.fault = rig.web.fault = lambda _: None
+            rig.proxy.fault = rig.web.fault = rig.tls.fault = lambda _: None
         rig.moto.stop()
 
 

@@ -38,6 +38,7 @@ class Answer:
     status: int
     body: bytes = b""
     headers: dict[str, str] = field(default_factory=dict)
+    is_chunked: bool = False
 
 
 Responder = Callable[[Request], Answer | None]
@@ -90,7 +91,11 @@ class Handler(BaseHTTPRequestHandler):
         body = b"" if self.command == "HEAD" else answer.body
         self.server.log.append((request, len(body)))
         self.send_response_only(answer.status)
-        for name, value in {"content-length": str(len(answer.body)), **answer.headers}.items():
+        length = {"content-length": str(len(answer.body))}
+        if body and answer.is_chunked:
+            length = {"transfer-encoding": "chunked"}
+            body = b"%x\r\n%b\r\n0\r\n\r\n" % (len(body), body)
+        for name, value in (length | answer.headers).items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)

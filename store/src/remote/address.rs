@@ -64,16 +64,25 @@ impl Address {
             ));
         }
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._@$".contains(&byte);
-        if bucket.is_empty() || !bucket.bytes().all(is_plain) {
+        // Dots alone would be a step in the path of a request.
+        if bucket.bytes().all(|byte| byte == b'.') || !bucket.bytes().all(is_plain) {
             return Err(invalid("the URL does not start with the name of a bucket"));
         }
         check_length("the name of the bucket", bucket, LONGEST_BUCKET)?;
         check_length("the key", key, LONGEST_KEY)?;
+        // After azure://, `object_store` would take the account for the container.
+        let scheme = if scheme == "azure" { "az" } else { &scheme };
         Ok(Self {
             service,
             root: parse(&format!("{scheme}://{bucket}"))?,
             path: parse_key(key)?,
         })
+    }
+
+    /// The Azure account, if the URL names one.
+    pub(super) fn account(&self) -> Option<&str> {
+        let has_one = self.service == Service::Azure && !self.root.username().is_empty();
+        self.root.host_str()?.split('.').next().filter(|_| has_one)
     }
 }
 

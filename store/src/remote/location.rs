@@ -40,6 +40,8 @@ pub struct Location {
     pub(super) client: Arc<Client>,
     pub(super) path: Path,
     pub(super) options: StoreOptions,
+    /// The only version that opens.
+    pub(super) pin: Option<Arc<ObjectMeta>>,
     name: String,
 }
 
@@ -72,6 +74,7 @@ impl Location {
                 _ => url.to_owned(),
             },
             path: address.path,
+            pin: None,
             options: StoreOptions::default(),
         })
     }
@@ -89,6 +92,7 @@ impl Location {
             client: Arc::new(client),
             name: path.to_string(),
             path,
+            pin: None,
             options: StoreOptions::default(),
         }
     }
@@ -107,6 +111,7 @@ impl Location {
     /// What is called `name` in this folder. It may have several parts, but none that is `..`.
     pub fn child(&self, name: &str) -> io::Result<Self> {
         let mut child = self.clone();
+        child.pin = None;
         child.path = Path::from_iter(self.path.parts().chain(parse_key(name)?.parts()));
         check_length("the key", child.path.as_ref(), LONGEST_KEY)?;
         child.name = format!("{}/{name}", self.name.trim_end_matches('/'));
@@ -143,13 +148,17 @@ impl Location {
 
     /// Whether writing here could replace `input`.
     ///
-    /// Within one service the names tell. An HTTP URL, or another service's interface to the same
-    /// store, can call an object anything, so then both are looked at: an object here that has the
-    /// input's size and no other ETag is taken for it, even if it is a copy. If the store does not
-    /// answer that, it counts whether the input's path ends with this key.
+    /// Within one service the names tell, except that a bucket may have several: under the same key,
+    /// an object with the input's size, ETag and date is taken for it.
+    ///
+    /// An HTTP URL, or another service's interface to the same store, can call an object anything.
+    /// Then an object here that has the input's size and no other ETag is taken for it, even if it
+    /// is a copy. If the store does not answer that, it counts whether the input's path ends with
+    /// this key.
     pub fn may_replace(&self, input: &Self) -> io::Result<bool> {
         let service = self.client.service;
-        if service == input.client.service || service == Some(Service::Http) {
+        let is_alike = service == input.client.service;
+        if self == input || service == Some(Service::Http) || is_alike && self.path != input.path {
             return Ok(self == input);
         }
         let this = self.clone();
@@ -158,8 +167,12 @@ impl Location {
             Ok(Some(here)) => {
                 let input = input.open()?;
                 let tags = bare_tag(&here).zip(bare_tag(input.meta()));
-                Ok(here.size == input.meta().size && tags.is_none_or(|(a, b)| a == b))
+                let is_copy = is_alike && here.last_modified != input.meta().last_modified;
+                Ok(here.size == input.meta().size && tags.is_none_or(|(a, b)| a == b) && !is_copy)
             }
+            // The input can be read, so this is another object.
+            Err(error) if is_alike && error.kind() == io::ErrorKind::PermissionDenied => Ok(false),
+            Err(error) if is_alike => Err(introduce("the check of the output failed", &error)),
             Err(_) => {
                 let url = input.name.split(['?', '#']).next().unwrap_or_default();
                 let (decoded, key) = (percent_decode_str(url).decode_utf8_lossy(), &self.path);
@@ -222,19 +235,6 @@ impl Location {
     pub fn replace(&self) -> io::Result<Upload> {
         self.refuse_http("written")?;
         Ok(Upload::new(self.object()?, true))
-    }
-
-    /// Removes the object, if there is one.
-    pub fn delete(&self) -> io::Result<()> {
-        self.refuse_http("written")?;
-        let this = self.object()?;
-        match run(async move {
-            this.ask(Operation::Other, this.client.store.delete(&this.path))
-                .await
-        }) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            result => result,
-        }
     }
 
     async fn head(&self) -> io::Result<Option<ObjectMeta>> {

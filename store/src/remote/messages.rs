@@ -1,7 +1,6 @@
 //! Errors without secrets. Those of `object_store` quote whole URLs, and whole answers, in which
 //! servers repeat keys and tokens. So only chosen parts are kept, and the original is dropped.
 
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::io::{self, ErrorKind};
 use std::iter;
@@ -9,11 +8,15 @@ use std::iter;
 use object_store::client::{HttpError, HttpErrorKind};
 use url::Url;
 
-use super::address::Service;
+use super::address::{Address, Service};
+use super::exchange::MOST_REDIRECTS;
+use super::settings::Settings;
 use crate::redact;
 
 pub(super) const REPLACED: &str = "the object was replaced while it was being read";
 pub(super) const EXISTS: &str = "the object exists";
+
+const BARE_REDIRECT: &str = "Received redirect without LOCATION";
 
 /// A name that holds one of these is that of a secret, or of a way to get one.
 const CREDENTIALS: [&str; 6] = [
@@ -36,23 +39,32 @@ pub(super) enum Operation {
 
 #[derive(Default)]
 pub(super) struct Messages {
+    service: Option<Service>,
+    /// For errors that have no URL, as those of Azure with a SAS token.
+    server: Option<String>,
     secrets: Vec<String>,
     /// What to set, if no credentials are.
     advice: Option<&'static str>,
 }
 
 impl Messages {
-    pub(super) fn new(service: Service, settings: &BTreeMap<String, String>) -> Self {
-        let mut messages = Self::default();
+    pub(super) fn new(address: &Address, settings: &Settings) -> Self {
+        let account = (address.account()).or(settings.get("AZURE_STORAGE_ACCOUNT_NAME"));
+        let mut messages = Self {
+            service: Some(address.service),
+            server: (settings.endpoint().as_ref().map(origin))
+                .or(account.map(|name| format!("the Azure account {name}"))),
+            ..Self::default()
+        };
         let mut has_credentials = false;
-        for (name, value) in settings {
+        for (name, value) in settings.by_key.values() {
             has_credentials |= name.ends_with("_SKIP_SIGNATURE");
             if CREDENTIALS.iter().any(|word| name.contains(word)) {
                 has_credentials = true;
                 messages.hide(value);
             }
         }
-        messages.advice = match service {
+        messages.advice = match address.service {
             _ if has_credentials => None,
             Service::S3 => {
                 Some("AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_SKIP_SIGNATURE=true")
@@ -75,11 +87,12 @@ impl Messages {
         let text = error.to_string();
         let causes = || iter::successors(Some(error as &dyn Error), |&cause| cause.source());
         let transport = causes().find_map(|cause| cause.downcast_ref::<HttpError>());
-        let server = after(&text, "Error performing ")
-            .and_then(|request| Url::parse(request.split(' ').nth(1)?).ok())
-            .map_or("the server".to_owned(), |url| {
-                url.origin().ascii_serialization()
-            });
+        // A store's own error may start with the same words as the one that has the URL.
+        let server = (text.split("Error performing ").skip(1))
+            .filter_map(|request| Url::parse(request.split(' ').nth(1)?).ok())
+            .find(|url| url.scheme().starts_with("http"))
+            .map(|url| origin(&url));
+        let server = (server.as_deref().or(self.server.as_deref())).unwrap_or("the server");
         let (status, number) = (status(&text), status_number(&text));
         let code = after(&text, "<Code>")
             .and_then(|rest| rest.split('<').next())
@@ -100,6 +113,25 @@ impl Messages {
             }
             (object_store::Error::Precondition { .. }, ..) | (_, Some(412), _) if is_read => {
                 (ErrorKind::Other, REPLACED.into())
+            }
+            (object_store::Error::InvalidPath { source }, ..) => (
+                ErrorKind::InvalidData,
+                format!("the store has a key that cannot be used: {source}"),
+            ),
+            (_, Some(301..=303 | 307 | 308), _) => (
+                ErrorKind::Other,
+                format!(
+                    "{answer}; only reads follow a redirect, at most {MOST_REDIRECTS} times and \
+                     never from HTTPS to HTTP"
+                ),
+            ),
+            (_, None, _) if text.contains(BARE_REDIRECT) => {
+                let advice = match self.service {
+                    Some(Service::S3) => "; set AWS_REGION to the region of the bucket",
+                    _ => "",
+                };
+                let message = format!("{server} answered with a redirect to nowhere{advice}");
+                (ErrorKind::Other, message)
             }
             (_, Some(404), _) => (ErrorKind::NotFound, format!("not found: {answer}")),
             (object_store::Error::NotFound { .. }, None, _) => {
@@ -123,6 +155,9 @@ impl Messages {
                 let (kind, what) = match transport.kind() {
                     HttpErrorKind::Connect => (ErrorKind::NotConnected, "cannot reach"),
                     HttpErrorKind::Timeout => (ErrorKind::TimedOut, "no answer from"),
+                    HttpErrorKind::Decode if !is_read => {
+                        (ErrorKind::InvalidData, "cannot use the answer of")
+                    }
                     _ => (ErrorKind::ConnectionAborted, "lost the connection to"),
                 };
                 (kind, format!("{what} {server}: {}", without_values(&cause)))
@@ -173,6 +208,7 @@ pub(super) fn is_refusal(error: &object_store::Error) -> bool {
     let text = error.to_string();
     let is_refused = match status_number(&text) {
         Some(number) => number < 500,
+        None if text.contains(BARE_REDIRECT) => true,
         None => matches!(
             error,
             AlreadyExists { .. } | NotImplemented { .. } | NotSupported { .. }
@@ -193,6 +229,10 @@ fn status_number(text: &str) -> Option<u16> {
 /// `error` with `what` has failed before its message.
 pub(super) fn introduce(what: &str, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{what}: {error}"))
+}
+
+fn origin(url: &Url) -> String {
+    url.origin().ascii_serialization()
 }
 
 fn after<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
@@ -217,7 +257,8 @@ mod tests {
             .iter()
             .map(|&(name, value)| (name.into(), value.into()));
         let (store, source) = ("S3", cause.into());
-        let messages = Messages::new(Service::S3, &settings.collect());
+        let address = Address::parse("s3://b/k").unwrap();
+        let messages = Messages::new(&address, &Settings::choose(&address, settings).unwrap());
         let error = object_store::Error::Generic { store, source };
         messages.explain(&error, Operation::Read).to_string()
     }

@@ -40,10 +40,21 @@ impl Object {
     pub(super) fn open(location: Location) -> io::Result<Self> {
         let options = location.options;
         let (version, tail) = run(Version::open(location))?;
+        if (version.location.pin.as_ref()).is_some_and(|pin| !is_same(pin, &version.meta)) {
+            return Err(io::Error::other(REPLACED));
+        }
         Ok(Self {
             cache: Mutex::new(Cache::new(options, version.meta.size, tail)),
             version: Arc::new(version),
         })
+    }
+
+    /// Its location, which fails to [open](Location::open) or [stream](Location::stream) once the
+    /// object has been replaced.
+    pub fn pinned(&self) -> Location {
+        let mut location = self.version.location.clone();
+        location.pin = Some(Arc::new(self.meta().clone()));
+        location
     }
 
     pub(super) fn meta(&self) -> &ObjectMeta {
@@ -116,14 +127,16 @@ impl Version {
             .with_if_match(then.e_tag.clone().filter(|tag| !tag.starts_with("W/")));
         let request = location.client.store.get_opts(&location.path, options);
         let answer = location.ask(Operation::Read, request).await?;
-        let now = &answer.meta;
-        let is_same = (now.size, &now.e_tag, &answer.range) == (then.size, &then.e_tag, &range)
-            && (then.e_tag.is_some() || now.last_modified == then.last_modified);
-        match is_same {
+        match is_same(then, &answer.meta) && answer.range == range {
             true => location.receive(answer).await,
             false => Err(io::Error::other(REPLACED)),
         }
     }
+}
+
+fn is_same(then: &ObjectMeta, now: &ObjectMeta) -> bool {
+    (now.size, &now.e_tag) == (then.size, &then.e_tag)
+        && (then.e_tag.is_some() || now.last_modified == then.last_modified)
 }
 
 impl Source for Object {

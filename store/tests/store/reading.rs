@@ -186,3 +186,14 @@ fn everything_works_inside_a_runtime() {
         runtime.block_on(task).unwrap().unwrap();
     }
 }
+
+#[test]
+fn a_pinned_location_opens_only_its_version() {
+    let (_, location) = Watched::start();
+    put(&location, b"old");
+    let pinned = location.open().unwrap().pinned();
+    assert_eq!(pinned.open().unwrap().read(0..3, vec![]).unwrap(), "old");
+    put(&location, b"new");
+    let error = pinned.open().unwrap_err();
+    assert!(error.to_string().contains("was replaced"), "{error}");
+}

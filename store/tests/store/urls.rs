@@ -24,7 +24,8 @@ fn spellings_of_one_object_are_equal() {
     let same = |a, b| locate(a).unwrap() == locate(b).unwrap();
     assert!(same("s3://b/k", "S3A://b/k"));
     assert!(same("az://b/k", "abfss://b@me.dfs.core.windows.net/k"));
-    assert!(!same("az://b/k", "abfss://b@you.dfs.core.windows.net/k"));
+    assert!(same("az://b/k", "azure://b@me.dfs.core.windows.net/k"));
+    assert!(!same("az://b/k", "abfss://c@me.dfs.core.windows.net/k"));
     assert!(!same("s3://b/k", "gs://b/k") && !same("s3://b/k", "s3://c/k"));
     assert!(!same("s3://b/a%20b", "s3://b/a b"));
     assert_eq!(
@@ -80,9 +81,61 @@ fn what_would_not_fit_a_request_is_refused() {
 }
 
 #[test]
+fn variables_of_other_programs_are_ignored() {
+    let others = [
+        ("AWS_USE_FIPS_ENDPOINT", "false"),
+        ("AWS_USE_DUALSTACK_ENDPOINT", "false"),
+        ("AWS_IOT_ENDPOINT", "127.0.0.1"),
+        ("AWS_BEDROCK_TOKEN", "Bearer x"),
+        ("GOOGLE_API_USE_MTLS_ENDPOINT", "never"),
+        ("AZURE_OPENAI_ENDPOINT", "http://127.0.0.1:1/?api-version=1"),
+        ("AZURE_ENDPOINT", "http://127.0.0.1:1/?api-version=1"),
+        ("AZURE_SPEECH_REGION", "West Europe"),
+        ("AZURE_USE_FABRIC_ENDPOINT", "false"),
+        ("ENDPOINT", "none"),
+    ];
+    for url in ["s3://b/k", "gs://b/k", "az://b/k"] {
+        let location = Location::from_url(url, SETTINGS.into_iter().chain(others));
+        assert_eq!(location.unwrap(), locate(url).unwrap());
+    }
+}
+
+#[test]
 fn bad_urls_and_settings_are_named() {
     for (url, setting, expected) in [
         ("s3:///k", None, "name of a bucket"),
+        ("s3://./b/k", None, "name of a bucket"),
+        ("gs://../b/k", None, "name of a bucket"),
+        (
+            "abfss://b@you.dfs.core.windows.net/k",
+            None,
+            "is for the account me, not you",
+        ),
+        (
+            "s3://b/k",
+            Some(("AWS_VIRTUAL_HOSTED_STYLE_REQUEST", "Yes")),
+            "must name the bucket",
+        ),
+        (
+            "s3://b/k",
+            Some(("AWS_SSE_CUSTOMER_KEY_BASE64", "SECRETAA")),
+            "ENCRYPTION=sse-c",
+        ),
+        (
+            "s3://b/k",
+            Some(("AWS_SSE_KMS_KEY_ID", "SECRET")),
+            "ENCRYPTION=aws:kms",
+        ),
+        (
+            "s3://b/k",
+            Some(("AWS_TIMEOUT", "soon")),
+            "timeout must be a time",
+        ),
+        (
+            "gs://b/k",
+            Some(("GOOGLE_ALLOW_HTTP", "maybe")),
+            "must be true or false",
+        ),
         ("s3://b/../k", None, "a key cannot have"),
         ("s3://b/k/", None, "names a folder"),
         ("http://127.0.0.1:1/k", None, "cannot be written"),

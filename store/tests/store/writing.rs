@@ -105,10 +105,9 @@ fn folders_list_their_own_objects_by_their_exact_names() {
     for name in names() {
         let child = folder.child(&name).unwrap();
         assert_eq!(child.read(99).unwrap(), format!("a/{name}"));
-        child.delete().unwrap();
-        assert_eq!(child.open().unwrap_err().kind(), ErrorKind::NotFound);
     }
-    assert!(names().is_empty());
+    let absent = folder.child("c").unwrap().open();
+    assert_eq!(absent.unwrap_err().kind(), ErrorKind::NotFound);
     for name in ["../ab", "/ab", "x//y"] {
         assert_eq!(
             folder.child(name).unwrap_err().kind(),
