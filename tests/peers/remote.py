@@ -435,7 +435,7 @@ def secrets(rig: Rig) -> None:
         detail = "" if name.startswith("az") else " (Denied)"
         rig.run("cat", name, code=1, error=f"answered 403 Forbidden{detail}")
         rig.run("rewrite", "small", "-o", name, "--force", code=1, error="cannot write")
-    rig.run("schema", "small", url, code=2, error="unexpected argument")
+    rig.run("pages", "small", url, code=2, error="unexpected argument")
     rig.run("cat", f"s3://id:{SECRET}@data/in", code=2, error="takes no user")
 
 
