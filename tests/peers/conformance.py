@@ -2,8 +2,8 @@
 
 Usage: conformance.py PARQODEC [FILES]
 
-The explained disagreements are the tables of docs/conformance.md. They are left out of the files,
-so that none can hide a new one. Our own `cat` and `verify` get files with every feature.
+The explained disagreements are the tables of docs/format-support.md. They are left out of the
+files, so that none can hide a new one. Our own `cat` and `verify` get files with every feature.
 """
 
 import re
@@ -19,7 +19,7 @@ READERS = "pyarrow", "DuckDB", "Polars"
 
 def explained(reader: str) -> list[str]:
     """The features in the first column of the table under the reader's heading."""
-    manual = (ROOT / "docs/conformance.md").read_text()
+    manual = (ROOT / "docs/format-support.md").read_text()
     section = manual.split(f"\n### {reader}\n")[1].split("\n#")[0]
     cells = re.findall(r"^\|([^|]*)\|", section, re.MULTILINE)
     return re.findall(r"`([^`]+)`", " ".join(cells))

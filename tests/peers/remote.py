@@ -8,8 +8,11 @@ Every command gets an environment of its own, with dummy keys and endpoints on 1
 
 import base64
 import functools
+import gzip
 import io
 import logging
+import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -570,11 +573,33 @@ def causes(rig: Rig) -> None:
     rig.run("rewrite", "small", "-o", "s3://data/out", "--force", code=1, error=error)
 
 
+def manual(rig: Rig) -> None:
+    """The manual's commands on URLs work. cli/tests/manual runs its others."""
+    docs = Path(__file__).resolve().parents[2] / "docs"
+    trips = encode(pa.table({"id": [7]}))
+    rig.s3.create_bucket(Bucket="bucket")
+    for key in ("in.parquet", "trips.parquet", "trips/year=2024/part.0.parquet"):
+        rig.s3.put_object(Bucket="bucket", Key=key, Body=trips)
+    rig.files.files["/trips.parquet"] = trips
+    sample = gzip.compress(b"#v4\nAves\t2\n")
+    rig.s3.create_bucket(Bucket="lab")
+    rig.s3.put_object(Bucket="lab", Key="run7/a17/profile/taxa.tsv.gz", Body=sample)
+    text = "".join(page.read_text() for page in [docs.parent / "README.md", *docs.glob("*.md")])
+    for name, content in re.findall(r"^```\w+ (\S+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        (rig.directory / name).write_text(content)
+    commands = re.findall(r"^parqodec (.*://.*)", text, re.MULTILINE)
+    expect(commands, "no commands")
+    for command in commands:
+        # These stores get their endpoints from the environment. No other host may be reached.
+        expect(set(re.findall(r"(\w+)://", command)) <= {"s3", "gs", "az", "https"}, command)
+        rig.run(*shlex.split(re.sub(r"https://[^/\s]+", rig.tls.url, command), comments=True))
+
+
 def main(program: str, *names: str) -> None:
     """Run the checks with these names, or all."""
     checks = [reads, traffic, writes, failed_uploads, refused_writes, lost_answers, aliases]
     checks += [folders, slow_faults, failed_reads, secrets, redirected_reads, redirected_writes]
-    checks += [odd_headers, passes, client_options, causes]
+    checks += [odd_headers, passes, client_options, causes, manual]
     by_name = {check.__name__: check for check in checks}
     with tempfile.TemporaryDirectory() as directory:
         rig = Rig(program, Path(directory))
