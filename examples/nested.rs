@@ -16,7 +16,7 @@ fn main() -> Result<()> {
     // 2   null
     // 3   []
     let ids = BatchRef::new(&[1_i64, 2, 3]);
-    let words = ByteArrays::try_from(&["rust", "simd"][..])?;
+    let words = ByteArrays::from_strs(["rust", "simd"])?;
     let tags = BatchRef::new(&words)
         .with_repetition(&[0, 1, 1, 0, 0])
         .with_definition(&[3, 2, 3, 0, 1]);

@@ -33,7 +33,7 @@ pub(crate) const MOST_BLOCKS: usize = 1 << 22;
 /// let mut writer = Writer::new(Vec::new(), "message m { required int32 id; }".parse()?, &options)?;
 /// writer.write(&[BatchRef::new(&[7, 3, 5])])?;
 ///
-/// let stored = Reader::from_bytes(writer.finish()?)?.chunk(0, "id")?.bloom_filter()?;
+/// let stored = Reader::from_bytes(writer.finish()?)?.chunk(0, "id")?.bloom_filter_bytes()?;
 /// let filter = BloomFilter::decode(&stored.unwrap())?;
 /// assert!(filter.may_contain(Value::Int32(3)));
 /// assert!(!filter.may_contain(Value::Int32(4)));
@@ -62,7 +62,7 @@ impl BloomFilter {
         Self { blocks }
     }
 
-    /// Reads a header and the bit set after it, as [`Chunk::bloom_filter`](crate::Chunk::bloom_filter)
+    /// Reads a header and the bit set after it, as [`Chunk::bloom_filter_bytes`](crate::Chunk::bloom_filter_bytes)
     /// gives them. Fails on bits that no values could have set.
     pub fn decode(stored: &[u8]) -> Result<Self> {
         let (header, header_size) = BloomFilterHeader::decode(stored)

@@ -67,7 +67,7 @@ pub enum Check {
 }
 
 /// Where an [`Error`] arose, as far as that is known. Numbers count from 0.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Place {
     /// The row group.
@@ -93,6 +93,37 @@ impl Error {
             check: None,
             is_in_encrypted_chunk: false,
         }))
+    }
+
+    /// An error of the kind [`Corrupt`](ErrorKind::Corrupt).
+    pub fn corrupt(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Corrupt, cause)
+    }
+
+    /// An error of the kind [`Unsupported`](ErrorKind::Unsupported).
+    pub fn unsupported(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Unsupported, cause)
+    }
+
+    /// An error of the kind [`LimitExceeded`](ErrorKind::LimitExceeded).
+    pub fn limit_exceeded(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::LimitExceeded, cause)
+    }
+
+    /// An error of the kind [`InvalidInput`](ErrorKind::InvalidInput).
+    pub fn invalid_input(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::InvalidInput, cause)
+    }
+
+    /// A decoder's error, as the file's fault. `?` takes those that an encoder can give too, such
+    /// as a key outside the dictionary, for the caller's.
+    pub fn decoding(error: encodings::Error) -> Self {
+        match error {
+            encodings::Error::InvalidUtf8 => Self::corrupt(error).failing(Check::Utf8),
+            encodings::Error::Unknown { .. } => Self::unsupported(error),
+            encodings::Error::LimitExceeded { .. } => Self::limit_exceeded(error),
+            _ => Self::corrupt(error),
+        }
     }
 
     /// Whose fault it is.
@@ -125,12 +156,16 @@ impl Error {
         self.0.check
     }
 
-    /// Whether an index or a filter that fails so may be passed over. It may not if the source or
-    /// the memory failed, since it may be sound, nor if it is encrypted: no change to such a chunk
-    /// must go unnoticed.
-    pub fn is_plain_damage(&self) -> bool {
+    /// Whether the fault lies in one part of the file, so that the other parts can still be read.
+    /// That is not so if the source or the memory failed.
+    pub fn is_local(&self) -> bool {
         !matches!(self.0.kind, ErrorKind::Io | ErrorKind::LimitExceeded)
-            && !self.0.is_in_encrypted_chunk
+    }
+
+    /// Whether an index or a filter that fails so may be passed over: the fault is
+    /// [local](Self::is_local), and not in an encrypted chunk, where no change must go unnoticed.
+    pub fn is_plain_damage(&self) -> bool {
+        self.is_local() && !self.0.is_in_encrypted_chunk
     }
 
     pub(crate) fn in_encrypted_chunk(mut self, is_encrypted: bool) -> Self {
@@ -183,30 +218,21 @@ impl Error {
 
     /// A fault in the Thrift that starts at `offset`.
     pub(crate) fn thrift(error: &format::Error, offset: u64) -> Self {
-        Self::new(ErrorKind::Corrupt, error).at(offset.saturating_add(error.offset() as u64))
-    }
-
-    /// Decoders blame the file. What encoders refuse is the caller's fault.
-    pub(crate) fn decoding(error: encodings::Error) -> Self {
-        match error {
-            encodings::Error::InvalidUtf8 => corrupt!("{error}").failing(Check::Utf8),
-            encodings::Error::Unknown { .. } => Self::new(ErrorKind::Unsupported, error),
-            _ => Self::new(ErrorKind::Corrupt, error),
-        }
+        Self::corrupt(error).at(offset.saturating_add(error.offset() as u64))
     }
 }
 
 macro_rules! corrupt {
-    ($($cause:tt)*) => { $crate::Error::new($crate::ErrorKind::Corrupt, format_args!($($cause)*)) };
+    ($($cause:tt)*) => { $crate::Error::corrupt(format_args!($($cause)*)) };
 }
 macro_rules! unsupported {
-    ($($cause:tt)*) => { $crate::Error::new($crate::ErrorKind::Unsupported, format_args!($($cause)*)) };
+    ($($cause:tt)*) => { $crate::Error::unsupported(format_args!($($cause)*)) };
 }
 macro_rules! too_large {
-    ($($cause:tt)*) => { $crate::Error::new($crate::ErrorKind::LimitExceeded, format_args!($($cause)*)) };
+    ($($cause:tt)*) => { $crate::Error::limit_exceeded(format_args!($($cause)*)) };
 }
 macro_rules! invalid {
-    ($($cause:tt)*) => { $crate::Error::new($crate::ErrorKind::InvalidInput, format_args!($($cause)*)) };
+    ($($cause:tt)*) => { $crate::Error::invalid_input(format_args!($($cause)*)) };
 }
 pub(crate) use {corrupt, invalid, too_large, unsupported};
 
@@ -220,16 +246,44 @@ impl From<io::Error> for Error {
 
 impl From<schema::Error> for Error {
     fn from(cause: schema::Error) -> Self {
-        Self::new(ErrorKind::InvalidInput, cause)
+        Self::invalid_input(cause)
+    }
+}
+
+impl From<format::Error> for Error {
+    fn from(cause: format::Error) -> Self {
+        Self::corrupt(cause)
     }
 }
 
 impl From<encodings::Error> for Error {
     fn from(cause: encodings::Error) -> Self {
+        use encodings::Error::*;
         match cause {
-            encodings::Error::Unknown { .. } => Self::decoding(cause),
-            _ => Self::new(ErrorKind::InvalidInput, cause),
+            Truncated { .. }
+            | Invalid { .. }
+            | Unknown { .. }
+            | BadVector { .. }
+            | MisplacedVector { .. }
+            | LimitExceeded { .. } => Self::decoding(cause),
+            _ => Self::invalid_input(cause),
         }
+    }
+}
+
+/// For those who implement [`Source`](crate::Source) or [`io::Write`] on top of this crate.
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        let kind = match error.kind() {
+            ErrorKind::Io => error
+                .io_error()
+                .map_or(io::ErrorKind::Other, io::Error::kind),
+            ErrorKind::Corrupt => io::ErrorKind::InvalidData,
+            ErrorKind::Unsupported => io::ErrorKind::Unsupported,
+            ErrorKind::InvalidInput => io::ErrorKind::InvalidInput,
+            ErrorKind::LimitExceeded => io::ErrorKind::Other,
+        };
+        Self::new(kind, error)
     }
 }
 

@@ -25,13 +25,17 @@
 //! | To | Start at |
 //! |---|---|
 //! | Read values and levels | [`Reader`], [`ColumnReader`] |
-//! | See metadata, statistics and raw pages | [`Chunk`] |
+//! | See metadata and statistics | [`Chunk`] |
 //! | Read only the rows that match | [`select`] |
 //! | Do the I/O yourself, or divide a file among workers | [`plan`] |
 //! | Write | [`Writer`], [`WriteOptions`] |
-//! | Write columns in parallel, or raw pages | [`ColumnWriters`], [`ChunkBuilder`], [`Describer`] |
+//! | Write columns in parallel | [`ColumnWriters`] |
+//! | Read, decode and write single pages | [`pages`] |
 //! | Read and write encrypted files | [`encryption`] |
 //! | Turn levels into offsets and null masks, and back | [`nesting`] |
+//!
+//! No input makes a call panic. An [`Error`] has a [kind](ErrorKind), a cause and a place, and a
+//! reader or a writer that has failed repeats its error.
 //!
 //! The layers beneath are crates of their own: [`format`](mod@format), [`encodings`],
 //! [`compression`] and [`schema`].
@@ -41,12 +45,14 @@
 mod batch;
 mod bloom_filter;
 mod budget;
+mod columns;
 pub mod encryption;
 mod error;
 pub mod geospatial;
 mod int96;
-mod mapping;
+pub mod mapping;
 pub mod nesting;
+pub mod pages;
 pub mod plan;
 mod read;
 pub mod select;
@@ -63,19 +69,17 @@ pub use parqodec_schema as schema;
 pub use batch::{Batch, BatchRef};
 pub use bloom_filter::BloomFilter;
 pub use budget::{Budget, Reservation};
+pub use columns::Columns;
 pub use compression::{Codec, Compression};
-pub use encodings::{ByteArrays, Encoding, FixedArrays, Value, Values, ValuesRef};
+pub use encodings::{ByteArrays, Encoding, FixedArrays, Value, ValueType, Values, ValuesRef};
 pub use error::{Check, Error, ErrorKind, Place, Result};
-pub use read::ThriftModule;
-pub use read::decode_dictionary;
-pub use read::{Chunk, ColumnReader, Page, PageReader, ReadOptions, Reader};
-pub use read::{PageBody, PageContents, PageDecoder, PageLevels, PageStreams};
-pub use schema::Schema;
+pub use read::{Chunk, ColumnReader, ReadOptions, Reader};
+pub use schema::{Column, Schema};
 pub use select::RowSelection;
 pub use source::Source;
 pub use write::{
-    ChunkBuilder, ColumnOptions, ColumnWriter, ColumnWriters, Columns, Describer, EncodedChunk,
-    EncodingChoice, PageVersion, StatisticsLevel, WriteOptions, Writer,
+    ColumnOptions, ColumnWriter, ColumnWriters, DictionaryStart, EncodedChunk, EncodingChoice,
+    PageVersion, StatisticsLevel, WriteOptions, Writer,
 };
 
 /// The writer's checks on values and levels, for code that checks files.

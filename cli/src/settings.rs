@@ -88,10 +88,13 @@ pub(crate) fn encoding_name(choice: EncodingChoice) -> &'static str {
 
 /// The name that [`encoding`] takes for what pages state as `stored`, or else the spec's.
 pub(crate) fn stored_encoding_name(stored: parqodec::format::Encoding) -> String {
-    let spelled = stored.to_string();
-    let is_same = |name: &str| name.split('-').eq(spelled.to_lowercase().split('_'));
-    let found = ENCODINGS.iter().find(|(name, _)| is_same(name));
-    found.map_or(spelled, |&(_, choice)| encoding_name(choice).to_owned())
+    match parqodec::mapping::encoding(stored) {
+        Ok(known) => encoding_name(known.into()).to_owned(),
+        Err(_) if stored == parqodec::format::Encoding::RLE_DICTIONARY => {
+            encoding_name(EncodingChoice::Dictionary).to_owned()
+        }
+        Err(_) => stored.to_string(),
+    }
 }
 
 pub(crate) fn statistics(text: &str) -> Result<Setting<StatisticsLevel>, String> {

@@ -21,7 +21,7 @@ pub(crate) fn compress(input: &[u8], level: i32, out: &mut Vec<u8>) -> Result<us
     };
     let mut writer = CompressorWriter::with_params(Cursor::new(out), PIECE, &params);
     writer.write_all(input).map_err(Cause::refused)?;
-    Ok(writer.into_inner().position() as usize)
+    Ok(writer.finish().map_err(Cause::refused)?.position() as usize)
 }
 
 /// What decoding `input` allocates: the window that its first bits ask for, and the code tables.

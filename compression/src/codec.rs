@@ -51,6 +51,7 @@ impl Codec {
     }
 
     /// Whether [`decompress_pair`](crate::Decompressor::decompress_pair) is faster than two single calls.
+    #[doc(hidden)]
     pub const fn gains_from_pairs(self) -> bool {
         matches!(self, Self::Snappy) && self.is_available()
     }

@@ -17,6 +17,7 @@ enum Details {
 
 /// The class of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ErrorKind {
     /// The compressed bytes are damaged, or do not hold the stated size.
     Corrupt,

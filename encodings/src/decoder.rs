@@ -114,10 +114,23 @@ impl Decoder {
         self.decode(count, out, &mut |_| true)
     }
 
-    /// As [`read`](Self::read), or with `keep_keys` as [`read_keys`](Self::read_keys), but asks
-    /// `allow` before `out` grows. If that or the allocator refuses, this fails with
-    /// [`Error::LimitExceeded`].
-    pub fn read_within(
+    /// As [`read`](Self::read), but asks `allow` before `out` grows. If that or the allocator
+    /// refuses, this fails with [`Error::LimitExceeded`].
+    pub fn read_within(&mut self, count: usize, out: &mut Values, allow: Allow<'_>) -> Result<()> {
+        self.read_in_steps(count, false, out, allow)
+    }
+
+    /// As [`read_keys`](Self::read_keys), but asks `allow` as [`read_within`](Self::read_within) does.
+    pub fn read_keys_within(
+        &mut self,
+        count: usize,
+        out: &mut Values,
+        allow: Allow<'_>,
+    ) -> Result<()> {
+        self.read_in_steps(count, true, out, allow)
+    }
+
+    fn read_in_steps(
         &mut self,
         mut count: usize,
         keep_keys: bool,

@@ -87,6 +87,7 @@ impl Encoder {
 
     /// As [`finish`](Self::finish), but returns `out` and the page together, and appends the page to
     /// `out` only if it has to. That spares PLAIN values a copy when `out` holds their levels.
+    #[doc(hidden)]
     pub fn finish_behind<'a>(&'a mut self, out: &'a mut Vec<u8>) -> &'a [u8] {
         if !matches!(self.state, State::Plain(..)) {
             self.finish(out);

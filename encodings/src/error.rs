@@ -55,6 +55,8 @@ pub enum Error {
         expected: ValueType,
         actual: ValueType,
     },
+    /// The caller asked for values where there are keys into a dictionary.
+    Keys,
 }
 
 impl Error {
@@ -112,6 +114,7 @@ impl fmt::Display for Error {
                 f,
                 "the offset of ALP vector {vector} is {offset}, but must be {expected}"
             ),
+            Self::Keys => f.write_str("the values are keys into a dictionary; expand them first"),
             Self::InvalidUtf8 => f.write_str("a text value is not valid UTF-8"),
             Self::LimitExceeded { needed } => {
                 write!(f, "the values expand to {needed} bytes, past the limit")

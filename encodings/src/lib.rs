@@ -33,10 +33,12 @@ pub mod dictionary;
 mod encoder;
 mod encoding;
 mod error;
+#[doc(hidden)] // For the statistics of parqodec.
 pub mod extremes;
 pub mod hybrid;
 mod kernels;
 pub mod levels;
+#[doc(hidden)] // For the CSV scanner of parqodec-records.
 pub mod marks;
 mod oddity;
 mod plain;
@@ -46,6 +48,7 @@ mod values;
 mod varint;
 
 pub use bitvec;
+pub use bytes::Bytes;
 pub use decoder::Decoder;
 pub use encoder::Encoder;
 pub use encoding::Encoding;
@@ -60,7 +63,8 @@ pub use values::{
     View,
 };
 
-type Result<T, E = Error> = std::result::Result<T, E>;
+/// The result of anything that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The sizes of the blocks that make up `count`, none larger than `block`.
 fn blocks(count: usize, block: usize) -> impl Iterator<Item = usize> {

@@ -74,6 +74,7 @@ impl Values {
 
     /// The bytes allocated for the values and their dictionary, in use or not. Buffers that byte
     /// arrays share with others are left out.
+    #[doc(hidden)]
     pub fn allocated(&self) -> usize {
         match self {
             Self::Boolean(bits) => bits.capacity() / 8,

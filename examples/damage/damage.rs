@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use parqodec::compression::Compressor;
 use parqodec::format::{FileMetaData, PageHeader, Thrift, Trailer};
-use parqodec::{Codec, Compression, Page, Reader};
+use parqodec::pages::Page;
+use parqodec::{Codec, Compression, Reader};
 
 use crate::numbers::{Random, change_a_number, varint};
 

@@ -73,8 +73,8 @@ fn visit(chunk: &Chunk) -> [Result<()>; 5] {
         pages(),
         chunk.metadata().map(drop),
         chunk.summary().map(drop),
-        chunk.page_summaries().map(drop),
-        chunk.bloom_filter().map(drop),
+        chunk.stated_page_summaries().map(drop),
+        chunk.bloom_filter_bytes().map(drop),
     ]
 }
 

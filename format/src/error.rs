@@ -41,7 +41,8 @@ pub(crate) enum Cause {
     Magic([u8; 4]),
 }
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+/// The result of anything that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// Where decoding stopped, in bytes from the start of the input.

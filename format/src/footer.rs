@@ -57,6 +57,7 @@ pub struct Footer {
 
 /// A [`RowGroup`] in a [`Footer`].
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct FlatRowGroup {
     /// See [`RowGroup::columns`].
     pub columns: Vec<FlatChunk>,
@@ -109,6 +110,7 @@ impl FlatChunk {
     }
 
     /// Takes the fields of `metadata`, such as that of [`ColumnChunk::encrypted_column_metadata`].
+    #[doc(hidden)]
     pub fn set_meta_data(&mut self, metadata: &ColumnMetaData) {
         let dictionary = metadata.dictionary_page_offset.unwrap_or(0);
         *self = Self {

@@ -24,6 +24,8 @@
 //! [`FileMetaData`] without allocating per column chunk. [`Nodes`] gives every encoded value with
 //! its position, unknown ones included.
 //!
+//! Structs gain fields as the specification does, so build them with `..Default::default()`.
+//!
 //! # What a reader accepts
 //!
 //! | Input | Result |
@@ -58,8 +60,9 @@ mod trailer;
 mod types;
 
 pub use bstr::BString;
+pub use bytes::Bytes;
 
-pub use error::Error;
+pub use error::{Error, Result};
 pub use footer::{FlatChunk, FlatRowGroup, Footer};
 pub use joined::JoinedFooter;
 pub use thrift::{

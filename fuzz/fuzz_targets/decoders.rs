@@ -228,9 +228,11 @@ fn check_values(
             for (action, range) in case.steps() {
                 let result = match action {
                     SKIP => decoder.skip(range.len()),
+                    READ_KEYS if case.flags & 64 != 0 => {
+                        decoder.read_keys_within(range.len(), &mut out, &mut |_| true)
+                    }
                     _ if case.flags & 64 != 0 => {
-                        let keep_keys = action == READ_KEYS;
-                        decoder.read_within(range.len(), keep_keys, &mut out, &mut |_| true)
+                        decoder.read_within(range.len(), &mut out, &mut |_| true)
                     }
                     READ_KEYS => decoder.read_keys(range.len(), &mut out),
                     _ => decoder.read(range.len(), &mut out),

@@ -62,7 +62,7 @@ fn file_with(key: &str, value: &str) -> Reader {
     let schema = SCHEMA.parse().unwrap();
     let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new()).unwrap();
     writer.add_metadata((key, value));
-    let texts = ByteArrays::try_from(&["p", "q", "p"][..]).unwrap();
+    let texts = ByteArrays::from_strs(["p", "q", "p"]).unwrap();
     let numbers = BatchRef::new(&[1_i64, 2, 3]);
     (writer.write(&[BatchRef::new(&texts), numbers, numbers])).unwrap();
     Reader::from_bytes(writer.finish().unwrap()).unwrap()

@@ -153,6 +153,7 @@ pub(crate) fn from_thrift(
         format::TimeUnit::Micros => Some(make(TimeUnit::Micros)),
         format::TimeUnit::Nanos => Some(make(TimeUnit::Nanos)),
         format::TimeUnit::Unrecognized(member) => unrecognized(member),
+        _ => None,
     };
     Some(match thrift {
         Thrift::String => LogicalType::String,
@@ -190,6 +191,7 @@ pub(crate) fn from_thrift(
             algorithm: geography.algorithm,
         },
         Thrift::Unrecognized(member) => unrecognized(member)?,
+        _ => return None,
     })
 }
 

@@ -8,8 +8,9 @@ use crate::error::corrupt;
 use crate::format::{
     BloomFilterHeader, ColumnMetaData, CompressionCodec, Encoding, PageHeader, Thrift,
 };
+use crate::pages::Page;
 use crate::read::{Buffers, Counted};
-use crate::{Budget, Page, Result};
+use crate::{Budget, Result};
 
 #[derive(Debug)]
 pub(crate) struct ChunkDecryptor {

@@ -7,6 +7,7 @@ use crate::{Columns, Result, Schema};
 
 /// How the bodies of pages are encrypted. Everything else always uses AES-GCM.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Algorithm {
     /// AES_GCM_V1, which detects any change.
     #[default]

@@ -78,6 +78,7 @@ impl From<BoundingBox> for format::BoundingBox {
 
 /// What is known about the shapes of a chunk. It comes from [`Chunk::geospatial_summary`].
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct GeospatialSummary {
     /// The types of the outermost shapes. Empty means unknown.
     pub types: Vec<ShapeType>,

@@ -216,9 +216,10 @@ impl Chunk {
         Ok(self.trust().chunk(stored, self.flat.num_values))
     }
 
-    /// For each data page, the statistics that are safe to prune with. `None` if the chunk has no
-    /// page index, or one that contradicts itself.
-    pub fn page_summaries(&self) -> Result<Option<Vec<PageSummary>>> {
+    /// For each data page, what the page index states that its writer can be trusted with. `None`
+    /// if the chunk has no page index, or one that contradicts itself. Prune with
+    /// [`sound_page_summaries`](Self::sound_page_summaries), which also holds it against the chunk.
+    pub fn stated_page_summaries(&self) -> Result<Option<Vec<PageSummary>>> {
         let index = self.page_index(&mut self.nothing("the summary"))?;
         Ok(index.map(|(summaries, _)| summaries))
     }
@@ -277,7 +278,7 @@ impl Chunk {
     }
 
     /// Reads the Bloom filter as a plain file stores it: its header, then its bit set.
-    pub fn bloom_filter(&self) -> Result<Option<Bytes>> {
+    pub fn bloom_filter_bytes(&self) -> Result<Option<Bytes>> {
         let range = self.bloom_filter_range()?;
         range.map(|range| self.read_bloom_filter(range)).transpose()
     }
@@ -325,7 +326,8 @@ impl Chunk {
         self.locating(|| self.reader.budget().reserve(what, size))
     }
 
-    pub(crate) fn file(&self) -> &Reader {
+    /// The file that the chunk is in.
+    pub fn file(&self) -> &Reader {
         &self.reader
     }
 

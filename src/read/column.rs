@@ -114,10 +114,16 @@ impl ColumnReader {
     }
 
     /// Refills `batch` with the next `rows` rows and returns their number, which is lower only at
-    /// the end of the column. An error leaves `batch` empty.
+    /// the end of the column.
     ///
     /// `batch` counts against the memory budget until the next call, or until this reader is
     /// dropped. The pages that its byte arrays point into count for as long as it keeps them.
+    ///
+    /// # Errors
+    ///
+    /// `Corrupt` for a damaged page, `Unsupported` for a codec or an encoding that this build
+    /// lacks, `LimitExceeded` if the rows do not fit the budget, and `Io` if the source fails.
+    /// Each leaves `batch` empty.
     pub fn read(&mut self, rows: usize, batch: &mut Batch) -> Result<usize> {
         let has_keys = matches!(batch.values, Values::Dictionary { .. });
         if batch.values.value_type() != mapping::value_type(&self.column)

@@ -87,7 +87,7 @@ impl DataPage {
             definition,
             mut values,
             stored,
-        } = PageStreams::open(&page.header, [levels, rest], column, value_type, dictionary)?;
+        } = PageStreams::open(&page.header, levels, rest, column, value_type, dictionary)?;
         let known = dictionary.map_or(0, |entries| entries.allocated());
         let longest = known.max(stored[2].len().saturating_add(previous_value.len()));
         values.swap_previous_value(previous_value);
@@ -191,7 +191,10 @@ impl DataPage {
                     .values
                     .read(count, &mut Values::new(batch.values.value_type()));
             }
-            (self.values).read_within(count, keep_keys, &mut batch.values, allow)
+            match keep_keys {
+                true => (self.values).read_keys_within(count, &mut batch.values, allow),
+                false => (self.values).read_within(count, &mut batch.values, allow),
+            }
         })?;
         self.consume(entries);
         Ok(stretch)

@@ -98,7 +98,7 @@ fn read_page(chunk: &Chunk, range: Range<u64>) -> Result<Decompressed> {
 }
 
 /// The entries of a dictionary page whose `body` is decompressed, for code that has no
-/// [`Chunk`](crate::Chunk) to make a [`PageDecoder`](crate::PageDecoder) of. `reservation` grows by
+/// [`Chunk`](crate::Chunk) to make a [`PageDecoder`](crate::pages::PageDecoder) of. `reservation` grows by
 /// what they take beside the body.
 pub fn decode_dictionary(
     header: &PageHeader,

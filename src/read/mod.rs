@@ -28,7 +28,6 @@ pub(crate) use dictionary::Dictionary;
 pub use dictionary::decode_dictionary;
 pub use options::ReadOptions;
 pub use page::Page;
-pub(crate) use page::data_page_facts;
 pub use page_decoder::{PageBody, PageContents, PageDecoder};
 pub use page_levels::PageLevels;
 pub(crate) use page_map::{PageMap, hint, unless_damaged};

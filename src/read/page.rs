@@ -3,7 +3,7 @@ use bytes::Bytes;
 use super::buffers::Counted;
 use super::decompress::{Stored, decompress_one};
 use crate::budget::out_of_memory;
-use crate::format::{Encoding, PageHeader, PageType};
+use crate::format::{Encoding, PageHeader};
 use crate::{Budget, Codec, Error, Result};
 
 /// A page as stored.
@@ -34,12 +34,14 @@ impl Page {
 
     /// For a data page of either version: its values, nulls and empty lists.
     pub fn num_values(&self) -> Option<u64> {
-        data_page_facts(&self.header).and_then(|facts| facts.0.try_into().ok())
+        self.header
+            .data_values()
+            .and_then(|facts| facts.0.try_into().ok())
     }
 
     /// For a data page of either version: the encoding of its values.
     pub fn encoding(&self) -> Option<Encoding> {
-        data_page_facts(&self.header).map(|facts| facts.1)
+        self.header.data_values().map(|facts| facts.1)
     }
 
     /// Whether the body matches the header's checksum. `None` if it has none.
@@ -82,20 +84,5 @@ impl Page {
 
     pub(super) fn locate(&self, error: Error) -> Error {
         error.in_page(self.index, self.offset)
-    }
-}
-
-/// The `num_values` and the encoding of a data page of either version. `None` for other pages.
-pub(crate) fn data_page_facts(header: &PageHeader) -> Option<(i32, Encoding)> {
-    match header.r#type {
-        PageType::DATA_PAGE => header
-            .data_page_header
-            .as_ref()
-            .map(|v1| (v1.num_values, v1.encoding)),
-        PageType::DATA_PAGE_V2 => header
-            .data_page_header_v2
-            .as_ref()
-            .map(|v2| (v2.num_values, v2.encoding)),
-        _ => None,
     }
 }

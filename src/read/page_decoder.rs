@@ -11,12 +11,12 @@ use crate::{Reservation, Result, Values, mapping};
 /// knows nothing of rows, and a bad page does not spoil the next.
 ///
 /// ```
-/// # use parqodec::*;
+/// # use parqodec::{pages::*, *};
 /// # let schema = "message m { required int32 n; }".parse()?;
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
 /// # writer.write(&[BatchRef::new(&[7, 3, 5])])?;
 /// # let chunk = Reader::from_bytes(writer.finish()?)?.chunk(0, "n")?;
-/// let mut decoder = PageDecoder::new(&chunk, true)?;
+/// let mut decoder = PageDecoder::new(&chunk)?;
 /// let mut values = Batch::for_column(chunk.column()).values;
 /// for page in chunk.pages()? {
 ///     let body = decoder.decompress(&page?, None)?;
@@ -47,6 +47,7 @@ pub struct PageBody(Decompressed);
     clippy::large_enum_variant,
     reason = "nearly all pages are the large one"
 )]
+#[non_exhaustive]
 pub enum PageContents {
     /// The entries that the keys of later pages refer to.
     Dictionary(Arc<Values>),
@@ -61,15 +62,21 @@ impl PageDecoder {
     /// double the memory.
     pub const LARGEST_PAIRED: usize = 4 << 20;
 
-    /// A decoder of the pages of `chunk`. With `check_utf8`, text must be UTF-8.
-    pub fn new(chunk: &Chunk, check_utf8: bool) -> Result<Self> {
+    /// A decoder of the pages of `chunk`.
+    pub fn new(chunk: &Chunk) -> Result<Self> {
         Ok(Self {
-            value_type: mapping::decoded_type(&chunk.column, check_utf8),
+            value_type: chunk.value_type(),
             dictionary: None,
             for_dictionary: chunk.reader.budget().nothing("the decoded dictionary"),
             next: None,
             pages: Pages::new(chunk.pages_in(0..0), chunk.codec()?),
         })
+    }
+
+    /// Whether text must be UTF-8. By default the reader's options say.
+    pub fn check_utf8(mut self, enabled: bool) -> Self {
+        self.value_type = mapping::decoded_type(&self.pages.stored.chunk.column, enabled);
+        self
     }
 
     /// Decompresses `page`. Some codecs are faster if they are told which page comes `next`.
@@ -104,9 +111,16 @@ impl PageDecoder {
         } else {
             let column = &self.pages.stored.chunk.column;
             let dictionary = self.dictionary.as_ref();
-            let body = [page.levels, page.rest];
-            PageStreams::open(&page.page.header, body, column, self.value_type, dictionary)
-                .map(PageContents::Data)
+            let (header, levels) = (&page.page.header, page.levels);
+            PageStreams::open(
+                header,
+                levels,
+                page.rest,
+                column,
+                self.value_type,
+                dictionary,
+            )
+            .map(PageContents::Data)
         };
         contents.map_err(|error| error.in_page(index, offset))
     }

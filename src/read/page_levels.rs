@@ -1,15 +1,14 @@
 use super::Page;
 use super::buffers::Counted;
 use super::decompress::{Stored, decompress_start};
-use super::streams::split_levels;
+use super::streams::{no_data, split_levels, split_v2_levels};
 use crate::encodings::levels::Decoder;
-use crate::error::invalid;
 use crate::format::{DataPageHeader, PageType};
 use crate::schema::Column;
 use crate::{Bytes, Codec, Result};
 
 /// The levels of a data page. They come from [`Page::levels`].
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PageLevels {
     /// The repetition levels, unless their maximum is 0.
@@ -24,25 +23,24 @@ impl Page {
     /// The levels of a data page of `column`. Where the codec can stop early, little else is
     /// decompressed.
     pub fn levels(&self, codec: Codec, column: &Column) -> Result<PageLevels> {
-        let maxima = [column.max_repetition_level(), column.max_definition_level()];
-        (self.find_levels(codec, maxima)).map_err(|error| self.locate(error))
+        (self.find_levels(codec, column)).map_err(|error| self.locate(error))
     }
 
-    fn find_levels(&self, codec: Codec, maxima: [u8; 2]) -> Result<PageLevels> {
+    fn find_levels(&self, codec: Codec, column: &Column) -> Result<PageLevels> {
         let (header, stored) = (&self.header, Stored::of(self, codec)?);
+        let maxima = [column.max_repetition_level(), column.max_definition_level()];
         match (
             header.r#type,
             &header.data_page_header,
             &header.data_page_header_v2,
         ) {
             (PageType::DATA_PAGE_V2, _, Some(v2)) => {
-                let mut second = stored.levels;
-                let first = second.split_to(v2.repetition_levels_byte_length as usize);
-                let open = |runs, max| (max > 0).then(|| Decoder::new(runs, max));
+                let [(repetition, first), (definition, second)] =
+                    split_v2_levels(v2, stored.levels, maxima);
                 Ok(PageLevels {
+                    repetition,
+                    definition,
                     sizes: [first.len(), second.len()],
-                    repetition: open(first, maxima[0]),
-                    definition: open(second, maxima[1]),
                 })
             }
             // A page without entries may have no streams at all.
@@ -71,7 +69,7 @@ impl Page {
                     }
                 }
             }
-            _ => Err(invalid!("the header is not that of a data page")),
+            _ => Err(no_data()),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use bytes::{Buf, Bytes};
 
 use super::buffers::Buffers;
-use super::{Chunk, Page, data_page_facts};
+use super::{Chunk, Page};
 use crate::encryption::module_size;
 use crate::error::corrupt;
 use crate::format::{Allow, PageHeader, PageType, Thrift};
@@ -122,7 +122,7 @@ impl PageReader {
             ));
         }
         size(header.uncompressed_page_size)?;
-        let values = match (data_page_facts(header), header.r#type) {
+        let values = match (header.data_values(), header.r#type) {
             (Some((count, _)), _) => Some(
                 usize::try_from(count)
                     .map_err(|_| corrupt!("{count} is not a valid number of values"))?,

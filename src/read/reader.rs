@@ -43,10 +43,20 @@ struct File {
 }
 
 impl Reader {
-    /// Opens the file at `path`. An error names it.
+    /// Opens the file at `path`.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new), with the file's name.
     #[cfg(any(unix, windows))]
     pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
-        let open = || Self::new(std::fs::File::open(&path)?, ReadOptions::default());
+        Self::open_with(path, ReadOptions::new())
+    }
+
+    /// As [`open`](Self::open), with options.
+    #[cfg(any(unix, windows))]
+    pub fn open_with(path: impl AsRef<std::path::Path>, options: ReadOptions) -> Result<Self> {
+        let open = || Self::new(std::fs::File::open(&path)?, options);
         open().map_err(|error| error.in_file(format_args!("{:?}", path.as_ref())))
     }
 
@@ -56,6 +66,11 @@ impl Reader {
     }
 
     /// Opens any source.
+    ///
+    /// # Errors
+    ///
+    /// `Corrupt` if it is not Parquet or its footer is damaged, `LimitExceeded` if the footer does
+    /// not fit the budget, and `Io` if the source fails. [`Error::failed_check`] tells of a missing key.
     pub fn new(source: impl Source + 'static, options: ReadOptions) -> Result<Self> {
         Self::from_boxed(Box::new(source), options)
     }
@@ -165,6 +180,10 @@ impl Reader {
     }
 
     /// A reader of one column, chosen by path or index, across all row groups.
+    ///
+    /// # Errors
+    ///
+    /// `InvalidInput` if there is no such column.
     pub fn column(&self, column: impl ColumnSelector) -> Result<ColumnReader> {
         let column = self.schema().find(column)?.clone();
         Ok(ColumnReader::new(self.clone(), column, self.row_groups()))

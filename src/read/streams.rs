@@ -2,16 +2,15 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::data_page_facts;
 use crate::encodings::{self, Decoder, ValueType, levels};
 use crate::error::{invalid, unsupported};
-use crate::format::{Encoding, PageHeader, PageType};
+use crate::format::{DataPageHeaderV2, Encoding, PageHeader, PageType};
 use crate::schema::Column;
 use crate::{Error, Result, Values, mapping};
 
 /// The decoders of a data page, each at its start. What they decode into is outside the memory
-/// budget: see [`Decoder::read_within`].
-#[derive(Debug)]
+/// budget: see [`Decoder::read_within`]. [`Error::decoding`] turns their errors into this crate's.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PageStreams {
     /// The number of values, nulls and empty lists.
@@ -30,34 +29,22 @@ pub struct PageStreams {
 
 impl PageStreams {
     /// Splits a decompressed page of `column`, given as the levels of a version 2 page and the
-    /// rest. It needs no file, unlike [`PageDecoder`](crate::PageDecoder).
+    /// rest. It needs no file, unlike [`PageDecoder`](crate::pages::PageDecoder).
     pub fn open(
         header: &PageHeader,
-        [mut v2_levels, mut rest]: [Bytes; 2],
+        v2_levels: Bytes,
+        mut rest: Bytes,
         column: &Column,
         value_type: ValueType,
         dictionary: Option<&Arc<Values>>,
     ) -> Result<Self> {
-        let no_data = || invalid!("the header is not that of a data page");
-        let (count, encoding) = data_page_facts(header).ok_or_else(no_data)?;
+        let (count, encoding) = header.data_values().ok_or_else(no_data)?;
         let entries = usize::try_from(count).map_err(|_| no_data())?;
         let maxima = [column.max_repetition_level(), column.max_definition_level()];
         let [(repetition, first), (definition, second)] =
             match (&header.data_page_header, &header.data_page_header_v2) {
                 (_, Some(v2)) if header.r#type == PageType::DATA_PAGE_V2 => {
-                    let size = v2_levels
-                        .len()
-                        .min(v2.repetition_levels_byte_length as usize);
-                    let open = |runs: Bytes, max| {
-                        (
-                            (max > 0).then(|| levels::Decoder::new(runs.clone(), max)),
-                            runs,
-                        )
-                    };
-                    [
-                        open(v2_levels.split_to(size), maxima[0]),
-                        open(v2_levels, maxima[1]),
-                    ]
+                    split_v2_levels(v2, v2_levels, maxima)
                 }
                 (Some(v1), _) => [
                     split_levels(&mut rest, v1.repetition_level_encoding, maxima[0], entries)?,
@@ -65,13 +52,13 @@ impl PageStreams {
                 ],
                 _ => return Err(no_data()),
             };
-        let values = match encoding {
-            Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => {
+        let values = match encoding.is_dictionary() {
+            true => {
                 // A page of nulls needs no dictionary, and any other fails at its first key.
                 let empty = || Values::new(value_type).into();
                 Decoder::with_dictionary(dictionary.cloned().unwrap_or_else(empty), rest.clone())
             }
-            _ => Decoder::new(mapping::encoding(encoding)?, value_type, rest.clone()),
+            false => Decoder::new(mapping::encoding(encoding)?, value_type, rest.clone()),
         };
         let values = values.map_err(Error::decoding)?;
         if matches!(encoding, Encoding::BYTE_STREAM_SPLIT | Encoding::ALP) {
@@ -99,13 +86,34 @@ fn check_count(
     values.finish()
 }
 
+pub(super) fn no_data() -> Error {
+    invalid!("the header is not that of a data page")
+}
+
+/// One kind of levels: a decoder unless their maximum is 0, and their bytes.
+type Levels = (Option<levels::Decoder>, Bytes);
+
+/// Divides the levels of a version 2 page into those of repetition and of definition.
+pub(super) fn split_v2_levels(
+    v2: &DataPageHeaderV2,
+    mut both: Bytes,
+    maxima: [u8; 2],
+) -> [Levels; 2] {
+    let size = (v2.repetition_levels_byte_length as usize).min(both.len());
+    let open = |runs: Bytes, max| {
+        let decoder = (max > 0).then(|| levels::Decoder::new(runs.clone(), max));
+        (decoder, runs)
+    };
+    [open(both.split_to(size), maxima[0]), open(both, maxima[1])]
+}
+
 /// Takes one kind of levels off the front of a version 1 page.
 pub(super) fn split_levels(
     page: &mut Bytes,
     encoding: Encoding,
     max: u8,
     count: usize,
-) -> Result<(Option<levels::Decoder>, Bytes)> {
+) -> Result<Levels> {
     // Whatever encoding the header names, there are no bytes.
     if max == 0 {
         return Ok((None, Bytes::new()));

@@ -7,6 +7,7 @@ use crate::error::invalid;
 
 /// The kinds of Thrift struct that an encrypted chunk stores as modules of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ThriftModule {
     /// The `encrypted_column_metadata` of its entry in the footer.
     ColumnMetaData,

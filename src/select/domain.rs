@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use super::Literal;
 use crate::error::invalid;
 use crate::int96::{self, NANOS_PER_DAY};
+use crate::mapping::{int96_nanos, unsigned_int32};
 use crate::schema::{Column, LogicalType, PhysicalType};
 use crate::statistics::{Order, Summary};
 use crate::{BloomFilter, Result, Value};
@@ -201,17 +202,6 @@ impl Domain {
     }
 }
 
-/// The number that an INT32 stands for in an unsigned column of `bits` bits. A writer without
-/// unsigned types may extend the sign of a narrow one.
-#[inline]
-pub fn unsigned_int32(stored: i32, bits: u8) -> u32 {
-    match (bits, stored) {
-        (8, -0x80..0) => (stored as u8).into(),
-        (16, -0x8000..0) => (stored as u16).into(),
-        _ => stored.cast_unsigned(),
-    }
-}
-
 /// A number that orders as `float` does, with one zero and one NaN.
 #[inline(always)]
 fn rank(float: f64) -> i128 {
@@ -245,22 +235,4 @@ fn narrow(magnitude: f64) -> u16 {
         more if widen(more) <= magnitude => more,
         _ => bits,
     })
-}
-
-/// The nanoseconds from 1970 of an INT96 timestamp, as a [`Literal::Integer`] counts them.
-#[allow(
-    clippy::arithmetic_side_effects,
-    reason = "the numbers stay within 80 bits"
-)]
-pub fn int96_nanos(stored: [u8; 12]) -> i128 {
-    const EPOCH: i128 = 2_440_588 * NANOS_PER_DAY as i128;
-    const LOWEST_MICROS: i128 = i64::MIN as i128 * 1000;
-    let (day, nanos) = int96::parts(stored);
-    let julian = i128::from(day) * i128::from(NANOS_PER_DAY) + i128::from(nanos);
-    // Spark adds the epoch in 64-bit microseconds, so its last 6,700 years wrap around to just
-    // before its first.
-    match (LOWEST_MICROS..LOWEST_MICROS + EPOCH).contains(&julian) {
-        true => julian - 2 * LOWEST_MICROS - EPOCH,
-        false => julian - EPOCH,
-    }
 }

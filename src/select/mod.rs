@@ -32,7 +32,6 @@ mod rows;
 mod soundness;
 mod term;
 
-pub use domain::{int96_nanos, unsigned_int32};
 pub use filter::Filter;
 pub use predicate::{Comparison, Literal, Predicate};
 pub use pruning::{Evidence, Outcome, Pruning, Step};

@@ -27,7 +27,7 @@ impl Chunk {
         Ok(PageMap::new(self, &index)?.map(|_| index))
     }
 
-    /// The [`page_summaries`](Self::page_summaries), if the offset index is sound and the column
+    /// The [`stated_page_summaries`](Self::stated_page_summaries), if the offset index is sound and the column
     /// index agrees with the chunk's bounds and counts.
     pub fn sound_page_summaries(&self) -> Result<Option<Vec<PageSummary>>> {
         unless_damaged(pages(self, &mut self.nothing("the summary")))

@@ -1,11 +1,11 @@
 //! Statistics that are safe to prune with.
 //!
 //! Stored statistics are often wrong, or mean less than they seem to. [`Chunk::summary`] and
-//! [`Chunk::page_summaries`] keep only what can be relied on; [`Chunk::metadata`] and
+//! [`Chunk::stated_page_summaries`] keep only what can be relied on; [`Chunk::metadata`] and
 //! [`Chunk::column_index`] give what is stored. Decoding never depends on either.
 //!
 //! [`Chunk::summary`]: crate::Chunk::summary
-//! [`Chunk::page_summaries`]: crate::Chunk::page_summaries
+//! [`Chunk::stated_page_summaries`]: crate::Chunk::page_summaries
 //! [`Chunk::metadata`]: crate::Chunk::metadata
 //! [`Chunk::column_index`]: crate::Chunk::column_index
 

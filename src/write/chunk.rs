@@ -11,7 +11,6 @@ use crate::format::{
     ColumnIndex, ColumnMetaData, CompressionCodec, Encoding, OffsetIndex, PageEncodingStats,
     PageHeader, PageLocation, PageType, Thrift,
 };
-use crate::read::data_page_facts;
 use crate::schema::Column;
 use crate::statistics::Collected;
 use crate::{Codec, Compression, Result, mapping};
@@ -72,7 +71,7 @@ impl EncodedChunk {
 /// Makes an [`EncodedChunk`] of raw pages, such as another file's. Their bodies are not checked.
 ///
 /// ```
-/// # use parqodec::*;
+/// # use parqodec::{pages::*, *};
 /// # let schema = "message m { required int32 n; }".parse()?;
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
 /// # writer.write(&[BatchRef::new(&[7, 3, 5])])?;
@@ -137,13 +136,12 @@ impl ChunkBuilder {
     }
 
     /// As [`push`](Self::push), for a `body` that is not yet compressed. This sets the header's
-    /// sizes, its flag for compression, and its checksum if one is wanted.
-    pub fn compress(
+    /// sizes, its flag for compression, and its checksum.
+    pub fn push_uncompressed(
         &mut self,
         header: PageHeader,
         body: &[u8],
         compression: Compression,
-        checksum: bool,
         rows: Option<u64>,
     ) -> Result<()> {
         let result = match mapping::stored_codec(compression.codec())? {
@@ -151,7 +149,7 @@ impl ChunkBuilder {
                 "a {codec} page cannot join a {} chunk",
                 self.codec
             )),
-            _ => page::compress(header, body, compression, checksum, |header, body| {
+            _ => page::compress(header, body, compression, true, |header, body| {
                 self.push_parts(header, body, rows, None)
             }),
         };
@@ -188,7 +186,7 @@ impl ChunkBuilder {
             ));
         }
         let is_dictionary = header.r#type == PageType::DICTIONARY_PAGE && self.sizes[0] == 0;
-        let (values, encoding) = match (data_page_facts(header), &header.dictionary_page_header) {
+        let (values, encoding) = match (header.data_values(), &header.dictionary_page_header) {
             (Some((values, encoding)), _) => (Some(values), encoding),
             (_, Some(dictionary)) if is_dictionary => (None, dictionary.encoding),
             _ => {

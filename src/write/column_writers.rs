@@ -5,7 +5,7 @@ use super::options::Settings;
 use super::{ColumnWriter, WriteOptions};
 use crate::format::ColumnOrder;
 use crate::schema::ColumnSelector;
-use crate::{Result, Schema};
+use crate::{Compression, Result, Schema};
 
 /// Opens [`ColumnWriter`]s for a file. It comes from [`Writer::column_writers`].
 ///
@@ -40,7 +40,9 @@ pub struct ColumnWriters {
 }
 
 impl ColumnWriters {
-    pub(super) fn new(schema: Schema, options: &WriteOptions) -> Result<Self> {
+    /// For a worker that has no [`Writer`](crate::Writer). The one that appends its chunks must
+    /// have the same schema and options.
+    pub fn new(schema: Schema, options: &WriteOptions) -> Result<Self> {
         let settings = options.resolve(&schema)?.into();
         Ok(Self {
             schema,
@@ -49,7 +51,13 @@ impl ColumnWriters {
         })
     }
 
-    pub(super) fn orders(&self) -> Vec<ColumnOrder> {
+    /// The codec and level of one column.
+    pub fn compression(&self, column: impl ColumnSelector) -> Result<Compression> {
+        Ok(self.settings[self.schema.find(column)?.index()].compression)
+    }
+
+    /// The order that the file states for the bounds of each column.
+    pub fn column_orders(&self) -> Vec<ColumnOrder> {
         let columns = self.schema.columns().iter().zip(&*self.settings);
         Vec::from_iter(columns.map(|(column, settings)| settings.orders.of(column)))
     }

@@ -15,7 +15,7 @@ use crate::{BatchRef, Result, ValuesRef, mapping};
 /// rows. The pages stay as they are.
 ///
 /// ```
-/// # use parqodec::*;
+/// # use parqodec::{pages::*, *};
 /// # let schema = "message m { required int32 n; }".parse()?;
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
 /// # writer.write(&[BatchRef::new(&[7, 3, 5])])?;

@@ -26,7 +26,7 @@ pub use column_writers::ColumnWriters;
 pub use describer::Describer;
 pub use domain::Domain;
 pub use options::{
-    ColumnOptions, Columns, EncodingChoice, PageVersion, StatisticsLevel, WriteOptions,
+    ColumnOptions, DictionaryStart, EncodingChoice, PageVersion, StatisticsLevel, WriteOptions,
 };
 pub(crate) use page::to_i32;
 pub(crate) use rows::check_levels;

@@ -6,10 +6,10 @@ use crate::bloom_filter::check_rate;
 use crate::encryption::Encryption;
 use crate::error::invalid;
 use crate::schema::{Column, PhysicalType};
-use crate::{Compression, Encoding, Result, Schema, Values, mapping};
+use crate::{Columns, Compression, Encoding, Result, Schema, Values, mapping};
 
 /// How to encode a column's values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EncodingChoice {
     /// A dictionary for as long as it pays, then PLAIN. Every reader supports this.
@@ -40,7 +40,8 @@ impl From<Encoding> for EncodingChoice {
 }
 
 /// Which statistics to write.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum StatisticsLevel {
     /// For each chunk, and for each page in the column index.
     #[default]
@@ -52,44 +53,14 @@ pub enum StatisticsLevel {
 }
 
 /// The layout of data pages.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum PageVersion {
     /// Levels and values are compressed together. Every reader supports this.
     #[default]
     V1,
     /// Levels stay uncompressed, and so do values that do not shrink.
     V2,
-}
-
-/// The columns that [`ColumnOptions`] apply to.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Columns {
-    /// The column at this path, or all columns under it.
-    Path(String),
-    /// The column with this index.
-    Index(usize),
-}
-
-impl Columns {
-    /// The indices of these columns in `schema`. Fails if there are none.
-    pub fn indices(&self, schema: &Schema) -> Result<Vec<usize>> {
-        Ok(match self {
-            Self::Path(path) => schema.select(path)?,
-            Self::Index(index) => vec![schema.find(*index)?.index()],
-        })
-    }
-}
-
-impl From<&str> for Columns {
-    fn from(path: &str) -> Self {
-        Self::Path(path.into())
-    }
-}
-
-impl From<usize> for Columns {
-    fn from(index: usize) -> Self {
-        Self::Index(index)
-    }
 }
 
 /// Settings for some columns. What is left unset follows the [`WriteOptions`].
@@ -150,22 +121,39 @@ impl ColumnOptions {
 pub struct WriteOptions {
     pub(super) all: Settings,
     columns: Vec<(Columns, ColumnOptions)>,
-    pub(super) dictionaries: Vec<(Columns, Entries)>,
+    pub(super) dictionaries: Vec<(Columns, DictionaryStart)>,
     pub(super) row_group_size: usize,
     pub(super) encryption: Option<Encryption>,
 }
 
-/// Equal only to its clones, so that options can be `Eq` with floats among them.
+/// What the dictionary of each of a column's chunks starts with. Arrow and pandas take the order
+/// of a categorical from it.
 #[derive(Clone, Debug)]
-pub(super) struct Entries(pub(super) Arc<Values>);
+#[non_exhaustive]
+pub enum DictionaryStart {
+    /// These entries.
+    Given(Arc<Values>),
+    /// The entries of the chunk's first batch, if that holds keys.
+    FirstBatch,
+}
 
-impl PartialEq for Entries {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+impl From<Arc<Values>> for DictionaryStart {
+    fn from(entries: Arc<Values>) -> Self {
+        Self::Given(entries)
     }
 }
 
-impl Eq for Entries {}
+/// Entries are equal only to their clones, so that options can be `Eq` with floats among them.
+impl PartialEq for DictionaryStart {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Given(ours), Self::Given(theirs)) => Arc::ptr_eq(ours, theirs),
+            (ours, theirs) => matches!((ours, theirs), (Self::FirstBatch, Self::FirstBatch)),
+        }
+    }
+}
+
+impl Eq for DictionaryStart {}
 
 /// Everything that governs one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -296,10 +284,11 @@ impl WriteOptions {
         self
     }
 
-    /// Lowers the size of a row group to `row_group` bytes, and those of a page and of a
-    /// dictionary to `column` bytes, where they are larger. This bounds a writer's memory.
-    pub fn at_most(self, row_group: usize, column: usize) -> Self {
-        let (all, row_group) = (self.all, row_group.min(self.row_group_size));
+    /// Lowers the sizes of row groups, pages and dictionaries where that is needed for a writer of
+    /// `schema` to hold about `bytes` at most.
+    pub fn within_memory(self, bytes: usize, schema: &Schema) -> Self {
+        let (all, row_group) = (self.all, self.row_group_size.min(bytes / 2));
+        let column = bytes / 4 / schema.columns().len().max(1);
         self.row_group_size(row_group)
             .page_size(all.page_size.min(column))
             .dictionary_size(all.dictionary_size.min(column))
@@ -329,8 +318,12 @@ impl WriteOptions {
 
     /// Has [`Writer::write`](crate::Writer::write) start each chunk of a column as
     /// [`ColumnWriter::start_dictionary`](crate::ColumnWriter::start_dictionary) does.
-    pub fn dictionary(mut self, column: impl Into<Columns>, entries: Arc<Values>) -> Self {
-        self.dictionaries.push((column.into(), Entries(entries)));
+    pub fn dictionary(
+        mut self,
+        column: impl Into<Columns>,
+        start: impl Into<DictionaryStart>,
+    ) -> Self {
+        self.dictionaries.push((column.into(), start.into()));
         self
     }
 
@@ -346,17 +339,8 @@ impl WriteOptions {
         })
     }
 
-    /// The codec and level of each column of `schema`.
-    pub fn compressions(&self, schema: &Schema) -> Result<Vec<Compression>> {
-        Ok(Vec::from_iter(
-            self.resolve(schema)?
-                .iter()
-                .map(|column| column.compression),
-        ))
-    }
-
     /// What was given to [`encryption`](Self::encryption).
-    pub fn encrypted_by(&self) -> Option<&Encryption> {
+    pub fn get_encryption(&self) -> Option<&Encryption> {
         self.encryption.as_ref()
     }
 

@@ -1,10 +1,9 @@
 //! The order of each column's bounds.
 
-use super::{ColumnOptions, ColumnWriters, WriteOptions};
+use super::{ColumnOptions, WriteOptions};
 use crate::format::ColumnOrder;
 use crate::schema::Column;
 use crate::statistics::other_order;
-use crate::{Result, Schema};
 
 /// Whether each order that is not type-defined is wanted, if that has been said.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,11 +41,6 @@ impl WriteOptions {
     pub fn int96_order(mut self, enabled: bool) -> Self {
         self.all.orders.int96 = Some(enabled);
         self
-    }
-
-    /// The order that a file with these options states for each column of `schema`.
-    pub fn column_orders(&self, schema: &Schema) -> Result<Vec<ColumnOrder>> {
-        Ok(ColumnWriters::new(schema.clone(), self)?.orders())
     }
 }
 

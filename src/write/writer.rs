@@ -1,14 +1,14 @@
 use std::io::Write;
-use std::sync::Arc;
 
 use super::file::FileWriter;
 use super::rows::Rows;
 use super::threads::Threads;
-use super::{ChunkBuilder, ColumnWriter, ColumnWriters, EncodedChunk, WriteOptions};
+use super::{
+    ChunkBuilder, ColumnWriter, ColumnWriters, DictionaryStart, EncodedChunk, WriteOptions,
+};
 use crate::error::{Fuse, invalid};
 use crate::format::{KeyValue, PageHeader, SortingColumn};
-use crate::schema::ColumnSelector;
-use crate::{BatchRef, Result, Schema, Values, ValuesRef};
+use crate::{BatchRef, Result, Schema, ValuesRef};
 
 /// Fewer values than this are encoded before another thread is awake.
 const FEW_VALUES: usize = 8192;
@@ -25,7 +25,7 @@ const FEW_VALUES: usize = 8192;
 /// let schema = "message m { required int64 id; optional binary name (STRING); }".parse()?;
 /// let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
 /// writer.add_metadata(("origin", "example"));
-/// let names = ByteArrays::try_from(&["Ada", "Grace"][..])?;
+/// let names = ByteArrays::from_strs(["Ada", "Grace"])?;
 /// writer.write(&[
 ///     BatchRef::new(&[1_i64, 2, 3]),
 ///     BatchRef::new(&names).with_definition(&[1, 0, 1]),
@@ -39,29 +39,30 @@ pub struct Writer<W: Write> {
     column_writers: ColumnWriters,
     row_group_rows: usize,
     row_group_size: usize,
-    /// The entries that the chunks of some columns start with.
-    dictionaries: Vec<(usize, Arc<Values>)>,
+    dictionaries: Vec<(usize, DictionaryStart)>,
+    /// The bytes that those took at the start of this row group.
     given_size: usize,
     /// Made by the first `write`.
     columns: Vec<ColumnWriter>,
     /// The rows that they hold.
     rows: usize,
-    /// The columns whose chunks start with the dictionary of their first batch.
-    categoricals: Vec<usize>,
     threads: Threads,
     fuse: Fuse,
 }
 
 impl<W: Write> Writer<W> {
-    /// Starts a file. Fails if `options` name a column that `schema` lacks, or an encoding that
-    /// its type does not allow. The sink needs no buffer of its own.
+    /// Starts a file. The sink needs no buffer of its own.
+    ///
+    /// # Errors
+    ///
+    /// `InvalidInput` if `options` name a column that `schema` lacks, or an encoding that its type
+    /// does not allow.
     pub fn new(sink: W, schema: Schema, options: &WriteOptions) -> Result<Self> {
         let mut dictionaries = Vec::new();
-        for (columns, entries) in &options.dictionaries {
+        for (columns, start) in &options.dictionaries {
             let indices = columns.indices(&schema)?.into_iter();
-            dictionaries.extend(indices.map(|index| (index, entries.0.clone())));
+            dictionaries.extend(indices.map(|index| (index, start.clone())));
         }
-        dictionaries.retain(|(_, entries)| !entries.is_empty());
         Ok(Self {
             dictionaries,
             column_writers: ColumnWriters::new(schema.clone(), options)?,
@@ -71,7 +72,6 @@ impl<W: Write> Writer<W> {
             columns: Vec::new(),
             rows: 0,
             given_size: 0,
-            categoricals: Vec::new(),
             threads: Threads::default(),
             fuse: Fuse::default(),
         })
@@ -115,14 +115,6 @@ impl<W: Write> Writer<W> {
         self.threads = Threads(Some(Box::new(run)));
     }
 
-    /// Makes [`write`](Self::write) [start](ColumnWriter::start_dictionary) each chunk of `column`
-    /// with the dictionary of its first batch, if that batch holds keys.
-    pub fn keep_dictionary_order(&mut self, column: impl ColumnSelector) -> Result<()> {
-        let index = self.schema().find(column)?.index();
-        self.categoricals.push(index);
-        Ok(())
-    }
-
     /// Declares that each row group that ends from now on is sorted by `columns`, the first one
     /// foremost. The writer neither sorts nor checks the order.
     pub fn set_sorting_columns(&mut self, columns: &[SortingColumn]) -> Result<()> {
@@ -141,6 +133,8 @@ impl<W: Write> Writer<W> {
     }
 
     /// Adds rows: one batch for each column, in the schema's order, all with the same rows.
+    ///
+    /// # Errors
     ///
     /// Batches of the wrong types, or whose levels and counts do not fit, are refused and change
     /// nothing. A value outside its logical type, or levels that disagree between the columns of
@@ -224,16 +218,7 @@ impl<W: Write> Writer<W> {
         let mut left = total;
         while left > 0 {
             if self.rows == 0 {
-                let before = self.open_size();
-                for (index, entries) in &self.dictionaries {
-                    self.columns[*index].start_dictionary(&**entries)?;
-                }
-                for &index in &self.categoricals {
-                    if let ValuesRef::Dictionary { entries, .. } = batches[index].batch.values {
-                        self.columns[index].start_dictionary(entries)?;
-                    }
-                }
-                self.given_size = self.open_size().saturating_sub(before);
+                self.start_dictionaries(&batches)?;
             }
             let count = step.min(left).min(self.row_group_rows - self.rows);
             let is_many = count.saturating_mul(batches.len()) > FEW_VALUES;
@@ -251,6 +236,20 @@ impl<W: Write> Writer<W> {
                 self.flush_columns()?;
             }
         }
+        Ok(())
+    }
+
+    fn start_dictionaries(&mut self, batches: &[Rows<'_>]) -> Result<()> {
+        let before = self.open_size();
+        for (index, start) in &self.dictionaries {
+            let entries = match (start, batches[*index].batch.values) {
+                (DictionaryStart::Given(entries), _) if !entries.is_empty() => &**entries,
+                (DictionaryStart::FirstBatch, ValuesRef::Dictionary { entries, .. }) => entries,
+                _ => continue,
+            };
+            self.columns[*index].start_dictionary(entries)?;
+        }
+        self.given_size = self.open_size().saturating_sub(before);
         Ok(())
     }
 
@@ -301,6 +300,6 @@ impl<W: Write> Writer<W> {
     /// Writes the last row group, the page index and the footer, flushes the sink and returns it.
     pub fn finish(mut self) -> Result<W> {
         self.finish_row_group()?;
-        self.file.finish(self.column_writers.orders())
+        self.file.finish(self.column_writers.column_orders())
     }
 }

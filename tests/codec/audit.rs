@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 
 use parqodec::format::{BoundaryOrder, ColumnIndex, ColumnOrder, Encoding, PageType, Statistics};
+use parqodec::pages::Page;
 use parqodec::schema::{Column, LogicalType, PhysicalType};
 use parqodec::statistics::Summary;
-use parqodec::{Chunk, Page, Reader};
+use parqodec::{Chunk, Reader};
 
 use crate::model::{
     Entry, Row, array, chunks, data_pages, header_statistics, page_encoding, pages, stored,
@@ -120,7 +121,12 @@ pub(crate) fn check_summaries(file: &Reader, columns: &[Vec<Row>], what: &str) {
         let what = format!("{what}, {}, rows {range:?}", column.path());
         let rows = &columns[column.index()][range];
         check_summary(column, &chunk.summary().expect(&what), rows, &what);
-        for page in chunk.page_summaries().expect(&what).into_iter().flatten() {
+        for page in chunk
+            .stated_page_summaries()
+            .expect(&what)
+            .into_iter()
+            .flatten()
+        {
             let rows = &rows[page.rows.start as usize..page.rows.end as usize];
             assert!(!page.all_null || values_in(rows).count() == 0, "{what}");
             check_summary(
@@ -191,7 +197,7 @@ pub(crate) fn check_written(file: &Reader, columns: &[Vec<Row>]) {
         }
         if let Some(index) = chunk.column_index().unwrap() {
             check_column_index(chunk.column(), &index, &by_page);
-            assert!(chunk.page_summaries().unwrap().is_some());
+            assert!(chunk.stated_page_summaries().unwrap().is_some());
         }
     }
     check_summaries(file, columns, "written");

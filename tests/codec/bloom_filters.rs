@@ -15,7 +15,7 @@ const FIELDS: &str = "optional int32 a; repeated int64 b; required int96 c; opti
     required double e; optional binary f (STRING); required fixed_len_byte_array(5) g; required boolean h;";
 
 fn filter_of(chunk: &Chunk) -> BloomFilter {
-    BloomFilter::decode(&chunk.bloom_filter().unwrap().unwrap()).unwrap()
+    BloomFilter::decode(&chunk.bloom_filter_bytes().unwrap().unwrap()).unwrap()
 }
 
 fn options(rate: f64) -> WriteOptions {
@@ -56,7 +56,7 @@ fn the_parquet_crate_finds_our_values_and_sets_the_same_bits() {
                 rebuilt.insert(value);
             }
             rebuilt.write(&mut stored).unwrap();
-            assert_eq!(chunk.bloom_filter().unwrap().unwrap(), stored);
+            assert_eq!(chunk.bloom_filter_bytes().unwrap().unwrap(), stored);
         }
     }
 }

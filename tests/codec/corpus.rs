@@ -298,7 +298,7 @@ fn a_column_index_that_contradicts_itself_is_not_offered() {
             .contains(&true)
     );
     for chunk in chunks {
-        assert_eq!(chunk.page_summaries().unwrap(), None);
+        assert_eq!(chunk.stated_page_summaries().unwrap(), None);
     }
 }
 
@@ -313,13 +313,13 @@ fn sound_hints_of_other_writers_are_offered() {
         (bounds.min(), bounds.max()),
         (Value::Int32(0), Value::Int32(7299))
     );
-    let pages = chunk.page_summaries().unwrap().unwrap();
+    let pages = chunk.stated_page_summaries().unwrap().unwrap();
     assert!(pages.len() > 100 && pages.iter().all(|page| page.summary.bounds.is_some()));
 
     let chunk = open(&load("quirks", "thrift_bool_list_type_2"))
         .chunk(0, 0)
         .unwrap();
-    let pages = chunk.page_summaries().unwrap().unwrap();
+    let pages = chunk.stated_page_summaries().unwrap().unwrap();
     assert!(
         pages
             .iter()

@@ -74,8 +74,8 @@ fn visit(chunk: &Chunk) -> [Result<()>; 6] {
         skip(),
         pages(),
         chunk.summary().map(drop),
-        chunk.page_summaries().map(drop),
-        chunk.bloom_filter().map(drop),
+        chunk.stated_page_summaries().map(drop),
+        chunk.bloom_filter_bytes().map(drop),
     ]
 }
 

@@ -264,7 +264,7 @@ fn filtered_reads_equal_a_full_read_and_a_plain_filter() {
 fn unsound(chunk: &Chunk) -> impl Iterator<Item = &'static str> {
     let has_index = chunk.column_index().unwrap().is_some();
     let has_offsets = chunk.offset_index().unwrap().is_some();
-    let has_filter = chunk.bloom_filter().unwrap().is_some();
+    let has_filter = chunk.bloom_filter_bytes().unwrap().is_some();
     // Only a footer that counts the pages, and says where they start, is sure to offer it.
     let metadata = chunk.metadata().unwrap();
     let has_dictionary = chunk.byte_range().unwrap().start < metadata.data_page_offset as u64

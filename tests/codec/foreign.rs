@@ -1,9 +1,10 @@
 //! Pages and footers that our writer does not produce, read and rewritten.
 
 use parqodec::format::{DataPageHeader, Encoding, PageHeader, PageType};
+use parqodec::pages::ChunkBuilder;
 use parqodec::{
-    Batch, BatchRef, Bytes, ChunkBuilder, Codec, ErrorKind, Reader, Result, Value, Values,
-    WriteOptions, Writer, nesting,
+    Batch, BatchRef, Bytes, Codec, ErrorKind, Reader, Result, Value, Values, WriteOptions, Writer,
+    nesting,
 };
 use parqodec_tools::{RewriteOptions, rewrite};
 

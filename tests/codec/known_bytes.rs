@@ -241,7 +241,7 @@ fn row_groups_may_outnumber_16_bit_ordinals() {
 
 #[test]
 fn plain_strings_have_a_length_and_their_bounds_do_not() {
-    let strings = ByteArrays::try_from(&["b", "", "ab"][..]).unwrap();
+    let strings = ByteArrays::from_strs(["b", "", "ab"]).unwrap();
     let file = write(
         "required binary s (STRING);",
         &uncompressed(),

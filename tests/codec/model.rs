@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use parqodec::format::{FileMetaData, Statistics, Thrift, Trailer};
+use parqodec::pages::Page;
 use parqodec::schema::Column;
 use parqodec::{
-    Batch, Bytes, Chunk, ColumnReader, Compression, Page, ReadOptions, Reader, Result, Schema,
-    Value, Values, WriteOptions, Writer,
+    Batch, Bytes, Chunk, ColumnReader, Compression, ReadOptions, Reader, Result, Schema, Value,
+    Values, WriteOptions, Writer,
 };
 
 /// A value, a null or an empty list. A value is its PLAIN bytes, so floats compare by their bits.

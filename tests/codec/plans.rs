@@ -123,7 +123,10 @@ fn check(file: &Bytes, options: &ReadOptions, random: &mut Random, what: &str) {
         });
         assert_eq!(planned.column_index().ok(), chunk.column_index().ok());
         assert_eq!(planned.offset_index().ok(), chunk.offset_index().ok());
-        assert_eq!(planned.bloom_filter().ok(), chunk.bloom_filter().ok());
+        assert_eq!(
+            planned.bloom_filter_bytes().ok(),
+            chunk.bloom_filter_bytes().ok()
+        );
 
         if !flat.is_empty() {
             let (predicate, _) = sample(&flat, random.below(3), random);

@@ -328,7 +328,7 @@ fn a_bloom_filter_that_is_damaged_or_another_chunks_is_distrusted() {
         filter.encode()
     };
     let stored = first_chunk(&sound)
-        .bloom_filter()
+        .bloom_filter_bytes()
         .unwrap()
         .unwrap()
         .to_vec();
@@ -360,9 +360,12 @@ fn a_bloom_filter_that_is_damaged_or_another_chunks_is_distrusted() {
             [(Evidence::BloomFilter, Distrusted)]
         );
         assert_eq!(matches(&file, &equals(6)), [3]);
-        assert_eq!(first_chunk(&copy(&file)).bloom_filter().unwrap(), None);
+        assert_eq!(
+            first_chunk(&copy(&file)).bloom_filter_bytes().unwrap(),
+            None
+        );
     }
-    let copied = first_chunk(&copy(&sound)).bloom_filter().unwrap();
+    let copied = first_chunk(&copy(&sound)).bloom_filter_bytes().unwrap();
     assert_eq!(copied.unwrap(), stored);
 }
 

@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use parqodec::format::{FileMetaData, PageType};
+use parqodec::pages::ChunkBuilder;
 use parqodec::{
-    Batch, BatchRef, Bytes, ChunkBuilder, Codec, Encoding, ErrorKind, PageVersion, ReadOptions,
-    Reader, Source, Values, WriteOptions, Writer,
+    Batch, BatchRef, Bytes, Codec, Encoding, ErrorKind, PageVersion, ReadOptions, Reader, Source,
+    Values, WriteOptions, Writer,
 };
 
 use crate::generate::{Table, noise};

@@ -40,7 +40,7 @@ proptest! {
 }
 
 fn words(words: &[&str]) -> Values {
-    Values::ByteArray(ByteArrays::try_from(words).unwrap())
+    Values::ByteArray(ByteArrays::from_strs(words).unwrap())
 }
 
 #[test]

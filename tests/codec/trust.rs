@@ -136,7 +136,7 @@ fn a_page_index_that_contradicts_itself_is_dropped() {
         );
         writer.append(chunk).unwrap();
         first_chunk(&writer.finish().unwrap().into())
-            .page_summaries()
+            .stated_page_summaries()
             .unwrap()
     };
     let pages = summaries(|_, _| {}).unwrap().into_iter();
@@ -166,7 +166,7 @@ fn by(writer: &str, file: &[u8]) -> Bytes {
 
 #[test]
 fn faults_with_dictionaries_cost_only_the_statistics_that_they_cover() {
-    let word = ByteArrays::try_from(&["a"][..]).unwrap();
+    let word = ByteArrays::from_strs(["a"]).unwrap();
     // Whether these are safe: bounds, a null count of 0, and one of 1.
     for (writer, expected) in [
         ("Polars", [true, true, false]),
@@ -219,7 +219,7 @@ fn old_polars_loses_the_chunk_bounds_of_signed_fixed_arrays() {
         let chunk = first_chunk(&by("Polars", &file));
         assert_eq!(chunk.summary().unwrap().bounds.is_some(), is_safe);
         assert!(
-            chunk.page_summaries().unwrap().unwrap()[0]
+            chunk.stated_page_summaries().unwrap().unwrap()[0]
                 .summary
                 .bounds
                 .is_some()
@@ -241,7 +241,7 @@ fn a_nested_page_of_nulls_must_count_some() {
         let mut chunk = column.finish().unwrap();
         chunk.column_index.as_mut().unwrap().null_counts = Some(vec![count]);
         writer.append(chunk).unwrap();
-        let pages = first_chunk(&writer.finish().unwrap().into()).page_summaries();
+        let pages = first_chunk(&writer.finish().unwrap().into()).stated_page_summaries();
         assert_eq!(pages.unwrap().is_some(), is_sound);
     }
 }

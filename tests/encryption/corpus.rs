@@ -90,7 +90,7 @@ fn holds_rows_with_filters(reader: &Reader) {
         reader
             .chunk(0, 0)
             .unwrap()
-            .bloom_filter()
+            .bloom_filter_bytes()
             .unwrap()
             .is_some()
     );

@@ -65,7 +65,7 @@ pub(crate) fn write(
     for group in 0..groups {
         let ids = Vec::from_iter((FIRST_ID + (group * rows) as i64..).take(rows));
         let names = Vec::from_iter(NAMES.into_iter().cycle().take(rows / 2));
-        let names = ByteArrays::try_from(&names[..]).unwrap();
+        let names = ByteArrays::from_strs(&names).unwrap();
         let codes = Vec::from_iter((0..).take(rows).map(|code: i32| code * 7));
         let [present, repetition, definition] =
             [&[1_u8, 0][..], &[0, 1, 0], &[1, 1, 0]].map(|levels| levels.repeat(rows / 2));
@@ -115,9 +115,9 @@ pub(crate) fn contents(reader: &Reader) -> Result<Vec<String>> {
     for group in reader.row_groups() {
         for column in 0..reader.schema().columns().len() {
             let chunk = reader.chunk(group, column)?;
-            let (metadata, filter) = (chunk.metadata()?, chunk.bloom_filter()?);
+            let (metadata, filter) = (chunk.metadata()?, chunk.bloom_filter_bytes()?);
             let statistics = (metadata.statistics, metadata.size_statistics);
-            let (index, pages) = (chunk.column_index()?, chunk.page_summaries()?);
+            let (index, pages) = (chunk.column_index()?, chunk.stated_page_summaries()?);
             contents.push(format!("{statistics:?} {filter:?} {index:?} {pages:?}"));
             contents.push(values(chunk.reader())?);
         }

@@ -128,7 +128,10 @@ fn metadata_indexes_and_headers() {
     (chunk.column_index_offset, chunk.column_index_length) = bounds;
     (chunk.offset_index_offset, chunk.offset_index_length) = offsets;
     check(&file, |file| {
-        assert_eq!(file.chunk(0, 0)?.page_summaries()?.unwrap().len(), pages);
+        assert_eq!(
+            file.chunk(0, 0)?.stated_page_summaries()?.unwrap().len(),
+            pages
+        );
         Ok(())
     });
 

@@ -19,7 +19,7 @@ fn sample(codec: &str, encoding: EncodingChoice) -> Vec<u8> {
         .compression(codec.parse().unwrap())
         .encoding(encoding);
     let strings =
-        ByteArrays::try_from(&["a rather long string", "a rather short one", ""][..]).unwrap();
+        ByteArrays::from_strs(["a rather long string", "a rather short one", ""]).unwrap();
     let batch = (BatchRef::new(&strings).with_repetition(&[0, 1, 0, 0, 0]))
         .with_definition(&[2, 2, 0, 1, 2]);
     let mut writer = Writer::new(Vec::new(), schema.parse().unwrap(), &options).unwrap();

@@ -3,9 +3,8 @@
 use std::io::Write;
 
 use parqodec::format::PageHeader;
-use parqodec::{
-    Batch, BatchRef, ByteArrays, ChunkBuilder, EncodingChoice, Reader, WriteOptions, Writer,
-};
+use parqodec::pages::ChunkBuilder;
+use parqodec::{Batch, BatchRef, ByteArrays, EncodingChoice, Reader, WriteOptions, Writer};
 
 use crate::allocator::peak;
 

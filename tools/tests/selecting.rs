@@ -82,9 +82,12 @@ fn a_rewrite_adds_and_replaces_bloom_filters() {
         let mut options = RewriteOptions::default();
         options.bloom_filter.columns.push(("b".into(), rate));
         file = Reader::from_bytes(rewrite(&file, Vec::new(), &options).unwrap()).unwrap();
-        assert_eq!(file.chunk(1, "a").unwrap().bloom_filter().unwrap(), None);
+        assert_eq!(
+            file.chunk(1, "a").unwrap().bloom_filter_bytes().unwrap(),
+            None
+        );
         let chunk = file.chunk(1, "b").unwrap();
-        let filter = BloomFilter::decode(&chunk.bloom_filter().unwrap().unwrap()).unwrap();
+        let filter = BloomFilter::decode(&chunk.bloom_filter_bytes().unwrap().unwrap()).unwrap();
         assert!((5000..10_000).all(|n| filter.may_contain(Value::Int64(n))));
         assert_eq!(filter.size(), size);
     }

@@ -4,9 +4,10 @@ use parqodec::format::{
     self, BloomFilterAlgorithm, BloomFilterCompression, BloomFilterHash, BloomFilterHeader,
     FileMetaData, KeyValue, SortingColumn, Thrift, Trailer,
 };
+use parqodec::pages::Page;
 use parqodec::{
-    Batch, BatchRef, ByteArrays, Bytes, Chunk, Codec, Encoding, ErrorKind, Page, PageVersion,
-    Reader, StatisticsLevel, WriteOptions, Writer,
+    Batch, BatchRef, ByteArrays, Bytes, Chunk, Codec, Encoding, ErrorKind, PageVersion, Reader,
+    StatisticsLevel, WriteOptions, Writer,
 };
 use parqodec_tools::{RewriteOptions, rewrite, scan};
 
@@ -27,7 +28,7 @@ fn sample(version: PageVersion) -> Vec<u8> {
         key: "bare".into(),
         value: None,
     });
-    let words = ByteArrays::try_from(&["red", "green", "blue", "red"].repeat(25)[..]).unwrap();
+    let words = ByteArrays::from_strs(&["red", "green", "blue", "red"].repeat(25)[..]).unwrap();
     let (repetition, definition) = ([0, 1, 0, 0, 0].repeat(25), [2, 2, 2, 1, 2].repeat(25));
     let tags = BatchRef::new(&words)
         .with_repetition(&repetition)
@@ -162,7 +163,7 @@ fn every_way_keeps_the_rows_and_the_metadata() {
             for (group, (new, old)) in chunks(&copy, column).zip(chunks(&file, column)).enumerate()
             {
                 assert_eq!(
-                    new.bloom_filter().unwrap(),
+                    new.bloom_filter_bytes().unwrap(),
                     Some(bloom_filter((group * 2 + column) as u8))
                 );
                 assert_eq!(

@@ -14,9 +14,9 @@ use arrow_buffer::{
 use arrow_data::{ArrayData, ArrayDataBuilder};
 use arrow_schema::{DataType, IntervalUnit, TimeUnit};
 use parqodec::encodings::bitvec::vec::BitVec;
+use parqodec::mapping::{int96_nanos, unsigned_int32};
 use parqodec::nesting::{spread, spread_bits};
 use parqodec::schema::{Column, LogicalType};
-use parqodec::select::{int96_nanos, unsigned_int32};
 use parqodec::{Error, ErrorKind, FixedArrays, Result, Values};
 
 use super::{decimals, kernels};

@@ -36,7 +36,6 @@ impl<W: Write> ArrowWriter<W> {
     /// not suit its columns.
     pub fn new(sink: W, schema: SchemaRef, options: &WriteOptions) -> Result<Self> {
         let stored = from_arrow_schema(&schema)?;
-        let mut writer = parallel_writer(sink, stored.clone(), options)?;
         let (mut columns, mut all) = (stored.columns().iter(), Vec::new());
         for field in schema.fields() {
             let mut fields = Vec::new();
@@ -46,9 +45,11 @@ impl<W: Write> ArrowWriter<W> {
                 pairs.map(|(field, column)| Leaf::new(field, column)),
             ));
         }
+        let mut options = options.clone();
         for leaf in all.iter().flatten().filter(|leaf| leaf.is_categorical) {
-            writer.keep_dictionary_order(&leaf.column)?;
+            options = options.dictionary(&leaf.column, parqodec::DictionaryStart::FirstBatch);
         }
+        let mut writer = parallel_writer(sink, stored.clone(), &options)?;
         for (key, value) in schema
             .metadata()
             .iter()

@@ -3,7 +3,8 @@
 use std::hint::black_box;
 
 use parqodec::compression::{Compressor, Decompressor};
-use parqodec::{Bytes, Codec, Compression, Page, Reader};
+use parqodec::pages::Page;
+use parqodec::{Bytes, Codec, Compression, Reader};
 
 use crate::Result;
 

@@ -11,7 +11,7 @@ use crate::{Place, text};
 fn wasteful(options: WriteOptions) -> Place {
     let (place, ids) = (Place::new(), Vec::from_iter(0..4000_i64));
     let words = Vec::from_iter((0..4000).map(|n| ["north", "south", "east"][n * n / 7 % 3]));
-    let words = ByteArrays::try_from(&words[..]).unwrap();
+    let words = ByteArrays::from_strs(&words).unwrap();
     let options = options.encoding(EncodingChoice::Dictionary).page_rows(1000);
     place.write(
         "message m { required int64 id; required binary way (STRING); }",
@@ -242,7 +242,7 @@ fn a_dictionary_that_filled_up_is_told_its_cure() {
     let place = Place::new();
     let words = Vec::from_iter((0..4000).map(|n| format!("{:04}", n * n % 997).repeat(25)));
     let words = Vec::from_iter(words.iter().map(String::as_str));
-    let words = ByteArrays::try_from(&words[..]).unwrap();
+    let words = ByteArrays::from_strs(&words).unwrap();
     let options = WriteOptions::new()
         .encoding(EncodingChoice::Dictionary)
         .page_rows(100);

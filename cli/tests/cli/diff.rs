@@ -15,7 +15,7 @@ fn changed() -> Place {
         required group votes (LIST) { repeated group list { required int32 element; } }
         required boolean seen;
     }";
-    let titles = ByteArrays::try_from(&["\u{1b}[2J", "", "null", "last"][..]).unwrap();
+    let titles = ByteArrays::from_strs(["\u{1b}[2J", "", "null", "last"]).unwrap();
     let votes = BatchRef::new(&[3, 9, 5]).with_repetition(&[0, 0, 0, 0]);
     let seen = parqodec::Values::Boolean([true; 4].into_iter().collect());
     let batches = [
@@ -62,7 +62,7 @@ fn long_values_are_shown_where_they_part() {
     let place = Place::new();
     for (name, end) in [("a", "left"), ("b", "right")] {
         let text = format!("{}{end}", "é".repeat(500));
-        let texts = ByteArrays::try_from(&[&*text][..]).unwrap();
+        let texts = ByteArrays::from_strs([&*text]).unwrap();
         let schema = "message m { required binary s (STRING); }";
         place.write(schema, &WriteOptions::new(), &[BatchRef::new(&texts)]);
         fs::rename(place.path("in.parquet"), place.path(name)).unwrap();
@@ -91,7 +91,7 @@ fn an_error_names_the_file_at_fault() {
 #[test]
 fn values_that_differ_look_different() {
     let place = Place::new();
-    let texts = |all: [&str; 3]| all.map(|text| ByteArrays::try_from(&[text][..]).unwrap());
+    let texts = |all: [&str; 3]| all.map(|text| ByteArrays::from_strs([text]).unwrap());
     for (name, texts, types, number) in [
         (
             "a",

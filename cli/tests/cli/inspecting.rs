@@ -212,7 +212,7 @@ fn an_empty_row_group_needs_no_chunks() {
 
 #[test]
 fn probes_are_written_as_cat_prints_them() {
-    let (place, word) = (Place::new(), ByteArrays::try_from(&["it's"][..]).unwrap());
+    let (place, word) = (Place::new(), ByteArrays::from_strs(["it's"]).unwrap());
     let schema = "message m { required binary s (STRING); required binary b; required double x;
         repeated int32 price (DECIMAL(9,2)); }";
     let price = BatchRef::new(&[150])

@@ -20,7 +20,7 @@ fn documents() -> Place {
     fn leveled<'a>(batch: BatchRef<'a>, rep: &'a [u8], def: &'a [u8]) -> BatchRef<'a> {
         batch.with_repetition(rep).with_definition(def)
     }
-    let texts = |texts: &[&str]| ByteArrays::try_from(texts).unwrap();
+    let texts = |texts: &[&str]| ByteArrays::from_strs(texts).unwrap();
     let codes = texts(&["en-us", "en", "en-gb"]);
     let countries = texts(&["us", "gb"]);
     let urls = texts(&["http://A", "http://B", "http://C"]);

@@ -63,7 +63,7 @@ struct Place(TempDir);
 
 impl Place {
     fn new() -> Self {
-        let titles = ByteArrays::try_from(&["=SUM(1,2)", ""][..]).unwrap();
+        let titles = ByteArrays::from_strs(["=SUM(1,2)", ""]).unwrap();
         let votes = BatchRef::new(&[3, 4, 5]).with_repetition(&[0, 1, 0, 0]);
         let batches = [
             BatchRef::new(&[1_i64, 2, 30]),

@@ -43,7 +43,7 @@ pub(crate) fn summarized(summary: &[u8]) -> Vec<(String, i64)> {
 
 fn with_keys(keys: &[&str]) -> Place {
     let (place, numbers) = (Place::new(), Vec::from_iter(0..keys.len() as i32));
-    let keys = ByteArrays::try_from(keys).unwrap();
+    let keys = ByteArrays::from_strs(keys).unwrap();
     let schema = "message m { required binary k (STRING); required int32 n; }";
     place.write(
         schema,

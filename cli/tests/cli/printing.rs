@@ -84,7 +84,7 @@ fn cat_selects_columns_and_rows() {
 #[test]
 fn a_table_aligns_wide_characters_and_shortens_long_values() {
     let place = Place::new();
-    let values = ByteArrays::try_from(&["日本", "null", &"é".repeat(300)][..]).unwrap();
+    let values = ByteArrays::from_strs(["日本", "null", &"é".repeat(300)]).unwrap();
     let schema = "message m { required binary s (STRING); required int32 n; }";
     let batches = [BatchRef::new(&values), BatchRef::new(&[1, 2, 3])];
     place.write(schema, &WriteOptions::new(), &batches);
@@ -244,7 +244,7 @@ fn meta_goes_on_past_unreadable_chunks() {
 #[test]
 fn no_text_from_the_file_reaches_a_terminal_raw() {
     let (place, hostile) = (Place::new(), "a\u{1b}[2J\u{9b}\u{202e}\r");
-    let values = ByteArrays::try_from(&[hostile][..]).unwrap();
+    let values = ByteArrays::from_strs([hostile]).unwrap();
     let schema = format!("message {hostile:?} {{ required binary {hostile:?} (STRING); }}");
     place.write(&schema, &WriteOptions::new(), &[BatchRef::new(&values)]);
     place.edit_footer(|footer| {
@@ -288,8 +288,8 @@ fn a_variant_prints_as_its_value_unless_leaves_are_chosen() {
     let place = Place::new();
     let schema = "message m { required group v (VARIANT(1)) {
         required binary metadata; optional binary value; optional int32 typed_value; } }";
-    let metadata = ByteArrays::try_from(&["\x01\0\0"; 2][..]).unwrap();
-    let value = ByteArrays::try_from(&["\x09=\x1b"][..]).unwrap();
+    let metadata = ByteArrays::from_strs(&["\x01\0\0"; 2][..]).unwrap();
+    let value = ByteArrays::from_strs(["\x09=\x1b"]).unwrap();
     let batches = [
         BatchRef::new(&metadata),
         BatchRef::new(&value).with_definition(&[0, 1]),

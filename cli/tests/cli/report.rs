@@ -50,7 +50,7 @@ fn the_page_holds_sizes_bounds_and_pages() {
 fn text_stays_text_and_counts_stay_exact() {
     let place = Place::new();
     let hostile = "</script><!--\u{202e}";
-    let values = ByteArrays::try_from(&[hostile][..]).unwrap();
+    let values = ByteArrays::from_strs([hostile]).unwrap();
     let schema = format!("message m {{ required binary {hostile:?} (STRING); }}");
     place.write(&schema, &WriteOptions::new(), &[BatchRef::new(&values)]);
     place.edit_footer(|footer| footer.row_groups[0].num_rows = i64::MAX);

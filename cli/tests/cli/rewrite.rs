@@ -206,7 +206,7 @@ fn a_decimal_with_too_many_digits_keeps_its_values() {
 }
 
 fn words(words: &[&str]) -> Values {
-    Values::ByteArray(ByteArrays::try_from(words).unwrap())
+    Values::ByteArray(ByteArrays::from_strs(words).unwrap())
 }
 
 /// Writes "low" and "high" with this dictionary, in a file with this metadata key.

@@ -66,7 +66,7 @@ fn rewrite_adds_bloom_filters_that_verify() {
     let has_filter = [0_usize, 1, 2, 3, 4].map(|column| {
         file.chunk(0, column)
             .unwrap()
-            .bloom_filter()
+            .bloom_filter_bytes()
             .unwrap()
             .is_some()
     });

@@ -96,7 +96,7 @@ fn rewrite_refuses_to_move_bytes_from_under_a_file_value() {
         .with_repetition(&[0])
         .with_definition(&[2]);
     let write = |inline: &[&str], level: u8| {
-        let (inline, levels) = (ByteArrays::try_from(inline).unwrap(), [level]);
+        let (inline, levels) = (ByteArrays::from_strs(inline).unwrap(), [level]);
         let inline = BatchRef::new(&inline)
             .with_repetition(&[0])
             .with_definition(&levels);

@@ -15,7 +15,7 @@ pub(crate) const MAX_SIZE: usize = i32::MAX as usize;
 /// ```
 /// use parqodec_encodings::ByteArrays;
 ///
-/// let mut names = ByteArrays::try_from(&["Ada", "Grace"][..])?;
+/// let mut names = ByteArrays::from_strs(["Ada", "Grace"])?;
 /// names.push(b"Edsger")?;
 /// assert_eq!(names.get(1), Some(&b"Grace"[..]));
 /// assert_eq!(names.iter().map(<[u8]>::len).sum::<usize>(), 14);
@@ -36,6 +36,13 @@ impl ByteArrays {
     /// No values.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Copies of these texts.
+    pub fn from_strs(texts: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
+        let mut arrays = Self::new();
+        (texts.into_iter()).try_for_each(|text| arrays.push_str(text.as_ref()))?;
+        Ok(arrays)
     }
 
     /// The number of values.
@@ -311,16 +318,6 @@ pub(crate) fn check_length(length: u64) -> Result<u32> {
     match length <= MAX_SIZE as u64 {
         true => Ok(length as u32),
         false => Err(Error::too_large("a byte length", length, MAX_SIZE as u64)),
-    }
-}
-
-impl TryFrom<&[&str]> for ByteArrays {
-    type Error = Error;
-
-    fn try_from(values: &[&str]) -> Result<Self> {
-        let mut arrays = Self::new();
-        values.iter().try_for_each(|value| arrays.push_str(value))?;
-        Ok(arrays)
     }
 }
 

@@ -1,12 +1,22 @@
 use std::sync::Arc;
 
+use bitvec::slice::BitSlice;
 use bitvec::vec::BitVec;
 use bytemuck::{Pod, cast_slice_mut};
 
 use crate::kernels::{self, Lane};
-use crate::{ByteArrays, FixedArrays, Result, Value, ValueType, ValuesRef, bits};
+use crate::{ByteArrays, Error, FixedArrays, Result, Value, ValueType, ValuesRef, bits};
 
 /// The values of a column. They are dense: a null takes no slot.
+///
+/// ```
+/// use parqodec_encodings::Values;
+///
+/// let values = Values::Int64(vec![3, 4]);
+/// assert_eq!(values.as_int64()?, [3, 4]);
+/// assert_eq!(values.as_double().unwrap_err().to_string(), "expected DOUBLE values, found INT64");
+/// # Ok::<(), parqodec_encodings::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     /// BOOLEAN, in Arrow's bit order.
@@ -34,7 +44,39 @@ pub enum Values {
     },
 }
 
+macro_rules! accessors {
+    ($($name:ident: $variant:ident -> $values:ty, $expected:expr;)*) => {$(
+        #[doc = concat!("The values, if they are [`", stringify!($variant), "`](Self::", stringify!($variant), ").")]
+        pub fn $name(&self) -> Result<&$values> {
+            match self {
+                Self::$variant(values) => Ok(values),
+                Self::Dictionary { .. } => Err(Error::Keys),
+                _ => Err($expected.mismatch(self.value_type())),
+            }
+        }
+    )*};
+}
+
 impl Values {
+    accessors! {
+        as_boolean: Boolean -> BitSlice<u64>, ValueType::Boolean;
+        as_int32: Int32 -> [i32], ValueType::Int32;
+        as_int64: Int64 -> [i64], ValueType::Int64;
+        as_int96: Int96 -> [[u8; 12]], ValueType::Int96;
+        as_float: Float -> [f32], ValueType::Float;
+        as_double: Double -> [f64], ValueType::Double;
+        as_byte_arrays: ByteArray -> ByteArrays, ValueType::ByteArray;
+    }
+
+    /// The values, if they are [`Fixed`](Self::Fixed) and `width` bytes wide.
+    pub fn as_fixed(&self, width: usize) -> Result<&FixedArrays> {
+        match self {
+            Self::Fixed(values) if values.width() == width => Ok(values),
+            Self::Dictionary { .. } => Err(Error::Keys),
+            _ => Err(ValueType::Fixed(width).mismatch(self.value_type())),
+        }
+    }
+
     /// No values of the given type.
     pub fn new(value_type: ValueType) -> Self {
         match value_type {

@@ -8,6 +8,7 @@ impl ByteArrays {
     /// It is quicker than [`push_str`](Self::push_str) for each.
     ///
     /// Fails, and appends nothing, if a span is out of range or cuts a character.
+    #[doc(hidden)]
     pub fn extend_from_spans(&mut self, text: &str, spans: &[[u32; 2]]) -> Result<()> {
         super::byte_arrays::check_length(text.len() as u64)?;
         let first = self.len();

@@ -139,6 +139,7 @@ macro_rules! thrift_union {
     )*) => {$(
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum $name {
             $($(#[$member_meta])* $variant $(($full))?,)*
             /// A member that this crate does not know, or none at all.

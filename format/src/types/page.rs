@@ -115,6 +115,35 @@ thrift_struct! {
     }
 }
 
+impl PageHeader {
+    /// The `num_values` and the encoding of a data page of either version. `None` for other pages.
+    pub fn data_values(&self) -> Option<(i32, Encoding)> {
+        let (v1, v2) = (&self.data_page_header, &self.data_page_header_v2);
+        match self.r#type {
+            PageType::DATA_PAGE => v1.as_ref().map(|v1| (v1.num_values, v1.encoding)),
+            PageType::DATA_PAGE_V2 => v2.as_ref().map(|v2| (v2.num_values, v2.encoding)),
+            _ => None,
+        }
+    }
+
+    /// As [`data_values`](Self::data_values), and the same of a dictionary page.
+    pub fn values(&self) -> Option<(i32, Encoding)> {
+        match (self.r#type, &self.dictionary_page_header) {
+            (PageType::DICTIONARY_PAGE, Some(own)) => Some((own.num_values, own.encoding)),
+            _ => self.data_values(),
+        }
+    }
+
+    /// Removes the statistics of a data page of either version.
+    pub fn take_statistics(&mut self) -> Option<Statistics> {
+        match self.r#type {
+            PageType::DATA_PAGE => self.data_page_header.as_mut()?.statistics.take(),
+            PageType::DATA_PAGE_V2 => self.data_page_header_v2.as_mut()?.statistics.take(),
+            _ => None,
+        }
+    }
+}
+
 impl DataPageHeaderV2 {
     /// The bytes of both kinds of levels, which start the body and are never compressed. `None` if
     /// either length is negative.

@@ -16,7 +16,7 @@ pub fn check_chunks(file: &Reader, steps: [usize; 3]) {
         if let Some(chunk) = located(file.chunk(group, column)) {
             located(check_pages(&chunk).map_err(|error| chunk.locate(error)));
             located(check_statistics(&chunk));
-            located(chunk.bloom_filter());
+            located(chunk.bloom_filter_bytes());
             located(check_first_rows(&chunk, steps));
         }
     }
@@ -40,7 +40,7 @@ fn check_statistics(chunk: &Chunk) -> Result<()> {
         // NaN is no bound, and these two panic on a value of the wrong length.
         assert_eq!((bounds.min(), bounds.max()), (bounds.min(), bounds.max()));
     }
-    if let Some(pages) = chunk.page_summaries()? {
+    if let Some(pages) = chunk.stated_page_summaries()? {
         let mut row = 0;
         for page in &pages {
             assert!(page.rows.start == row && page.rows.end >= row);

@@ -4,8 +4,8 @@
     reason = "no field has more than 13 digits"
 )]
 
+use parqodec::mapping::int96_nanos;
 use parqodec::schema::TimeUnit;
-use parqodec::select::int96_nanos;
 
 use super::integer::{digit_pairs, digit_values, parse_digits, split_sign};
 use super::numeral::split_digits;

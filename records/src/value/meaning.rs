@@ -2,8 +2,8 @@
 
 use half::f16;
 use parqodec::Value;
+use parqodec::mapping::unsigned_int32;
 use parqodec::schema::{Column, LogicalType, PhysicalType, TimeUnit};
-use parqodec::select::unsigned_int32;
 
 use super::{Decimal, Interval, LogicalValue, Time, Timestamp};
 

@@ -75,7 +75,7 @@ impl Timestamp {
 
     /// An INT96: nanoseconds within a Julian day, then that day. It does not say its zone.
     pub fn from_int96(bytes: [u8; 12]) -> Self {
-        let nanos = parqodec::select::int96_nanos(bytes);
+        let nanos = parqodec::mapping::int96_nanos(bytes);
         Self {
             seconds: nanos.div_euclid(NANOS_PER_SECOND.into()) as i64,
             nanos: nanos.rem_euclid(NANOS_PER_SECOND.into()) as u32,

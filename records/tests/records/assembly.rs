@@ -16,7 +16,7 @@ fn dremel_document() -> Reader {
             optional binary Url (STRING);
         }
     }";
-    let text = |values: &[&str]| ByteArrays::try_from(values).unwrap();
+    let text = |values: &[&str]| ByteArrays::from_strs(values).unwrap();
     let (codes, countries) = (text(&["en-us", "en", "en-gb"]), text(&["us", "gb"]));
     let urls = text(&["http://A", "http://B", "http://C"]);
     let column = |values, repetition, definition| BatchRef {

@@ -10,7 +10,7 @@ fn a_row_has_a_struct_that_resolves() {
     let schema = "message m {
         required group f (FILE) { optional binary uri (STRING); optional int64 size; optional binary inline; }
     }";
-    let [uris, inline] = ["a.png", "hi"].map(|text| ByteArrays::try_from(&[text][..]).unwrap());
+    let [uris, inline] = ["a.png", "hi"].map(|text| ByteArrays::from_strs([text]).unwrap());
     let batches = [
         BatchRef::new(&uris).with_definition(&[1, 0]),
         BatchRef::new(&[7_i64]).with_definition(&[1, 0]),

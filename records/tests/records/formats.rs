@@ -17,14 +17,14 @@ fn csv(reader: &Reader, spreadsheet: bool, terminal: bool) -> String {
 }
 
 fn texts(declaration: &str, values: &[&str]) -> Reader {
-    let values = ByteArrays::try_from(values).unwrap();
+    let values = ByteArrays::from_strs(values).unwrap();
     let schema = format!("message m {{ required binary {declaration}; }}");
     write(&schema, &WriteOptions::new(), &[BatchRef::new(&values)])
 }
 
 #[test]
 fn a_lone_null_is_a_blank_line_only_where_quotes_would_be_a_value() {
-    let words = ByteArrays::try_from(&[""][..]).unwrap();
+    let words = ByteArrays::from_strs([""]).unwrap();
     let (number, word) = (BatchRef::new(&[7]), BatchRef::new(&words));
     for (field, batch, expected) in [
         ("optional int32 c;", number, "c\n7\n\"\"\n"),
@@ -74,7 +74,7 @@ fn a_spreadsheet_gets_no_formula() {
 
 /// One row: a list of `count` copies of `text`, and a number.
 fn long_list(text: &str, count: usize) -> Reader {
-    let values = ByteArrays::try_from(&vec![text; count][..]).unwrap();
+    let values = ByteArrays::from_strs(&vec![text; count][..]).unwrap();
     let (mut repetition, definition) = (vec![1; count], vec![1; count]);
     repetition[0] = 0;
     let list = (BatchRef::new(&values).with_repetition(&repetition)).with_definition(&definition);

@@ -235,7 +235,7 @@ fn a_character_is_escaped_wherever_it_stands_in_text_of_any_length() {
         };
     }
     let values =
-        ByteArrays::try_from(&Vec::from_iter(texts.iter().map(String::as_str))[..]).unwrap();
+        ByteArrays::from_strs(&Vec::from_iter(texts.iter().map(String::as_str))[..]).unwrap();
     let schema = "message m { required binary s (STRING); }";
     let options = WriteOptions::new().encoding(Encoding::Plain);
     let reader = write(schema, &options, &[BatchRef::new(&values)]);

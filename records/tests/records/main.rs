@@ -21,7 +21,8 @@ mod values;
 
 use parqodec::encodings::levels;
 use parqodec::format::{DataPageHeader, Encoding, PageHeader, PageType};
-use parqodec::{BatchRef, ChunkBuilder, Codec, Reader, Result, Schema, WriteOptions, Writer};
+use parqodec::pages::ChunkBuilder;
+use parqodec::{BatchRef, Codec, Reader, Result, Schema, WriteOptions, Writer};
 use parqodec_records::{RowReader, Selection, write_json_lines};
 use proptest::test_runner::{Config, RngSeed};
 

@@ -271,7 +271,7 @@ fn dates_and_times_are_read_by_their_column() {
 
 #[test]
 fn names_and_text_can_be_quoted() {
-    let text = ByteArrays::try_from(&["it's", "", "é"][..]).unwrap();
+    let text = ByteArrays::from_strs(["it's", "", "é"]).unwrap();
     let ids = Vec::from_iter(0..48);
     let fields = r#"required binary "a \"b" (STRING); required group g { required fixed_len_byte_array(16) not (UUID); }"#;
     let file = numbered(

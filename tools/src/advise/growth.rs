@@ -2,7 +2,7 @@
 
 use parqodec::encodings::dictionary::Builder;
 use parqodec::schema::Column;
-use parqodec::{Batch, Result, Values, ValuesRef};
+use parqodec::{Result, Values, ValuesRef};
 
 /// Counts distinct values as they come.
 pub(super) struct Counter {
@@ -16,7 +16,7 @@ pub(super) struct Counter {
 impl Counter {
     pub(super) fn new(column: &Column) -> Self {
         Self {
-            builder: Builder::new(Batch::for_column(column).values.value_type()),
+            builder: Builder::new(parqodec::mapping::value_type(column)),
             keys: Vec::new(),
             growth: Growth(vec![(0.0, 0.0)]),
             size: 0,

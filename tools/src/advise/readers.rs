@@ -66,16 +66,10 @@ fn is_in_optional_struct(column: &Column) -> bool {
 
 /// How pages name `choice`.
 pub(super) fn as_stored(choice: EncodingChoice) -> Stored {
-    match choice {
-        EncodingChoice::Fixed(Encoding::Plain) => Stored::PLAIN,
-        EncodingChoice::Fixed(Encoding::Rle) => Stored::RLE,
-        EncodingChoice::Fixed(Encoding::DeltaBinaryPacked) => Stored::DELTA_BINARY_PACKED,
-        EncodingChoice::Fixed(Encoding::DeltaLengthByteArray) => Stored::DELTA_LENGTH_BYTE_ARRAY,
-        EncodingChoice::Fixed(Encoding::DeltaByteArray) => Stored::DELTA_BYTE_ARRAY,
-        EncodingChoice::Fixed(Encoding::ByteStreamSplit) => Stored::BYTE_STREAM_SPLIT,
-        EncodingChoice::Fixed(Encoding::Alp) => Stored::ALP,
-        _ => Stored::RLE_DICTIONARY,
-    }
+    let EncodingChoice::Fixed(fixed) = choice else {
+        return Stored::RLE_DICTIONARY;
+    };
+    parqodec::mapping::stored_encoding(fixed).unwrap_or(Stored::PLAIN)
 }
 
 /// Those that `rewrite` takes for `column` and that all `peers` read. A dictionary comes last.

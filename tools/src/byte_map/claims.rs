@@ -6,7 +6,7 @@ use parqodec::format::MAGIC;
 use parqodec::{Reader, Result};
 
 use super::{ByteMap, Part, Region, Regions};
-use crate::inspect::{Depth, is_local, pages, stated_places, with_chunks};
+use crate::inspect::{Depth, pages, stated_places, with_chunks};
 use crate::sweep::{Stretch, sweep};
 
 impl ByteMap {
@@ -81,7 +81,7 @@ impl ByteMap {
                         Ok(Some(last)) if gap.is_none() || last.end() > claim.range.end => {
                             *claim = claim.sibling(Part::Pages, claim.range.start..last.end());
                         }
-                        Err(error) if !is_local(&error) => return Err(error),
+                        Err(error) if !error.is_local() => return Err(error),
                         _ => {}
                     }
                 }

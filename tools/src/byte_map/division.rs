@@ -5,7 +5,7 @@ use parqodec::{Chunk, Codec, Error, Result};
 
 use super::thrift::MODULE_LENGTH;
 use super::{ByteMap, Part, Region, Regions, find, lacks_key};
-use crate::inspect::{Depth, PageFacts, is_local, pages};
+use crate::inspect::{Depth, PageFacts, pages};
 
 /// What [`ByteMap::divide`] makes of a region.
 #[derive(Debug)]
@@ -40,7 +40,7 @@ impl ByteMap {
         match (region.part, self.chunk(region.chunk)) {
             (Part::Pages, Some(chunk)) => match self.add_pages(&chunk, region, &mut found) {
                 Ok(()) => {}
-                Err(error) if !is_local(&error) => return Err(error),
+                Err(error) if !error.is_local() => return Err(error),
                 Err(error) if lacks_key(&error) => rest = Part::Pages,
                 Err(error) => (rest, fault) = (Part::Unknown, Some(error)),
             },

@@ -6,7 +6,8 @@ use parqodec::format::{
     BloomFilterHeader, ColumnChunk, ColumnIndex, ColumnMetaData, Content, FileCryptoMetaData,
     FileMetaData, Nodes, OffsetIndex, PageHeader, Step, StructDescription, Thrift,
 };
-use parqodec::{Bytes, Error, ErrorKind, Result, ThriftModule};
+use parqodec::pages::ThriftModule;
+use parqodec::{Bytes, Error, ErrorKind, Result};
 
 use super::field::owner;
 use super::{ByteMap, Field, Part, Region, lacks_key};

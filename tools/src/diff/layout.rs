@@ -196,7 +196,7 @@ fn of_column(readers: [&Reader; 2], pair: &Pair<'_>, same_groups: bool) -> Resul
         ColumnOrder::TypeOrder => Some("type".to_owned()),
         ColumnOrder::Ieee754TotalOrder => Some("total".to_owned()),
         ColumnOrder::Int96TimestampOrder => Some("timestamp".to_owned()),
-        ColumnOrder::Unrecognized(_) => Some("unknown".to_owned()),
+        _ => Some("unknown".to_owned()),
     };
     let mut facts = vec![
         (Aspect::FieldIds, columns.map(ids)),

@@ -5,13 +5,13 @@ use parqodec::encodings::{Encoder, dictionary, hybrid, levels};
 use parqodec::format::{
     self, DataPageHeader, DataPageHeaderV2, DictionaryPageHeader, PageHeader, PageType,
 };
+use parqodec::mapping;
+use parqodec::pages::ChunkBuilder;
 use parqodec::schema::Column;
-use parqodec::{
-    Batch, ChunkBuilder, Codec, ColumnWriters, Compression, EncodedChunk, Encoding, Result, Values,
-};
+use parqodec::{Batch, Codec, ColumnWriters, Compression, EncodedChunk, Encoding, Result, Values};
 
 use super::shredding::{Entry, batch, paginate};
-use super::{Feature, Layout, Storage, invalid};
+use super::{Feature, Layout, Storage};
 
 pub(super) struct ChunkWriter<'a> {
     pub(super) layout: &'a Layout,
@@ -46,11 +46,14 @@ impl ChunkWriter<'_> {
         };
 
         let mut builder = ChunkBuilder::new(column, layout.codec())?;
-        let mut distinct = dictionary::Builder::new(Batch::for_column(column).values.value_type());
+        let mut distinct = dictionary::Builder::new(parqodec::mapping::value_type(column));
         for (index, (page, encoding)) in pages.into_iter().zip(encodings).enumerate() {
             let batch = batch(column, page)?;
             let (values, name) = match encoding {
-                Some(encoding) => (encode(&batch.values, encoding)?, stored(encoding)?),
+                Some(encoding) => (
+                    encode(&batch.values, encoding)?,
+                    mapping::stored_encoding(encoding)?,
+                ),
                 None => {
                     let (mut keys, mut bytes) = (Vec::new(), Vec::new());
                     distinct.insert(&batch.values, &mut keys)?;
@@ -212,19 +215,6 @@ fn encode(values: &Values, encoding: Encoding) -> Result<Vec<u8>> {
     encoder.write(values)?;
     encoder.finish(&mut bytes);
     Ok(bytes)
-}
-
-fn stored(encoding: Encoding) -> Result<format::Encoding> {
-    Ok(match encoding {
-        Encoding::Plain => format::Encoding::PLAIN,
-        Encoding::Rle => format::Encoding::RLE,
-        Encoding::DeltaBinaryPacked => format::Encoding::DELTA_BINARY_PACKED,
-        Encoding::DeltaLengthByteArray => format::Encoding::DELTA_LENGTH_BYTE_ARRAY,
-        Encoding::DeltaByteArray => format::Encoding::DELTA_BYTE_ARRAY,
-        Encoding::ByteStreamSplit => format::Encoding::BYTE_STREAM_SPLIT,
-        Encoding::Alp => format::Encoding::ALP,
-        _ => return Err(invalid(format_args!("{encoding} cannot be generated"))),
-    })
 }
 
 /// BIT_PACKED: no length, and the most significant bit first.

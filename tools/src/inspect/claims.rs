@@ -180,7 +180,7 @@ pub struct StoredFilter {
 pub fn bloom_filter(chunk: &Chunk) -> Result<Option<StoredFilter>> {
     let (filter, is_sound) = if let Some(filter) = chunk.sound_bloom_filter()? {
         (filter, true)
-    } else if let Some(stored) = chunk.bloom_filter()? {
+    } else if let Some(stored) = chunk.bloom_filter_bytes()? {
         (
             BloomFilter::decode(&stored).map_err(|error| chunk.locate(error))?,
             false,

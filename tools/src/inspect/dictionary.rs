@@ -4,10 +4,8 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use parqodec::format::{Encoding, PageType};
-use parqodec::{
-    Chunk, Error, ErrorKind, Page, PageContents, PageDecoder, PageStreams, Reader, Reservation,
-    Result, Values, encodings,
-};
+use parqodec::pages::{Page, PageContents, PageDecoder, PageStreams};
+use parqodec::{Chunk, Error, ErrorKind, Reader, Reservation, Result, Values, encodings};
 
 /// What [`dictionary`] finds.
 #[derive(Debug)]
@@ -53,7 +51,7 @@ fn read(reader: &Reader, chunk: &Chunk) -> Result<Option<Dictionary>> {
     let Some(first) = first.filter(is_dictionary) else {
         return Ok(None);
     };
-    let mut decoder = PageDecoder::new(chunk, reader.options().check_utf8)?;
+    let mut decoder = PageDecoder::new(chunk)?;
     let body = decoder.decompress(&first, None)?;
     let PageContents::Dictionary(entries) = decoder.open(body)? else {
         return Ok(None);

@@ -42,8 +42,8 @@ pub(crate) use parts::stated_places;
 pub use parts::{ChunkSize, Parts, chunk_size};
 pub use sizes::{ColumnSize, Sizes, sizes};
 
+use parqodec::Reader;
 use parqodec::format::Thrift;
-use parqodec::{Error, ErrorKind, Reader};
 
 /// The bytes that `value` takes as a field of a struct.
 pub(crate) fn field_size(value: Option<&impl Thrift>) -> u64 {
@@ -52,11 +52,6 @@ pub(crate) fn field_size(value: Option<&impl Thrift>) -> u64 {
         value.encode(&mut bytes);
         (bytes.len() as u64).saturating_add(1)
     })
-}
-
-/// Whether `error` is about one chunk, so that the others can still be looked at.
-pub fn is_local(error: &Error) -> bool {
-    !matches!(error.kind(), ErrorKind::Io | ErrorKind::LimitExceeded)
 }
 
 /// Those of `row_groups` that should have chunks. One without rows may lack them.

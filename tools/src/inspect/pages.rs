@@ -2,7 +2,8 @@
 
 use parqodec::encodings::{self, levels};
 use parqodec::format::{Encoding, PageHeader, PageType, Statistics};
-use parqodec::{Chunk, Error, ErrorKind, Page, PageReader, Result};
+use parqodec::pages::{Page, PageReader};
+use parqodec::{Chunk, Error, Result};
 
 use super::field_size;
 
@@ -142,6 +143,7 @@ impl Pages {
     /// Adds what the header and the schema tell without the body.
     fn take_particulars(&self, header: &mut PageHeader, facts: &mut PageFacts) {
         let column = self.chunk.column();
+        facts.statistics = header.take_statistics();
         match header.r#type {
             PageType::DICTIONARY_PAGE => {
                 let dictionary = header.dictionary_page_header.as_ref();
@@ -149,16 +151,13 @@ impl Pages {
                 facts.entries = dictionary.and_then(|header| count(header.num_values));
             }
             PageType::DATA_PAGE => {
-                let v1 = header.data_page_header.as_mut();
-                facts.statistics = v1.and_then(|header| header.statistics.take());
                 facts.rows = facts.entries.filter(|_| column.max_repetition_level() == 0);
                 if column.max_definition_level() == 0 {
                     (facts.nulls, facts.level_sizes) = (Some(0), Some([0; 2]));
                 }
             }
             PageType::DATA_PAGE_V2 => {
-                if let Some(v2) = &mut header.data_page_header_v2 {
-                    facts.statistics = v2.statistics.take();
+                if let Some(v2) = &header.data_page_header_v2 {
                     (facts.rows, facts.nulls) = (count(v2.num_rows), count(v2.num_nulls));
                     let sizes = count(v2.repetition_levels_byte_length)
                         .zip(count(v2.definition_levels_byte_length));
@@ -174,7 +173,7 @@ impl Pages {
         facts.level_sizes = Some(levels.sizes.map(|size| size as u64));
         if self.depth == Depth::Counts {
             let entries = facts.entries.unwrap_or(0) as usize;
-            let corrupt = |error| Error::new(ErrorKind::Corrupt, error).at(page.offset);
+            let corrupt = |error| Error::decoding(error).at(page.offset);
             let rows = (levels.repetition).map_or(Ok(entries), |own| count_rows(own, entries));
             let values = (levels.definition).map_or(Ok(entries), |mut own| own.skip(entries));
             facts.rows = Some(rows.map_err(corrupt)? as u64);

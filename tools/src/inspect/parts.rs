@@ -7,7 +7,7 @@ use std::ops::{AddAssign, Range};
 use parqodec::format::{ColumnChunk, CompressionCodec, MAGIC, PageType};
 use parqodec::{Chunk, Error, Reader, Result};
 
-use super::{Depth, PageFacts, field_size, is_local, pages};
+use super::{Depth, PageFacts, field_size, pages};
 
 /// Bytes in the file, by what they hold. No byte is in two parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -217,7 +217,7 @@ impl ChunkSize {
     }
 
     fn note(&mut self, fault: Error) -> Result<()> {
-        if !is_local(&fault) {
+        if !fault.is_local() {
             return Err(fault);
         }
         self.fault.get_or_insert(fault);

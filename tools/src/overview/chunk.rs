@@ -5,7 +5,7 @@ use parqodec::{Chunk, Reader, Reservation, Result};
 
 use super::span::{Span, place};
 use crate::inspect::{
-    ChunkSize, Claims, Depth, PageFacts, chunk_size, header_claims, indexed_pages, is_local, pages,
+    ChunkSize, Claims, Depth, PageFacts, chunk_size, header_claims, indexed_pages, pages,
 };
 
 /// One column in one row group.
@@ -46,7 +46,7 @@ impl ChunkOverview {
             ..Self::default()
         };
         match own.fill(chunk, hides, &mut held) {
-            Err(error) if !is_local(&error) => return Err(error),
+            Err(error) if !error.is_local() => return Err(error),
             result => own.size.fault = own.size.fault.take().or(result.err()),
         }
         own.pages.shrink_to_fit();

@@ -57,7 +57,7 @@ impl Sample {
         // A spreadsheet pads short lines.
         let lifted = (recipe.lines.iter())
             .map(|&number| lines[number - 1].trim_end_matches(char::from(delimiter)));
-        let constant = |text| Ok(Values::ByteArray(ByteArrays::try_from(&[text][..])?).into());
+        let constant = |text| Ok(Values::ByteArray(ByteArrays::from_strs([text])?).into());
         Ok(Some(Self {
             reader: CsvReader::with_schema(text, schema, &options)?,
             constants: [id]

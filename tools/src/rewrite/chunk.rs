@@ -3,9 +3,8 @@
 use std::io::Write;
 
 use parqodec::format::ColumnMetaData;
-use parqodec::{
-    Batch, Chunk, ChunkBuilder, Describer, EncodedChunk, Result, StatisticsLevel, Writer,
-};
+use parqodec::pages::{ChunkBuilder, Describer};
+use parqodec::{Batch, Chunk, EncodedChunk, Result, StatisticsLevel, Writer};
 
 use super::blame_file;
 use super::copy::{self, Push};

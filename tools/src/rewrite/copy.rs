@@ -6,9 +6,10 @@ use parqodec::format::{
     ColumnChunk, ColumnIndex, ColumnMetaData, DataPageHeader, Encoding, OffsetIndex, PageHeader,
     PageType, Statistics,
 };
+use parqodec::pages::ChunkBuilder;
 use parqodec::schema::{Column, PhysicalType};
 use parqodec::statistics::Summary;
-use parqodec::{Chunk, ChunkBuilder, Codec, Compression, EncodedChunk, Error, ErrorKind, Result};
+use parqodec::{Chunk, Codec, Compression, EncodedChunk, Error, ErrorKind, Result};
 
 use super::plan::{ColumnPlan, successor};
 
@@ -86,16 +87,12 @@ pub(super) fn copy(
         };
         tidy(&mut page.header, codec, keeps_bounds);
         check_levels(&mut page.header, column)?;
-        let in_dictionary = page.header.dictionary_page_header.as_ref();
-        if let Some(encoding) = page
-            .encoding()
-            .or(in_dictionary.map(|header| header.encoding))
-        {
+        if let Some((_, encoding)) = page.header.values() {
             check_known(encoding, "values")?;
         }
         if let Some(new) = compression {
             let body = page.decompress(codec)?;
-            builder.compress(page.header, &body, new, true, rows)?;
+            builder.push_uncompressed(page.header, &body, new, rows)?;
             continue;
         }
         // A plain copy has no tag to stand in for the checksum.

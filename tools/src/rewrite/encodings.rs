@@ -26,11 +26,9 @@ pub(super) fn to_keep(reader: &Reader, column: usize) -> Result<Option<EncodingC
     for index in groups_with_rows(reader) {
         let chunk = reader.chunk(index, column)?;
         let keepable = |stored: &format::Encoding| {
-            let mut known = Encoding::ALL
-                .iter()
-                .filter(|&&known| known != Encoding::Plain);
-            let encoding = known.find(|known| stored.name() == Some(&known.to_string()))?;
-            Some(EncodingChoice::from(*encoding)).filter(|choice| choice.suits(chunk.column()))
+            let encoding = parqodec::mapping::encoding(*stored).ok()?;
+            let choice = EncodingChoice::from(encoding);
+            (encoding != Encoding::Plain && choice.suits(chunk.column())).then_some(choice)
         };
         // The list in the footer spares most columns a look at their pages.
         if chunk

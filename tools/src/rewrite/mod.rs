@@ -27,7 +27,8 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::Write;
 
-use parqodec::{Chunk, ChunkBuilder, EncodedChunk, Error, ErrorKind, Reader, Result};
+use parqodec::pages::ChunkBuilder;
+use parqodec::{Chunk, EncodedChunk, Error, ErrorKind, Reader, Result};
 
 pub(crate) use categories::may_be_in as may_have_categories;
 use input::{Cursor, Input, SHARE};

@@ -23,20 +23,10 @@ pub(super) struct Head {
 impl Head {
     pub(super) fn new(header: PageHeader, range: Range<u64>) -> Option<Self> {
         let size = u64::try_from(header.compressed_page_size).ok()?;
-        let (count, encoding, levels_size) = match header.r#type {
-            PageType::DATA_PAGE => {
-                let v1 = header.data_page_header.as_ref()?;
-                (v1.num_values, v1.encoding, 0)
-            }
-            PageType::DATA_PAGE_V2 => {
-                let v2 = header.data_page_header_v2.as_ref()?;
-                (v2.num_values, v2.encoding, v2.levels_size()?)
-            }
-            PageType::DICTIONARY_PAGE => {
-                let dictionary = header.dictionary_page_header.as_ref()?;
-                (dictionary.num_values, dictionary.encoding, 0)
-            }
-            _ => return None,
+        let (count, encoding) = header.values()?;
+        let levels_size = match (header.r#type, &header.data_page_header_v2) {
+            (PageType::DATA_PAGE_V2, Some(v2)) => v2.levels_size()?,
+            _ => 0,
         };
         let room = header
             .compressed_page_size

@@ -93,7 +93,7 @@ pub fn salvage(
         file,
         columns: &columns,
         schema: &schema,
-        writers: Writer::new(io::sink(), schema.clone(), &write_options)?.column_writers(),
+        writers: parqodec::ColumnWriters::new(schema.clone(), &write_options)?,
     };
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(options.threads.min(columns.len()).max(1));

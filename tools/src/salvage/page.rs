@@ -6,11 +6,9 @@ use std::sync::Arc;
 use parqodec::checks::find_broken_list;
 use parqodec::encodings::{ValueType, hybrid};
 use parqodec::format;
+use parqodec::pages::{PageStreams, decode_dictionary};
 use parqodec::schema::Column;
-use parqodec::{
-    Batch, Budget, Bytes, Codec, PageStreams, Reservation, Result, Values, decode_dictionary,
-    nesting,
-};
+use parqodec::{Batch, Budget, Bytes, Codec, Reservation, Result, Values, nesting};
 
 use super::corrupt;
 use super::framing::{self, Slack};
@@ -55,11 +53,7 @@ impl<'a> PageDecoder<'a> {
         let batch = Batch::for_column(column);
         Self {
             column,
-            value_type: if column.is_text() {
-                ValueType::Text
-            } else {
-                batch.values.value_type()
-            },
+            value_type: parqodec::mapping::decoded_type(column, true),
             is_padded: created_by.is_some_and(|writer| writer.starts_with("fastparquet")),
             dictionary: None,
             memory,
@@ -129,8 +123,15 @@ impl<'a> PageDecoder<'a> {
         mut each: impl FnMut(&Batch) -> Result<()>,
     ) -> Result<Count> {
         let dictionary = self.dictionary.as_ref();
-        let streams =
-            PageStreams::open(&head.header, body, self.column, self.value_type, dictionary)?;
+        let [levels, rest] = body;
+        let streams = PageStreams::open(
+            &head.header,
+            levels,
+            rest,
+            self.column,
+            self.value_type,
+            dictionary,
+        )?;
         let level_slack = self.measure_levels(head, &streams)?;
         let PageStreams {
             mut repetition,

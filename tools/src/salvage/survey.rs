@@ -91,7 +91,9 @@ pub(super) fn survey(file: &DamagedFile, chunk: &Chunk, extent: Extent) -> Resul
     let locations = index
         .map(|index| index.page_locations)
         .filter(|pages| covers(pages, &extent.bytes));
-    let page_summaries = unless_damaged(chunk.page_summaries())?.ok().flatten();
+    let page_summaries = unless_damaged(chunk.stated_page_summaries())?
+        .ok()
+        .flatten();
     let mut surveyor = Surveyor {
         file,
         chunk,

@@ -112,7 +112,8 @@ pub(crate) fn plan(
     write: &WriteOptions,
     sorts: usize,
 ) -> Result<(Sorter, WriteOptions)> {
-    let keys = Keys::new(schema, &options.keys, &write.column_orders(schema)?)?;
+    let orders = parqodec::ColumnWriters::new(schema.clone(), write)?.column_orders();
+    let keys = Keys::new(schema, &options.keys, &orders)?;
     let (memory, columns) = (options.memory.limit(), schema.columns().len());
     let least = PROCESS + sorts * ((6 << 20) + columns * (16 << 10));
     if memory < least {
@@ -124,10 +125,7 @@ pub(crate) fn plan(
     }
     let memory = memory - PROCESS;
     let sorter = Sorter::new(schema, keys, options, memory / 2 / sorts)?;
-    Ok((
-        sorter,
-        write.clone().at_most(memory / 4, memory / 8 / columns),
-    ))
+    Ok((sorter, write.clone().within_memory(memory / 2, schema)))
 }
 
 impl BatchSource for Sorted<'_> {

@@ -27,7 +27,7 @@ impl Filter {
             return Ok(None);
         };
         // Encryption makes a filter take more room than its bytes.
-        let read = || Ok(chunk.bloom_filter()?.zip(chunk.bloom_filter_range()?));
+        let read = || Ok(chunk.bloom_filter_bytes()?.zip(chunk.bloom_filter_range()?));
         let (bytes, range) = match read() {
             // Some writers store 0 for "none".
             Ok(None) if offset == 0 => return Ok(None),

@@ -4,10 +4,8 @@ use parqodec::checks::{Structure, find_broken_list};
 use parqodec::encodings;
 use parqodec::format::{Encoding, PageType, Statistics};
 use parqodec::geospatial::Extent;
-use parqodec::{
-    Batch, BatchRef, Check, Page, PageBody, PageContents, PageDecoder, PageStreams, Reservation,
-    Result, Values, ValuesRef,
-};
+use parqodec::pages::{Page, PageBody, PageContents, PageDecoder, PageStreams};
+use parqodec::{Batch, BatchRef, Check, Reservation, Result, Values, ValuesRef};
 
 use super::Rule;
 use super::bloom_filter::Filter;
@@ -67,7 +65,7 @@ impl<'a> Contents<'a> {
         let mut chunk = Tally::new(column);
         chunk.restart(column, longest_bound, statistics);
         Ok(Self {
-            decoder: PageDecoder::new(stored.chunk, decodes_text)?,
+            decoder: PageDecoder::new(stored.chunk)?.check_utf8(decodes_text),
             allowed: Allowed::new(column),
             page: Tally::new(column),
             structure: Structure::new(stored.file.reader.schema(), column),
@@ -130,7 +128,7 @@ impl<'a> Contents<'a> {
                 let result = self.read_streams(streams, is_keyed, notes);
                 result.map_err(|fault| self.explain(fault, notes)).is_ok()
             }
-            Some(Ok(PageContents::Nothing)) => true,
+            Some(Ok(_)) => true,
             Some(Err(error)) => {
                 let rule = match error.failed_check() {
                     Some(Check::Utf8) => Rule::Utf8,
@@ -204,12 +202,10 @@ impl<'a> Contents<'a> {
                         held = held.saturating_add(size);
                         held <= memory.size().max(BATCH_BYTES) || memory.resize(held).is_ok()
                     };
-                    let read = streams.values.read_within(
-                        count,
-                        false,
-                        &mut self.batch.values,
-                        &mut allow,
-                    );
+                    let read =
+                        streams
+                            .values
+                            .read_within(count, &mut self.batch.values, &mut allow);
                     read.map(|()| {
                         self.page.count_bytes(self.batch.values.as_ref());
                         self.observe_batch(notes);

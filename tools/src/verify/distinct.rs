@@ -1,8 +1,8 @@
 //! Counts distinct values, which is done only where a count is stated.
 
+use parqodec::ValuesRef;
 use parqodec::encodings::dictionary::Builder;
 use parqodec::schema::Column;
-use parqodec::{Batch, ValuesRef};
 
 /// The bytes of values beyond which counting stops.
 const MOST_BYTES: usize = 16 << 20;
@@ -17,7 +17,7 @@ pub(super) struct Distinct {
 impl Distinct {
     pub(super) fn new(column: &Column) -> Box<Self> {
         Box::new(Self {
-            seen: Builder::new(Batch::for_column(column).values.value_type()),
+            seen: Builder::new(parqodec::mapping::value_type(column)),
             keys: Vec::new(),
             is_cut_short: false,
         })

@@ -1,7 +1,8 @@
 //! The offset index and the column index, against each other and against the pages.
 
 use parqodec::format::{ColumnIndex, OffsetIndex, PageLocation};
-use parqodec::{Chunk, Page, Result};
+use parqodec::pages::Page;
+use parqodec::{Chunk, Result};
 
 use super::Rule;
 use super::bounds::Scale;

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use parqodec::format::{CompressionCodec, Encoding, PageHeader, PageType, Statistics};
-use parqodec::{Bytes, Page, PageDecoder, Result};
+use parqodec::format::{CompressionCodec, Encoding, PageHeader, PageType};
+use parqodec::pages::{Page, PageDecoder};
+use parqodec::{Bytes, Result};
 
 use super::Rule;
 use super::bounds::Scale;
@@ -89,7 +90,7 @@ impl Walk<'_, '_> {
 
     fn check(&mut self, page: &mut Page, next: Option<&Page>, notes: &mut Notes) -> Result<()> {
         let is_decodable = self.check_header(page, notes);
-        let statistics = take_statistics(&mut page.header);
+        let statistics = page.header.take_statistics();
         self.totals.add(page, self.stored.chunk.column());
         let body = match is_decodable {
             true => self.contents.decompress(page, next, notes)?,
@@ -230,13 +231,5 @@ impl Walk<'_, '_> {
             RowStart,
             "{what} must start a row, but its first repetition level is {level}"
         );
-    }
-}
-
-/// Without them, the copy that a decoder makes of a page allocates less.
-fn take_statistics(header: &mut PageHeader) -> Option<Statistics> {
-    match header.r#type {
-        PageType::DATA_PAGE => header.data_page_header.as_mut()?.statistics.take(),
-        _ => header.data_page_header_v2.as_mut()?.statistics.take(),
     }
 }

@@ -1,7 +1,7 @@
 //! What the headers of a chunk's pages add up to, against the chunk's metadata.
 
-use parqodec::Page;
 use parqodec::format::{Encoding, PageType};
+use parqodec::pages::Page;
 use parqodec::schema::Column;
 
 use super::Rule;

@@ -1,9 +1,10 @@
 //! Statistics, indexes, Bloom filters and checksums for pages that stay as they are.
 
 use parqodec::format::{DataPageHeader, Encoding, PageHeader, PageType};
+use parqodec::pages::{ChunkBuilder, Describer};
 use parqodec::{
-    BatchRef, ByteArrays, ChunkBuilder, Codec, ColumnOptions, Describer, Reader, StatisticsLevel,
-    Value, WriteOptions, Writer,
+    BatchRef, ByteArrays, Codec, ColumnOptions, Reader, StatisticsLevel, Value, WriteOptions,
+    Writer,
 };
 use parqodec_tools::rewrite;
 
@@ -13,7 +14,7 @@ use crate::{bodies, changed, json, with, write};
 fn words(options: WriteOptions) -> Reader {
     let words = Vec::from_iter((0..100).map(|n| format!("word {}", n * 37 % 61)));
     let words =
-        ByteArrays::try_from(&Vec::from_iter(words.iter().map(String::as_str))[..]).unwrap();
+        ByteArrays::from_strs(&Vec::from_iter(words.iter().map(String::as_str))[..]).unwrap();
     let (repetition, definition) = ([0, 1, 0, 0, 0].repeat(25), [1, 1, 1, 0, 1].repeat(25));
     let batch = BatchRef::new(&words)
         .with_repetition(&repetition)
@@ -46,7 +47,8 @@ fn what_is_added_is_what_the_writer_would_have_written() {
     let filtered = changed(&bare, |options| options.bloom_filter.all = Some(0.01));
     let chunk = filtered.chunk(0, 0).unwrap();
     assert!(
-        chunk.bloom_filter().unwrap().is_some() && chunk.metadata().unwrap().statistics.is_none()
+        chunk.bloom_filter_bytes().unwrap().is_some()
+            && chunk.metadata().unwrap().statistics.is_none()
     );
     assert_eq!(bodies(&filtered, 0), bodies(&bare, 0));
 }

@@ -130,7 +130,7 @@ fn annotations_that_mean_the_same_are_joined() {
 
 #[test]
 fn only_the_field_that_differs_is_widened() {
-    let words = ByteArrays::try_from(&["x"][..]).unwrap();
+    let words = ByteArrays::from_strs(["x"]).unwrap();
     let [usual, large] = [TEXT, LARGE_TEXT].map(|text| {
         let schema = "message m { required int64 a; required binary b (STRING); }";
         let batches = [BatchRef::new(&[1_i64]), BatchRef::new(&words)];
@@ -153,7 +153,7 @@ fn categorical(numbers: impl Iterator<Item = usize>) -> Reader {
         "message m { required binary c (STRING); }",
         &WriteOptions::new().encoding(EncodingChoice::Dictionary),
         &[(ARROW, CATEGORICAL)],
-        &[BatchRef::new(&ByteArrays::try_from(&words[..]).unwrap())],
+        &[BatchRef::new(&ByteArrays::from_strs(&words).unwrap())],
     )
 }
 

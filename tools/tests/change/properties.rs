@@ -131,8 +131,8 @@ impl Subject {
                         .all(|page| page.unwrap().header.crc.is_some())
                 );
                 assert_eq!(
-                    ours.bloom_filter().unwrap().is_some(),
-                    theirs.bloom_filter().unwrap().is_some()
+                    ours.bloom_filter_bytes().unwrap().is_some(),
+                    theirs.bloom_filter_bytes().unwrap().is_some()
                 );
             }
         }

@@ -73,7 +73,7 @@ fn new_row_groups_have_bloom_filters_if_the_old_had() {
     assert!((0..3).all(|group| {
         copy.chunk(group, 0)
             .unwrap()
-            .bloom_filter()
+            .bloom_filter_bytes()
             .unwrap()
             .is_some()
     }));

@@ -47,7 +47,7 @@ fn tables() -> (TempDir, Reader) {
 
             let ks = Vec::from_iter([k; 3].into_iter().flatten());
             let ss =
-                ByteArrays::try_from(&Vec::from_iter([s; 3].into_iter().flatten())[..]).unwrap();
+                ByteArrays::from_strs(&Vec::from_iter([s; 3].into_iter().flatten())[..]).unwrap();
             let levels = [k.is_some(), s.is_some()].map(|is_there| [u8::from(is_there); 3]);
             let k = BatchRef::new(&ks).with_definition(&levels[0]);
             let s = BatchRef::new(&ss).with_definition(&levels[1]);

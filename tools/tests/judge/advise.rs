@@ -150,7 +150,7 @@ fn failed_dictionaries_are_pointed_out() {
 #[test]
 fn long_bounds_are_pointed_out() {
     let text = format!("\"{}\"", "x".repeat(2000));
-    let texts = ByteArrays::try_from(&[&*text][..]).unwrap();
+    let texts = ByteArrays::from_strs([&*text]).unwrap();
     let reader = file_with(
         "required binary j (JSON);",
         &uncompressed(),
@@ -309,7 +309,7 @@ fn row_groups_are_joined_only_if_their_categories_are_the_same() {
             .concat()
             .repeat(5);
         writer
-            .write(&[BatchRef::new(&ByteArrays::try_from(&words[..]).unwrap())])
+            .write(&[BatchRef::new(&ByteArrays::from_strs(&words).unwrap())])
             .unwrap();
         let advice = usual(&Reader::from_bytes(writer.finish().unwrap()).unwrap());
         assert_eq!(obstacle(&advice), expected);

@@ -13,7 +13,8 @@ mod values;
 use std::ops::Range;
 
 use parqodec::format::{FileMetaData, MAGIC, Thrift};
-use parqodec::{Batch, Budget, Bytes, Page, Reader, Result};
+use parqodec::pages::Page;
+use parqodec::{Batch, Budget, Bytes, Reader, Result};
 use parqodec_tools::{DamagedFile, SalvageOptions, SalvageReport, Template, salvage};
 
 struct Outcome {

@@ -36,7 +36,10 @@ fn an_intact_file_is_copied() {
     assert_eq!(report.unchecked_pages, 0);
     assert_eq!(pages(&output, 2, 1)[1].body, pages(&file, 2, 1)[1].body);
     let [old, new] = [&file, &output].map(|file| open(file).chunk(1, 0).unwrap());
-    assert_eq!(old.page_summaries().unwrap(), new.page_summaries().unwrap());
+    assert_eq!(
+        old.stated_page_summaries().unwrap(),
+        new.stated_page_summaries().unwrap()
+    );
     assert_eq!(
         open(&output).footer().key_value_metadata,
         open(&file).footer().key_value_metadata

@@ -2,9 +2,9 @@
 
 use parqodec::encodings::levels;
 use parqodec::format::{DataPageHeader, Encoding, PageHeader, PageType};
+use parqodec::pages::ChunkBuilder;
 use parqodec::{
-    BatchRef, ByteArrays, ChunkBuilder, Codec, Compression, PageVersion, Schema, WriteOptions,
-    Writer,
+    BatchRef, ByteArrays, Codec, Compression, PageVersion, Schema, WriteOptions, Writer,
 };
 
 pub(crate) const ROWS: u64 = 150;
@@ -37,7 +37,7 @@ pub(crate) fn mixed(options: &WriteOptions) -> Vec<u8> {
     let present = Vec::from_iter((0..ROWS).map(|row| u8::from(row % 5 != 2)));
     let names =
         (0..levels::count(&present, 1)).map(|at| ["ash", "birch", "cedar"][at * at % 7 % 3]);
-    let names = ByteArrays::try_from(&Vec::from_iter(names)[..]).unwrap();
+    let names = ByteArrays::from_strs(&Vec::from_iter(names)[..]).unwrap();
     let (repetition, definition) = lists();
     let numbers = Vec::from_iter(0..levels::count(&definition, 1) as i32);
     let prices = Vec::from_iter(numbers.iter().map(|&n| f64::from(n) / 3.0));
@@ -80,7 +80,7 @@ pub(crate) fn spanning(step: usize) -> Vec<u8> {
             }
             let header = page_header(repetition.len() as i32);
             builder
-                .compress(header, &body, Compression::UNCOMPRESSED, true, None)
+                .push_uncompressed(header, &body, Compression::UNCOMPRESSED, None)
                 .unwrap();
         }
         writer.append(builder.finish(ROWS)).unwrap();

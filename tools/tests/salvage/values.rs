@@ -3,7 +3,8 @@
 use parqodec::PageVersion::V1;
 use parqodec::encodings::levels;
 use parqodec::format::{self, DictionaryPageHeader, PageHeader, PageType};
-use parqodec::{BatchRef, Check, ChunkBuilder, Codec, Compression, Schema, WriteOptions, Writer};
+use parqodec::pages::ChunkBuilder;
+use parqodec::{BatchRef, Check, Codec, Compression, Schema, WriteOptions, Writer};
 
 use crate::samples::{ROWS, options, page_header, write};
 use crate::*;
@@ -15,7 +16,7 @@ fn of_pages(field: &str, codec: Codec, rows: u64, pages: &[(PageHeader, &[u8])])
     for (header, body) in pages {
         let compression = Compression::new(codec).unwrap();
         builder
-            .compress(header.clone(), body, compression, true, None)
+            .push_uncompressed(header.clone(), body, compression, None)
             .unwrap();
     }
     let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new()).unwrap();

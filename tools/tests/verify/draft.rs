@@ -40,7 +40,7 @@ pub(crate) fn options() -> WriteOptions {
 
 /// Six rows. Only the text has a dictionary.
 pub(crate) fn sample(options: WriteOptions) -> Vec<u8> {
-    let texts = ByteArrays::try_from(&["b", "a", "b", "cc", "cc"][..]).unwrap();
+    let texts = ByteArrays::from_strs(["b", "a", "b", "cc", "cc"]).unwrap();
     let repetition = [0, 1, 0, 0, 0, 0, 0, 1];
     let batches = [
         BatchRef::new(&[1, 2, 3, 4, 5, 600]),

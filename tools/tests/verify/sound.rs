@@ -51,7 +51,7 @@ fn keyed() -> Vec<u8> {
     let numbers = Vec::from_iter((0..30_000_i64).map(|row| row * 7 % 13 + row / 10_000 * 5));
     let texts = Vec::from_iter(numbers.iter().map(|&number| "ab".repeat(number as usize)));
     let texts =
-        ByteArrays::try_from(&Vec::from_iter(texts.iter().map(String::as_str))[..]).unwrap();
+        ByteArrays::from_strs(&Vec::from_iter(texts.iter().map(String::as_str))[..]).unwrap();
     let floats = Vec::from_iter(
         numbers
             .iter()
@@ -103,7 +103,7 @@ fn texts_that_start_alike_have_their_exact_extremes() {
         4998 => url(row)[..9].to_owned(),
         _ => url(row),
     }));
-    let urls = ByteArrays::try_from(&Vec::from_iter(urls.iter().map(String::as_str))[..]).unwrap();
+    let urls = ByteArrays::from_strs(&Vec::from_iter(urls.iter().map(String::as_str))[..]).unwrap();
     let schema = "message m { required binary url (STRING); }";
     let file = write(schema, &options().page_rows(3000), &[BatchRef::new(&urls)]);
     assert_eq!(check(file).to_string(), "");

@@ -5,7 +5,6 @@ mod table;
 use clap::{Args, ValueEnum};
 use parqodec::Error;
 use parqodec_tools::byte_map::{ByteMap, Field, Part, Region};
-use parqodec_tools::inspect::is_local;
 
 use crate::failure::{Failure, Result};
 use crate::options::{Columns, Format, Input, Printing, RowGroups};
@@ -152,7 +151,7 @@ struct Faults(Option<Error>);
 impl Faults {
     fn note(&mut self, error: Option<Error>) -> Result<()> {
         match error {
-            Some(error) if !is_local(&error) => return Err(error.into()),
+            Some(error) if !error.is_local() => return Err(error.into()),
             error => self.0 = self.0.take().or(error),
         }
         Ok(())

@@ -6,7 +6,7 @@ mod summary;
 
 use clap::Args;
 use parqodec::{Chunk, ReadOptions, Reader};
-use parqodec_tools::inspect::{ColumnSummary, StatedSize, column_summary, is_local, with_chunks};
+use parqodec_tools::inspect::{ColumnSummary, StatedSize, column_summary, with_chunks};
 
 use crate::failure::Result;
 use crate::inputs::{Found, MoreInputs, Request, noting};
@@ -77,7 +77,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         }
         let (schema, sizes) = (reader.schema(), StatedSize::of_columns(&reader));
         let summarize = |&index: &usize| match column_summary(&reader, &schema.columns()[index]) {
-            Err(error) if is_local(&error) => Ok(ColumnSummary::default()),
+            Err(error) if error.is_local() => Ok(ColumnSummary::default()),
             summary => Ok(summary?),
         };
         summary::print_columns(schema, &sizes, out, |shown| {

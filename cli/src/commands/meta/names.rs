@@ -50,6 +50,6 @@ pub(super) fn order(reader: &Reader, column: &Column) -> Option<&'static str> {
         ColumnOrder::TypeOrder => "TYPE_ORDER",
         ColumnOrder::Ieee754TotalOrder => OTHER_ORDERS[0],
         ColumnOrder::Int96TimestampOrder => OTHER_ORDERS[1],
-        ColumnOrder::Unrecognized(_) => "unknown",
+        _ => "unknown",
     })
 }

@@ -106,7 +106,7 @@ fn nested_fields_are_cells_of_json() {
 #[test]
 fn what_is_printed_is_read_back_with_its_nulls() {
     let texts = ["", " ", "a;b", "c;d", "s", "#"];
-    let texts = parqodec::encodings::ByteArrays::try_from(&texts[..]).unwrap();
+    let texts = parqodec::encodings::ByteArrays::from_strs(&texts).unwrap();
     let levels = [0, 1, 1, 0, 1, 1, 1, 1, 0];
     let text = BatchRef::new(&texts).with_definition(&levels);
     let number = BatchRef::new(&[1, 2, 3, 4, 5, 6]).with_definition(&levels);

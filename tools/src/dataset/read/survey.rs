@@ -9,7 +9,7 @@ use parqodec::{Result, Value};
 use super::Dataset;
 use super::pieces::{Piece, Pieces};
 use crate::Progress;
-use crate::inspect::{ColumnSummary, MergedStatistics, StatedSize, codecs, is_local};
+use crate::inspect::{ColumnSummary, MergedStatistics, StatedSize, codecs};
 
 /// What [`Dataset::survey`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl Dataset {
                 let mut own = start(column)?;
                 match (layout.origin(*column).stored, layout.partition(*column)) {
                     (Some(at), _) => match MergedStatistics::of(&reader, at, range.clone()) {
-                        Err(error) if is_local(&error) => own.add(None, None, rows),
+                        Err(error) if error.is_local() => own.add(None, None, rows),
                         stored => own = stored?,
                     },
                     (None, partition) => match partition.and_then(|it| it.value(part)) {

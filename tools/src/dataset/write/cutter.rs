@@ -55,14 +55,15 @@ pub(super) fn write(
         (source, write.clone())
     };
     let write = write.project(&table, &kept)?;
-    let earlier = dataset.begin(&schema, &metadata, &keys, write.encrypted_by())?;
+    let earlier = dataset.begin(&schema, &metadata, &keys, write.get_encryption())?;
     let (levels, partitioning) = earlier.unwrap_or((Vec::new(), partitioning));
     if !keys.is_empty() {
         metadata.push(partitioning.to_metadata()?);
     }
     let mut cutter = Cutter {
         dataset,
-        codec: (write.compressions(&schema)?.first()).map_or(Codec::Uncompressed, |it| it.codec()),
+        codec: (parqodec::ColumnWriters::new(schema.clone(), &write)?.compression(0))
+            .map_or(Codec::Uncompressed, |it| it.codec()),
         order: rewrite::projection::sorting(&order, &kept),
         size: options.part_size,
         keys,
@@ -112,7 +113,7 @@ fn find_keys(
         } else if SortKey::new(column.index()).resolve(table).is_err() {
             "the format defines no order for its type"
         } else if write
-            .encrypted_by()
+            .get_encryption()
             .is_some_and(|how| !how.leaves_plain(table, column.index()))
         {
             "it is encrypted, but the folders' names would show its values; make it a plain column"

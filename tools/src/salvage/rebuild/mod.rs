@@ -8,8 +8,9 @@ mod remnant;
 use std::ops::Range;
 
 use parqodec::format::{ColumnChunk, FileMetaData, RowGroup, Thrift};
+use parqodec::pages::ChunkBuilder;
 use parqodec::schema::Column;
-use parqodec::{Budget, ChunkBuilder, Codec, Error, ErrorKind, Result, Source};
+use parqodec::{Budget, Codec, Error, ErrorKind, Result, Source};
 
 use super::Template;
 use super::report::Fault;

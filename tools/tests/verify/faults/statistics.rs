@@ -83,7 +83,7 @@ faults! {
     [Bounds] "max_value" |d| {
         // The two differ only far beyond the bytes that a writer looks at.
         let long = |last| "x".repeat(9000) + last;
-        let values = ByteArrays::try_from(&[long("b").as_str()][..]).unwrap();
+        let values = ByteArrays::from_strs([long("b").as_str()]).unwrap();
         *d = Draft::single("required binary v;", BatchRef::new(&values));
         d.statistics(0).max_value = Some(long("a").into());
     };
