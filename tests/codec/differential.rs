@@ -29,7 +29,7 @@ fn write_with_peer(table: &Table, settings: &Settings) -> Bytes {
         })
         .set_writer_version(match settings.version {
             PageVersion::V1 => WriterVersion::PARQUET_1_0,
-            PageVersion::V2 => WriterVersion::PARQUET_2_0,
+            _ => WriterVersion::PARQUET_2_0,
         })
         .set_write_batch_size(settings.page_rows.min(16))
         .set_data_page_row_count_limit(settings.page_rows)

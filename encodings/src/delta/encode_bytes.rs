@@ -53,7 +53,7 @@ impl BytesEncoder {
         let first = self.lengths.len();
         self.lengths.resize(first + values.len(), 0);
         for ((padded, length), stored) in values.zip(&mut self.lengths[first..]) {
-            kernels::prefetch(padded, 2048);
+            kernels::prefetch(padded, kernels::AHEAD);
             let mut prefix = 0;
             if let Some(prefixes) = &mut self.prefixes {
                 prefix = kernels::common_prefix(simd, last.0, padded, length.min(last.1));

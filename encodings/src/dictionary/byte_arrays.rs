@@ -4,13 +4,13 @@ use std::hash::{BuildHasher, Hasher};
 
 use super::hashes::Hashes;
 use super::recent::Recent;
-use crate::kernels::prefetch;
+use crate::kernels::{AHEAD, prefetch};
 use crate::{ByteArrays, ByteArraysRef, View};
 
 /// Values that go through the recent views together.
 const BLOCK: usize = 128;
 /// How many values each step of a lookup runs ahead of the next, to wait for memory.
-const LEAD: usize = 8;
+const LEAD: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ByteArrayKeys {
@@ -86,8 +86,8 @@ impl ByteArrayKeys {
                 } else {
                     let bytes = values.bytes(view);
                     // For values that lie in order, and for those that lie anywhere.
-                    prefetch(bytes, 2048);
-                    prefetch(bytes, 2048 + 64);
+                    prefetch(bytes, AHEAD);
+                    prefetch(bytes, AHEAD + 64);
                     if let Some(later) = at(turn + LEAD, 0) {
                         prefetch(values.padded(&views[later]), 0);
                     }

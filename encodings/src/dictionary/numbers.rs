@@ -187,8 +187,8 @@ fn find_direct<T: Number>(direct: &[u32], base: i64, numbers: &[T], keys: &mut [
         .iter()
         .zip(keys.as_chunks_mut::<16>().0)
     {
-        prefetch(numbers, 256);
-        prefetch(numbers, 256 + 8);
+        prefetch(numbers, 512);
+        prefetch(numbers, 512 + 8);
         let mut all = 0;
         for (&number, key) in numbers.iter().zip(keys) {
             let Some(&found) = direct.get(offset(number, base)) else {

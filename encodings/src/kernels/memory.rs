@@ -20,6 +20,10 @@ pub(crate) fn append_with<T>(out: &mut Vec<T>, count: usize, mut make: impl FnMu
     unsafe { out.set_len(out.len() + count) };
 }
 
+/// How many bytes ahead of a pass over memory to prefetch. At 25 GB/s and 100 ns, less than a few
+/// thousand leaves the memory idle.
+pub(crate) const AHEAD: usize = 8192;
+
 /// Starts loading `data[index]` into the cache. The index may be out of range.
 #[inline(always)]
 pub(crate) fn prefetch<T>(data: &[T], index: usize) {

@@ -33,7 +33,7 @@ pub(crate) use gather::{check_keys, gather, gather_fixed, gather_numbers};
 pub use lane::Lane;
 pub(crate) use lane::STEP;
 pub(crate) use marks::{bit_positions, find_marks};
-pub(crate) use memory::{append_with, prefetch, window};
+pub(crate) use memory::{AHEAD, append_with, prefetch, window};
 pub(crate) use numerals::numerals;
 pub(crate) use pack::{PACK_SLACK, pack, pack_wide};
 pub(crate) use prefix_sum::{prefix_sum_32, prefix_sum_64};

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, i8x32, prelude::*, u8x32};
 
-use super::{copy_padded, load_padded, max, prefetch, window, with_simd};
+use super::{AHEAD, copy_padded, load_padded, max, prefetch, window, with_simd};
 
 /// Writes the values back to back into `out`, which has 128 bytes of slack after them. The first
 /// takes its prefix from `previous`, and its suffix from `suffixes` at `from`.
@@ -40,7 +40,7 @@ fn blend_values<S: Simd, const N: usize>(
     let (positions, mut at) = (i8x32::from_fn(simd, |position| position as i8), 0);
     for (&prefix, &length) in prefixes.iter().zip(lengths) {
         let start = from - prefix as usize;
-        prefetch(suffixes, start + 1536);
+        prefetch(suffixes, start + AHEAD);
         let padded: [u8; 128];
         let source = match window(suffixes, start) {
             Some(source) => source,

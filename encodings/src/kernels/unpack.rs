@@ -5,7 +5,7 @@
 
 use fearless_simd::{Simd, prelude::*, u8x16, u8x32, u16x16, u32x8};
 
-use super::{STEP, load_padded};
+use super::{AHEAD, STEP, load_padded, prefetch};
 
 /// Unpacks [`STEP`] values of one width at a time.
 #[allow(unnameable_types, unreachable_pub, reason = "part of a sealed trait")]
@@ -32,6 +32,7 @@ pub(crate) fn unpack<S: Simd, U: Unpack<S>>(
     let wanted = count.div_ceil(STEP);
     let whole = wanted.min(steps.len());
     for step in &mut steps[..whole] {
+        prefetch(data, at + AHEAD / 2);
         unpacker.step(data, at, step);
         at += STEP / 8 * usize::from(width);
     }

@@ -2,12 +2,8 @@
 
 use fearless_simd::{Simd, prelude::*, u8x16, u8x64, u32x4};
 
-use super::{append_with, load_padded, prefetch, window};
+use super::{AHEAD, append_with, load_padded, prefetch, window};
 use crate::View;
-
-/// How far ahead of a walk its bytes are fetched. The processor cannot run ahead by itself,
-/// because each address comes from the load before.
-const PREFETCH: usize = 1536;
 
 /// For each inline length and then for all longer ones: the bytes of a view that come from the
 /// length and the value, and those that come from its place.
@@ -66,6 +62,9 @@ pub(crate) struct PlainWalk<'a, S: Simd> {
     rest: &'a [u8],
     walk: Walk<S>,
     overruns: bool,
+    /// How far to prefetch. The processor cannot run ahead by itself, because each address comes
+    /// from the load before.
+    ahead: usize,
 }
 
 impl<'a, S: Simd> PlainWalk<'a, S> {
@@ -75,6 +74,7 @@ impl<'a, S: Simd> PlainWalk<'a, S> {
             rest: data.get(at..).unwrap_or_default(),
             walk: Walk::new(simd, buffer, at + 4, 4),
             overruns: false,
+            ahead: AHEAD,
         }
     }
 
@@ -86,7 +86,7 @@ impl<'a, S: Simd> PlainWalk<'a, S> {
 
     #[inline(always)]
     fn next(&mut self) -> View {
-        prefetch(self.rest, PREFETCH);
+        prefetch(self.rest, self.ahead);
         let (length, head) = head_at(self.walk.place.simd, self.rest, 0);
         match self.rest.get((length as usize).saturating_add(4)..) {
             Some(rest) => self.rest = rest,
@@ -103,7 +103,7 @@ impl<'a, S: Simd> PlainWalk<'a, S> {
             count,
             #[inline(always)]
             |_| {
-                prefetch(self.rest, PREFETCH + 64);
+                prefetch(self.rest, self.ahead + 64);
                 self.next()
             },
         );
@@ -123,6 +123,8 @@ impl<'a, S: Simd> PlainWalk<'a, S> {
         scratch: &mut [View],
         out: &mut Vec<View>,
     ) {
+        // Each walk fetches its own half of the next block, or the second would always start cold.
+        self.ahead = 2 * half_size;
         let Some(mut second) = self.fork(half_size) else {
             return self.append(count, out);
         };
@@ -159,7 +161,7 @@ impl<'a, S: Simd> PlainWalk<'a, S> {
         Some(Self {
             rest: &self.rest[skip..],
             walk: Walk { place, ..self.walk },
-            overruns: self.overruns,
+            ..*self
         })
     }
 }
@@ -208,7 +210,7 @@ pub(crate) fn contiguous_views<S: Simd>(
         lengths.len(),
         #[inline(always)]
         |index| {
-            prefetch(data, at.wrapping_add(PREFETCH));
+            prefetch(data, at.wrapping_add(AHEAD));
             let (length, (_, bytes)) = (lengths[index], head_at(simd, data, at));
             at += length as usize;
             walk.view(bytes.shift_elements_right::<1>(length), length)

@@ -10,6 +10,10 @@ use crate::{ByteArrays, Error, Oddity, Result, ValueType, Values, View, bits, ut
 
 /// Byte arrays walked at a time, so that their bytes are still in cache for the UTF-8 check.
 const BLOCK: usize = 512;
+/// The same for long values. What the walk has prefetched then arrives during the check.
+const LONG_BLOCK: usize = 32;
+/// The `half_size` from which values are long: bound by memory, not by the walk.
+const LONG: usize = BLOCK / 2 * 64;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Decoder {
@@ -80,7 +84,12 @@ impl Decoder {
         while let first = out.len()
             && first < last
         {
-            let size = last.wrapping_sub(first).min(BLOCK);
+            let block = if self.half_size < LONG {
+                BLOCK
+            } else {
+                LONG_BLOCK
+            };
+            let size = last.wrapping_sub(first).min(block);
             let left = with_simd!(simd => self.walk(simd, buffer, size, &mut out.views));
             let end = left.map_or(usize::MAX, |left| self.data.len().wrapping_sub(left));
             let checked = match self.data.get(self.at..end) {
@@ -113,8 +122,7 @@ impl Decoder {
         out: &mut Vec<View>,
     ) -> Option<usize> {
         let mut walk = PlainWalk::new(simd, &self.data, buffer, self.at);
-        // Long values are bound by memory, not by the walk.
-        if count == BLOCK && (1..BLOCK / 2 * 64).contains(&self.half_size) {
+        if count == BLOCK && self.half_size > 0 {
             self.scratch.resize(BLOCK / 2, View::default());
             walk.append_in_pairs(BLOCK, self.half_size, &mut self.scratch, out);
         } else {

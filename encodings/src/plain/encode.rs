@@ -23,7 +23,7 @@ fn byte_arrays(values: ByteArraysRef<'_>, out: &mut [u8]) {
             out[at..at + 16].copy_from_slice(view.as_bytes());
             if !view.is_inline() {
                 let bytes = values.padded(view);
-                kernels::prefetch(bytes, 2048);
+                kernels::prefetch(bytes, kernels::AHEAD);
                 kernels::copy_padded(bytes, view.len(), &mut out[at + 4..]);
             }
             at += 4 + view.len();

@@ -4,7 +4,7 @@ use parqodec::checks::Domain;
 use parqodec::encodings::FixedArraysRef;
 use parqodec::schema::{Column, LogicalType, PhysicalType, TimeUnit};
 use parqodec::{Value, ValuesRef};
-use serde_core::de::IgnoredAny;
+use serde::de::IgnoredAny;
 
 use super::Rule;
 use super::bounds::Scale;
