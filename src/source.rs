@@ -1,3 +1,4 @@
+#[cfg(any(unix, windows))]
 use std::fs::File;
 use std::io;
 use std::ops::Range;

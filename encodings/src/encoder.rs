@@ -3,6 +3,7 @@ use std::mem;
 use bitvec::vec::BitVec;
 use bytemuck::cast_slice;
 
+use crate::Word;
 use crate::arena::Arena;
 use crate::kernels::{self, with_simd};
 use crate::{
@@ -26,8 +27,8 @@ pub struct Encoder {
 enum State {
     /// The values, after room for what [`Encoder::finish_behind`] puts before them.
     Plain(Arena, usize),
-    PlainBits(BitVec<u64>),
-    Rle(BitVec<u64>),
+    PlainBits(BitVec<Word>),
+    Rle(BitVec<Word>),
     Split(Arena),
     Delta(Values),
     DeltaBytes(delta::BytesEncoder),

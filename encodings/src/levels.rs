@@ -16,6 +16,7 @@
 use bitvec::prelude::*;
 use bytes::Bytes;
 
+use crate::bits::{WORD, Word};
 use crate::kernels::{self, with_simd};
 use crate::{Error, Oddity, Result, bits, hybrid};
 
@@ -179,19 +180,19 @@ pub fn find_row(repetition: &[u8], row: usize) -> Result<usize, usize> {
 }
 
 /// Appends a bit for each of `levels`: whether it is at least `level`.
-pub fn mask(levels: &[u8], level: u8, out: &mut BitVec<u64>) {
+pub fn mask(levels: &[u8], level: u8, out: &mut BitVec<Word>) {
     if out.is_empty() && level > 0 {
         // Nothing needs shifting, and the padding after the last level gives zeros.
         let mut words = std::mem::take(out).into_vec();
-        words.resize(levels.len().div_ceil(64), 0);
+        words.resize(levels.len().div_ceil(WORD), 0);
         with_simd!(simd => kernels::bits_from_bytes(simd, levels, level, &mut words));
         *out = BitVec::from_vec(words);
         return out.truncate(levels.len());
     }
     let mut words = [0; 64];
-    for block in levels.chunks(64 * 64) {
+    for block in levels.chunks(const { 64 * WORD }) {
         let words = words
-            .get_mut(..block.len().div_ceil(64))
+            .get_mut(..block.len().div_ceil(WORD))
             .unwrap_or_default();
         with_simd!(simd => kernels::bits_from_bytes(simd, block, level, words));
         bits::append(out, block.len(), |index| {

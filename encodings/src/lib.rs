@@ -47,6 +47,7 @@ mod utf8;
 mod values;
 mod varint;
 
+pub use bits::Word;
 pub use bitvec;
 pub use bytes::Bytes;
 pub use decoder::Decoder;

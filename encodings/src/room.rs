@@ -53,7 +53,11 @@ impl Values {
                 bits.force_align();
                 let len = bits.len();
                 let mut words = mem::take(bits).into_vec();
-                let result = reserve_within(&mut words, (count / 64).saturating_add(8), allow);
+                let result = reserve_within(
+                    &mut words,
+                    (count / crate::bits::WORD).saturating_add(8),
+                    allow,
+                );
                 *bits = BitVec::from_vec(words);
                 bits.truncate(len);
                 result

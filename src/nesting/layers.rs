@@ -1,7 +1,8 @@
-//! From levels to layers, 64 entries at a time.
+//! From levels to layers, a word of entries at a time.
 
-use super::slots::ones;
+use super::slots::{WORD, ones};
 use crate::Result;
+use crate::encodings::Word;
 use crate::encodings::bitvec::prelude::BitVec;
 use crate::encodings::levels;
 use crate::schema::Column;
@@ -42,17 +43,17 @@ impl<'a> Nesting<'a> {
     }
 
     /// For each slot of the field that is present from definition `level` on, whether it is.
-    pub fn mask(&self, level: u8) -> BitVec<u64> {
+    pub fn mask(&self, level: u8) -> BitVec<Word> {
         let present = at_least(self.definition, level);
         if self.repeated.is_empty() {
             return present;
         }
         let starts = self.starts(self.repeated.partition_point(|&list| list <= level));
-        let (mut mask, mut slots) = (vec![u64::MAX; starts.len()], 0);
+        let (mut mask, mut slots) = (vec![Word::MAX; starts.len()], 0);
         for (starts, present) in starts.into_iter().zip(present.into_vec()) {
             for entry in ones(starts & !present) {
                 let slot = slots + ones_below(starts, entry);
-                mask[slot / 64] ^= 1 << (slot % 64);
+                mask[slot / WORD] ^= 1 << (slot % WORD);
             }
             slots += starts.count_ones() as usize;
         }
@@ -79,7 +80,7 @@ impl<'a> Nesting<'a> {
     }
 
     /// A bit for each entry: whether it starts a slot inside `depth` lists.
-    fn starts(&self, depth: usize) -> Vec<u64> {
+    fn starts(&self, depth: usize) -> Vec<Word> {
         let (entries, innermost) = (
             self.definition.len(),
             self.repeated.iter().take(depth).next_back(),
@@ -98,16 +99,16 @@ impl<'a> Nesting<'a> {
     }
 }
 
-fn at_least(levels: &[u8], level: u8) -> BitVec<u64> {
+fn at_least(levels: &[u8], level: u8) -> BitVec<Word> {
     let mut mask = BitVec::new();
     levels::mask(levels, level, &mut mask);
     mask
 }
 
 #[inline(always)]
-fn ones_below(word: u64, bit: usize) -> usize {
+fn ones_below(word: Word, bit: usize) -> usize {
     match word {
-        u64::MAX => bit,
-        _ => (word & !(u64::MAX << bit)).count_ones() as usize,
+        Word::MAX => bit,
+        _ => (word & !(Word::MAX << bit)).count_ones() as usize,
     }
 }

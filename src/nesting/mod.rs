@@ -37,6 +37,8 @@ pub use layers::Nesting;
 pub use slots::{compact, spread, spread_bits};
 
 use crate::Result;
+use crate::encodings::Word;
+use crate::encodings::bitvec::field::BitField;
 use crate::encodings::bitvec::prelude::BitVec;
 use crate::error::invalid;
 use crate::schema::Column;
@@ -45,7 +47,7 @@ use crate::schema::Column;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Layer {
     /// An optional field: whether it, and everything above it, is present.
-    Mask(BitVec<u64>),
+    Mask(BitVec<Word>),
     /// A repeated field: slot `i` holds the elements `offsets[i]..offsets[i + 1]`.
     /// A slot that is null has none.
     Offsets(Vec<usize>),
@@ -156,7 +158,7 @@ pub fn to_levels(column: &Column, layers: &[Layer]) -> Result<(Vec<u8>, Vec<u8>)
     let mut levels = LevelBuilder::new(rows);
     for layer in layers {
         match layer {
-            Layer::Mask(mask) => levels.optional(slots::words(mask)),
+            Layer::Mask(mask) => levels.optional(mask.chunks(64).map(BitField::load_le)),
             Layer::Offsets(offsets) => {
                 levels.repeated(offsets.windows(2).map(|pair| pair[1] - pair[0]))
             }

@@ -3,6 +3,7 @@
 use std::iter;
 
 use crate::Result;
+use crate::encodings::Word;
 use crate::encodings::bitvec::field::BitField;
 use crate::encodings::bitvec::prelude::{BitSlice, BitVec};
 use crate::error::invalid;
@@ -10,19 +11,22 @@ use crate::error::invalid;
 /// With at most this many nulls in a word, copying the runs between them is quickest.
 const FEW_NULLS: u32 = 3;
 
-/// Each 64 bits, with zeros after the last.
-pub(super) fn words(bits: &BitSlice<u64>) -> impl Iterator<Item = u64> {
+pub(super) const WORD: usize = Word::BITS as usize;
+
+/// Each word of `bits`, with zeros after the last bit.
+fn words(bits: &BitSlice<Word>) -> impl Iterator<Item = Word> {
     let aligned = match bits.domain().region() {
         Some((None, body, _)) => body,
         _ => &[],
     };
-    let rest = bits[aligned.len() * 64..].chunks(64);
+    let rest = bits[aligned.len() * WORD..].chunks(WORD);
     aligned.iter().copied().chain(rest.map(BitField::load_le))
 }
 
 /// The positions of the set bits.
 #[inline(always)]
-pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+pub(super) fn ones(word: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut word = word.into();
     iter::from_fn(move || {
         let position = (word != 0).then(|| word.trailing_zeros() as usize % 64);
         word &= word.wrapping_sub(1);
@@ -30,7 +34,7 @@ pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-fn check_count(values: usize, mask: &BitSlice<u64>) -> Result<()> {
+fn check_count(values: usize, mask: &BitSlice<Word>) -> Result<()> {
     match words(mask).map(|word| word.count_ones() as usize).sum() {
         present if values == present => Ok(()),
         present => Err(invalid!(
@@ -40,9 +44,9 @@ fn check_count(values: usize, mask: &BitSlice<u64>) -> Result<()> {
 }
 
 /// Dense `values` spread over the slots of `mask`, with the default in each null slot.
-pub fn spread<T: Copy + Default>(mut values: &[T], mask: &BitSlice<u64>) -> Result<Vec<T>> {
+pub fn spread<T: Copy + Default>(mut values: &[T], mask: &BitSlice<Word>) -> Result<Vec<T>> {
     check_count(values.len(), mask)?;
-    let mut slots = Vec::with_capacity(mask.len().next_multiple_of(64));
+    let mut slots = Vec::with_capacity(mask.len().next_multiple_of(WORD));
     for word in words(mask) {
         let (start, mut present);
         (start, (present, values)) = (slots.len(), values.split_at(word.count_ones() as usize));
@@ -55,8 +59,8 @@ pub fn spread<T: Copy + Default>(mut values: &[T], mask: &BitSlice<u64>) -> Resu
             }
             slots.extend_from_slice(present);
         } else {
-            slots.resize(start + 64, T::default());
-            let block = &mut slots[start..][..64];
+            slots.resize(start + WORD, T::default());
+            let block = &mut slots[start..][..WORD];
             (ones(word).zip(present)).for_each(|(slot, &value)| block[slot] = value);
         }
     }
@@ -65,14 +69,14 @@ pub fn spread<T: Copy + Default>(mut values: &[T], mask: &BitSlice<u64>) -> Resu
 }
 
 /// As [`spread`], for booleans.
-pub fn spread_bits(values: &BitSlice<u64>, mask: &BitSlice<u64>) -> Result<BitVec<u64>> {
+pub fn spread_bits(values: &BitSlice<Word>, mask: &BitSlice<Word>) -> Result<BitVec<Word>> {
     check_count(values.len(), mask)?;
     let (values, mut at) = (Vec::from_iter(words(values).chain([0, 0])), 0);
     let spread = words(mask).map(|word| {
-        let pair = u128::from(values[at / 64]) | u128::from(values[at / 64 + 1]) << 64;
-        let dense = (pair >> (at % 64)) as u64;
+        let pair = u128::from(values[at / WORD]) | u128::from(values[at / WORD + 1]) << WORD;
+        let dense = (pair >> (at % WORD)) as Word;
         at += word.count_ones() as usize;
-        let open_gap = |bits: u64, null| bits.wrapping_add(bits & u64::MAX << null);
+        let open_gap = |bits: Word, null| bits.wrapping_add(bits & Word::MAX << null);
         ones(!word).fold(dense, open_gap)
     });
     let mut spread = BitVec::from_vec(spread.collect());

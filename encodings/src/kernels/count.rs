@@ -3,6 +3,7 @@
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x32, u8x64};
 
 use super::{Lane, load_padded};
+use crate::bits::{WORD, Word};
 
 /// How many of `bytes` equal `value`.
 #[inline(always)]
@@ -59,19 +60,21 @@ pub(crate) fn max<T: Lane>(values: &[T]) -> T {
 
 /// Sets a bit of `words` for each of `bytes` that is at least `threshold`.
 #[inline(always)]
-pub(crate) fn bits_from_bytes<S: Simd>(simd: S, bytes: &[u8], threshold: u8, words: &mut [u64]) {
+pub(crate) fn bits_from_bytes<S: Simd>(simd: S, bytes: &[u8], threshold: u8, words: &mut [Word]) {
     for (index, word) in words.iter_mut().enumerate() {
-        let vector = u8x64::from_slice(simd, &load_padded::<64>(bytes, 64 * index));
-        *word = vector.simd_ge(threshold).to_bitmask();
+        let vector = u8x64::from_slice(simd, &load_padded::<64>(bytes, WORD * index));
+        *word = vector.simd_ge(threshold).to_bitmask() as Word;
     }
 }
 
 /// Appends a byte, 0 or 1, for each bit of `words`.
 #[inline(always)]
-pub(crate) fn bytes_from_bits<S: Simd>(simd: S, words: &[u64], bytes: &mut Vec<u8>) {
+pub(crate) fn bytes_from_bits<S: Simd>(simd: S, words: &[Word], bytes: &mut Vec<u8>) {
     for &word in words {
-        let ones = mask8x64::from_bitmask(simd, word).to_vector().to_bytes();
-        bytes.extend_from_slice((ones & 1).as_slice());
+        let ones = mask8x64::from_bitmask(simd, word as _)
+            .to_vector()
+            .to_bytes();
+        bytes.extend_from_slice(&(ones & 1).as_slice()[..WORD]);
     }
 }
 

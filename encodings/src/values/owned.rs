@@ -4,6 +4,7 @@ use bitvec::slice::BitSlice;
 use bitvec::vec::BitVec;
 use bytemuck::{Pod, cast_slice_mut};
 
+use crate::Word;
 use crate::kernels::{self, Lane};
 use crate::{ByteArrays, Error, FixedArrays, Result, Value, ValueType, ValuesRef, bits};
 
@@ -20,7 +21,7 @@ use crate::{ByteArrays, Error, FixedArrays, Result, Value, ValueType, ValuesRef,
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     /// BOOLEAN, in Arrow's bit order.
-    Boolean(BitVec<u64>),
+    Boolean(BitVec<Word>),
     /// INT32.
     Int32(Vec<i32>),
     /// INT64.
@@ -59,7 +60,7 @@ macro_rules! accessors {
 
 impl Values {
     accessors! {
-        as_boolean: Boolean -> BitSlice<u64>, ValueType::Boolean;
+        as_boolean: Boolean -> BitSlice<Word>, ValueType::Boolean;
         as_int32: Int32 -> [i32], ValueType::Int32;
         as_int64: Int64 -> [i64], ValueType::Int64;
         as_int96: Int96 -> [[u8; 12]], ValueType::Int96;

@@ -3,6 +3,7 @@ use std::ops::Range;
 use bitvec::prelude::{BitSlice, BitVec};
 use bytemuck::{bytes_of, cast_slice};
 
+use crate::Word;
 use crate::{ByteArrays, ByteArraysRef, FixedArrays, FixedArraysRef, ValueType, Values};
 
 /// One value.
@@ -51,7 +52,7 @@ impl Value<'_> {
 #[derive(Clone, Copy, Debug)]
 pub enum ValuesRef<'a> {
     /// BOOLEAN.
-    Boolean(&'a BitSlice<u64>),
+    Boolean(&'a BitSlice<Word>),
     /// INT32.
     Int32(&'a [i32]),
     /// INT64.
@@ -225,8 +226,8 @@ macro_rules! from_containers {
 }
 from_containers! {
     values: &'a Values => values.as_ref(),
-    values: &'a BitSlice<u64> => Self::Boolean(values),
-    values: &'a BitVec<u64> => Self::Boolean(values),
+    values: &'a BitSlice<Word> => Self::Boolean(values),
+    values: &'a BitVec<Word> => Self::Boolean(values),
     values: &'a ByteArrays => Self::ByteArray(values.as_ref()),
     values: &'a FixedArrays => Self::Fixed(values.as_ref()),
     values: FixedArraysRef<'a> => Self::Fixed(values),
