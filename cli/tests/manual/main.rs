@@ -37,12 +37,13 @@ const RUN_ELSEWHERE: &[&str] = &[
     // conformance.py.
     "python3 tests/peers/",
     "python3 adapters/",
-    // The rest take minutes, and are run by hand. .ci/run builds or lints all that they start, and
-    // runs a debug build of `damage` on fewer files.
+    // The rest take minutes, and are run by hand. .ci/run builds or lints what they start, but for
+    // the adapter, and runs a debug build of `damage` on fewer files.
     "cargo install ",
     "cargo fuzz run",
     "cargo bench",
     "cargo build --release",
+    "cargo build --manifest-path adapters/",
     "cargo run --release",
     "target/release/examples/damage",
     "python3 benches/",
