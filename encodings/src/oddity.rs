@@ -18,6 +18,8 @@ pub enum Oddity {
     BlockSize(usize, usize),
     /// The first DELTA_BYTE_ARRAY value takes a prefix from before its page.
     BorrowedPrefix,
+    /// An RLE or bit-packed run has the length 0.
+    EmptyRun,
 }
 
 impl Oddity {
@@ -47,6 +49,7 @@ impl fmt::Display for Oddity {
                 "blocks of {block} and miniblocks of {miniblock} are not multiples of 128 and 32"
             ),
             Self::BorrowedPrefix => f.write_str("the first value borrows from the page before"),
+            Self::EmptyRun => f.write_str("a run has the length 0"),
         }
     }
 }

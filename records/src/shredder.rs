@@ -5,6 +5,8 @@ use std::mem;
 use parqodec::schema::{Shape, ShapeKind};
 use parqodec::{Batch, Schema, Values};
 
+use crate::FileLocation;
+
 /// The place of one value in a row.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot<'s> {
@@ -59,6 +61,8 @@ pub struct Shredder {
     batches: Vec<Batch>,
     /// Whether each column has repetition levels.
     repeats: Vec<bool>,
+    /// Whether the schema has a FILE group.
+    pub(crate) has_files: bool,
 }
 
 impl Shredder {
@@ -72,6 +76,7 @@ impl Shredder {
             schema: schema.clone(),
             batches,
             repeats: repeats.collect(),
+            has_files: !FileLocation::groups_in(schema.shape()).is_empty(),
         }
     }
 
@@ -120,6 +125,24 @@ impl Shredder {
             }
         }
         &mut batch.values
+    }
+
+    /// For each value of the FILE `group` in the last `rows`, last first: its row among those, and
+    /// why it cannot be written, if it cannot.
+    pub(crate) fn file_faults<'a>(
+        &'a self,
+        group: &'a Shape,
+        rows: usize,
+    ) -> impl Iterator<Item = (usize, Option<String>)> {
+        let values = FileLocation::in_last_rows(group, &self.batches[group.columns.clone()], rows);
+        values.map(|(row, location)| match location {
+            Ok(FileLocation::Internal(_)) => {
+                let cause = "a FILE value without a uri points into the new file, \
+                             which has no bytes outside its pages";
+                (row, Some(cause.to_owned()))
+            }
+            other => (row, other.err().map(|error| error.cause().to_owned())),
+        })
     }
 
     /// The bytes of the rows so far.

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use parqodec_format::{self as format, ConvertedType, SchemaElement, UnknownField, WireType};
 
-use crate::logical_type::most_digits;
 use crate::variant::VERSION;
 use crate::{LogicalType, PhysicalType, TimeUnit};
+
+/// The precision of a DECIMAL that states none, and whose physical type sets no limit.
+const USUAL_DIGITS: u32 = 38;
 
 /// A logical type, or a time unit, that is newer than this crate.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -72,12 +74,16 @@ pub(crate) fn converted_type_named(name: &str) -> Option<LogicalType> {
 
 /// The element's annotation, if it has one that fits `physical` (`None` for a group).
 pub(crate) fn read(element: &SchemaElement, physical: Option<PhysicalType>) -> Option<LogicalType> {
-    let fit = |annotation| match (annotation, most_digits(physical)) {
+    let most = physical.and_then(PhysicalType::most_digits);
+    let fit = |annotation| match (annotation, most) {
         // Without its scale, 1.50 would read as 150, so only the precision gives way.
-        (LogicalType::Decimal { precision, scale }, Some(most @ 1..))
-            if precision > most && scale <= precision =>
-        {
-            let precision = most.max(scale);
+        (LogicalType::Decimal { precision, scale }, Some(most)) => {
+            let precision = match (precision, physical) {
+                (0, Some(PhysicalType::ByteArray)) => USUAL_DIGITS,
+                (0, _) => most,
+                _ => precision.min(most),
+            };
+            let precision = precision.max(scale);
             Some(LogicalType::Decimal { precision, scale })
         }
         (annotation, _) => annotation.check(physical).is_ok().then_some(annotation),
@@ -92,6 +98,16 @@ pub(crate) fn read(element: &SchemaElement, physical: Option<PhysicalType>) -> O
         Some(LogicalType::Null) => converted().or(Some(LogicalType::Null)),
         logical => logical.or_else(converted),
     }
+}
+
+/// The scale of the element's DECIMAL, if it is negative. No [`LogicalType`] can stand for that.
+pub(crate) fn negative_scale(element: &SchemaElement) -> Option<i32> {
+    let scale = match (&element.logical_type, element.converted_type) {
+        (Some(format::LogicalType::Decimal(decimal)), _) => decimal.scale,
+        (_, Some(ConvertedType::DECIMAL)) => element.scale?,
+        _ => return None,
+    };
+    (scale < 0).then_some(scale)
 }
 
 /// Sets the element's logical type, converted type, precision and scale.
@@ -111,7 +127,8 @@ pub(crate) fn write(annotation: &LogicalType, element: &mut SchemaElement) {
 fn from_converted(element: &SchemaElement) -> Option<LogicalType> {
     let converted = element.converted_type?;
     if converted == ConvertedType::DECIMAL {
-        return decimal(element.precision?, element.scale.unwrap_or(0));
+        element.precision.or(element.scale)?;
+        return decimal(element.precision.unwrap_or(0), element.scale.unwrap_or(0));
     }
     let (_, meaning) = CONVERTED_TYPES.iter().find(|(c, _)| *c == converted)?;
     Some(meaning.clone())
@@ -129,9 +146,10 @@ pub(crate) fn to_converted(annotation: &LogicalType) -> Option<ConvertedType> {
     Some(*converted)
 }
 
+/// A precision that is impossible whatever the physical type becomes 0.
 fn decimal(precision: i32, scale: i32) -> Option<LogicalType> {
     Some(LogicalType::Decimal {
-        precision: precision.try_into().ok()?,
+        precision: precision.try_into().unwrap_or(0),
         scale: scale.try_into().ok()?,
     })
 }

@@ -28,6 +28,7 @@ pub struct Column {
 
 /// A field on the path of a column, with the maximum levels at that field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PathField<'a> {
     /// The group or leaf.
     pub field: &'a Field,
@@ -90,9 +91,17 @@ impl Column {
         self.physical_type
     }
 
-    /// What the values mean. It always fits the physical type.
+    /// What the values mean. It always fits the physical type. For a newer writer's annotation,
+    /// which the [`field`](Self::field) keeps, it is the converted type beside it, if there is one.
     pub fn logical_type(&self) -> Option<&LogicalType> {
-        self.field().logical_type()
+        self.field().logical_type().map(LogicalType::or_fallback)
+    }
+
+    /// Whether this is a DECIMAL whose scale is more digits than its physical type holds. Only a
+    /// footer can give a schema one. It can be read, but not written.
+    pub fn has_oversized_scale(&self) -> bool {
+        matches!(self.logical_type(), Some(&LogicalType::Decimal { scale, .. })
+            if Some(scale) > self.physical_type.most_digits())
     }
 
     /// Whether the file gave this column an annotation that was left out, because it does not
@@ -133,7 +142,7 @@ impl Column {
 
     /// The type-defined order of the values, which statistics follow.
     pub fn sort_order(&self) -> SortOrder {
-        match self.logical_type() {
+        match self.field().logical_type() {
             Some(logical) => logical.sort_order(),
             // The writer may have ordered its statistics by the annotation.
             None if self.ignored_annotation => SortOrder::Undefined,

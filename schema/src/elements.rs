@@ -92,6 +92,13 @@ impl<'a, I: Iterator<Item = (usize, &'a SchemaElement)>> Reader<I> {
         if element.logical_type.is_some() || element.converted_type.is_some() {
             annotation = annotations::read(element, Some(physical));
             if annotation.is_none() {
+                if let Some(scale) = physical
+                    .most_digits()
+                    .and(annotations::negative_scale(element))
+                {
+                    let cause = format_args!("a DECIMAL cannot have the scale {scale}");
+                    return Err(fault(index, element, cause));
+                }
                 self.ignored_annotations.push(self.columns);
             }
         }

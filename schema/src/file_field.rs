@@ -4,6 +4,7 @@ use crate::{Field, LogicalType, PhysicalType, Repetition};
 
 /// A field that a [FILE](LogicalType::File) group may have. Each is optional.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum FileField {
     /// The file that holds the bytes, as text. Without it, that is the Parquet file itself.
     Uri,
@@ -20,8 +21,8 @@ pub enum FileField {
 }
 
 impl FileField {
-    /// All six.
-    pub const ALL: [Self; 6] = [
+    /// All of them.
+    pub const ALL: &[Self] = &[
         Self::Uri,
         Self::Offset,
         Self::Size,
@@ -44,7 +45,7 @@ impl FileField {
 
     /// The field that has exactly this name.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|field| field.name() == name)
+        Self::ALL.iter().copied().find(|field| field.name() == name)
     }
 
     /// Its types, and what to say of a field that has others.

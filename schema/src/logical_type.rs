@@ -100,7 +100,8 @@ pub enum LogicalType {
     MapKeyValue,
     /// A column of any physical type that holds only nulls. The spec calls it `UNKNOWN`.
     Null,
-    /// A newer writer's annotation, kept to be written back. The field reads as its physical type.
+    /// A newer writer's annotation, kept to be written back. The column reads by its
+    /// [fallback](UnrecognizedType::fallback), or else as its physical type.
     Unrecognized(UnrecognizedType),
 }
 
@@ -143,6 +144,14 @@ impl LogicalType {
         Err(format!("{self} annotates {needed}, not {found}"))
     }
 
+    /// What values are read as.
+    pub(crate) fn or_fallback(&self) -> &Self {
+        match self {
+            Self::Unrecognized(newer) => newer.fallback().unwrap_or(self),
+            known => known,
+        }
+    }
+
     pub(crate) fn sort_order(&self) -> SortOrder {
         match self {
             Self::String | Self::Enum | Self::Uuid | Self::Json | Self::Bson => SortOrder::Unsigned,
@@ -158,23 +167,8 @@ fn describe(physical: Option<PhysicalType>) -> String {
     physical.map_or("a group".to_owned(), |physical| physical.to_string())
 }
 
-/// The most decimal digits that `physical` holds, or `None` if it cannot hold a DECIMAL.
-pub(crate) fn most_digits(physical: Option<PhysicalType>) -> Option<u32> {
-    const FOOTER_LIMIT: u32 = i32::MAX as u32;
-    Some(match physical? {
-        PhysicalType::Int32 => 9,
-        PhysicalType::Int64 => 18,
-        PhysicalType::ByteArray => FOOTER_LIMIT,
-        PhysicalType::FixedLenByteArray(length) => {
-            let magnitude_bits = 8.0 * length as f64 - 1.0;
-            FOOTER_LIMIT.min((magnitude_bits * std::f64::consts::LOG10_2) as u32)
-        }
-        _ => return None,
-    })
-}
-
 fn check_decimal(precision: u32, scale: u32, physical: Option<PhysicalType>) -> Result<(), String> {
-    let Some(most) = most_digits(physical) else {
+    let Some(most) = physical.and_then(PhysicalType::most_digits) else {
         let found = describe(physical);
         return Err(format!("annotates INT32, INT64 or bytes, not {found}"));
     };

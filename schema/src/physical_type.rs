@@ -37,6 +37,21 @@ pub enum SortOrder {
 }
 
 impl PhysicalType {
+    /// The greatest precision of a DECIMAL of this type, or `None` if it cannot hold one.
+    pub fn most_digits(self) -> Option<u32> {
+        const FOOTER_LIMIT: u32 = i32::MAX as u32;
+        Some(match self {
+            Self::Int32 => 9,
+            Self::Int64 => 18,
+            Self::ByteArray => FOOTER_LIMIT,
+            Self::FixedLenByteArray(length) => {
+                let magnitude_bits = 8.0 * length as f64 - 1.0;
+                FOOTER_LIMIT.min((magnitude_bits * std::f64::consts::LOG10_2) as u32)
+            }
+            _ => return None,
+        })
+    }
+
     /// The type of a schema element, which needs its `type_length` only for fixed-length arrays.
     ///
     /// # Errors

@@ -42,13 +42,15 @@ impl Schema {
     /// ([`Column::has_ignored_annotation`]), so a malformed LIST, MAP or FILE is a plain group.
     /// So is a VARIANT with the wrong fields; one with a milder [fault](Field::variant_fault) stays.
     /// A newer writer's annotation is kept as [`Unrecognized`](crate::LogicalType::Unrecognized).
-    /// A DECIMAL with more digits than its physical type holds gets the precision of that type,
-    /// or its own scale if that is more. The parser would refuse the latter, and such a VARIANT.
+    /// A DECIMAL keeps its scale. A precision that is missing or too large becomes that of the
+    /// physical type, and one below the scale becomes the scale. The parser would refuse a
+    /// [scale beyond the type](Column::has_oversized_scale), and such a VARIANT.
     ///
     /// # Errors
     ///
     /// If the child counts do not add up, a physical type, length or repetition is missing or
-    /// impossible, or the tree is deeper than [`MAX_DEPTH`](crate::MAX_DEPTH).
+    /// impossible, a DECIMAL has a negative scale, or the tree is deeper than
+    /// [`MAX_DEPTH`](crate::MAX_DEPTH).
     pub fn from_elements(elements: &[SchemaElement]) -> Result<Self> {
         elements::read(elements)
     }

@@ -33,7 +33,7 @@ pub struct Shape {
     pub definition_level: u8,
     /// The columns at or under this node. The range is empty for a group without leaves.
     pub columns: Range<usize>,
-    /// The annotation of the group or leaf.
+    /// The annotation of the group, or the [meaning](crate::Column::logical_type) of the leaf.
     pub logical_type: Option<LogicalType>,
     /// What the value is.
     pub kind: ShapeKind,
@@ -117,7 +117,12 @@ impl Builder {
             nullable: field.repetition() == Repetition::Optional,
             definition_level: levels.definition,
             columns: first_column..self.next_column,
-            logical_type: field.logical_type().cloned(),
+            logical_type: field
+                .logical_type()
+                .map(|annotation| match field.is_group() {
+                    true => annotation.clone(),
+                    false => annotation.or_fallback().clone(),
+                }),
             kind,
         }
     }

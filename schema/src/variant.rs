@@ -21,7 +21,11 @@ pub struct VariantFault {
 
 /// The class of a [`VariantFault`], from the mildest to the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum VariantFaultKind {
+    /// The VARIANT has no `value`, an unshredded one's is optional, or one of a `value` and the
+    /// `typed_value` beside it is required. Readers cope with it.
+    Repetition,
     /// The group of a shredded field or element is not required, or an optional `typed_value` is a
     /// group without fields. The values are still clear.
     Form,
@@ -64,6 +68,7 @@ impl Field {
         let mut walk = Walk::default();
         if version == VERSION {
             walk.pair(self, &["metadata", "value", "typed_value"]);
+            walk.top(self);
         } else {
             let cause = format_args!("has version {version}, not {VERSION}");
             walk.note(VariantFaultKind::Version, cause);
@@ -80,13 +85,32 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    /// What only the outermost group must have.
+    fn top(&mut self, group: &Field) {
+        let cause = match ["value", "typed_value"].map(|name| repetition(group, name)) {
+            [None, _] => "has no `value`",
+            [Some(Repetition::Optional), None] => {
+                "is not shredded, so its `value` must be required"
+            }
+            _ => return,
+        };
+        self.note(VariantFaultKind::Repetition, cause);
+    }
+
     /// A group that may have the fields `allowed`, and needs `metadata` if that is among them.
     fn pair(&mut self, group: &'a Field, allowed: &[&str]) {
-        let has = |name| group.fields().iter().any(|field| field.name() == name);
+        let has = |name| repetition(group, name).is_some();
         if allowed.contains(&"metadata") && !has("metadata") {
             self.misfit("has no `metadata`");
         } else if !has("value") && !has("typed_value") {
             self.misfit("has neither `value` nor `typed_value`");
+        }
+        if let [Some(value), Some(typed)] =
+            ["value", "typed_value"].map(|name| repetition(group, name))
+            && [value, typed].contains(&Repetition::Required)
+        {
+            let cause = "has a `value` and a `typed_value`, so both must be optional";
+            self.note(VariantFaultKind::Repetition, cause);
         }
         self.each(group, |walk, field| match field.name() {
             name if !allowed.contains(&name) => walk.misfit(format_args!("is none of {allowed:?}")),
@@ -181,6 +205,11 @@ impl<'a> Walk<'a> {
         };
         self.fault = Some(VariantFault { kind, cause });
     }
+}
+
+fn repetition(group: &Field, name: &str) -> Option<Repetition> {
+    let field = group.fields().iter().find(|field| field.name() == name)?;
+    Some(field.repetition())
 }
 
 fn is_shredded_type(physical: PhysicalType, logical: Option<&LogicalType>) -> bool {

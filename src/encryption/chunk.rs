@@ -112,13 +112,12 @@ fn split_module(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
 
 /// The bytes before the module. parquet-java leaves the levels of a version 2 page outside it.
 fn plain_levels(header: &PageHeader, stored: &[u8]) -> usize {
-    match &header.data_page_header_v2 {
-        Some(v2) if module_size(stored).ok() != Some(stored.len() as u64) => {
-            (v2.repetition_levels_byte_length as usize)
-                .saturating_add(v2.definition_levels_byte_length as usize)
-        }
-        _ => 0,
-    }
+    // Levels can spell the length of any module, but a nonce or ciphertext does so only by chance.
+    let is_module = |rest: &[u8]| module_size(rest).ok() == Some(rest.len() as u64);
+    (header.data_page_header_v2.as_ref())
+        .and_then(|v2| v2.levels_size())
+        .filter(|&levels| stored.get(levels..).is_some_and(is_module))
+        .unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -127,6 +126,25 @@ mod tests {
     use super::super::{Algorithm, Key};
     use super::*;
     use crate::{BatchRef, PageVersion, Reader, WriteOptions, Writer};
+
+    #[test]
+    fn levels_that_spell_the_size_of_their_page_are_still_levels() {
+        let v2 = crate::format::DataPageHeaderV2 {
+            repetition_levels_byte_length: 4,
+            definition_levels_byte_length: 4,
+            ..Default::default()
+        };
+        let header = PageHeader {
+            data_page_header_v2: Some(v2),
+            ..Default::default()
+        };
+        // Runs of 20,000 zeros and ones. The first is also the length of a module of this size.
+        let mut stored = vec![0xc0, 0xb8, 2, 0, 0xc0, 0xb8, 2, 1];
+        stored.resize(178_372, 7);
+        assert_eq!(plain_levels(&header, &stored), 0);
+        stored[8..12].copy_from_slice(&178_360_u32.to_le_bytes());
+        assert_eq!(plain_levels(&header, &stored), 8);
+    }
 
     #[test]
     fn levels_may_stand_before_the_module() -> Result<()> {

@@ -75,7 +75,7 @@ impl Extent {
         let mut has_known_edges = path.role != Role::Curve;
         if let Some(sphere) = &mut self.sphere {
             for [x, y] in places() {
-                let is_astray = x.abs() > 180.0 || y.abs() > 90.0;
+                let is_astray = is_off_globe([x, y]);
                 if !is_astray {
                     sphere.add_vertex([x, y]);
                 }
@@ -142,6 +142,21 @@ impl Extent {
         (stated.z).map_or(Ok(()), |range| check_axis("Z", range, z, holds))?;
         (stated.m).map_or(Ok(()), |range| check_axis("M", range, m, holds))
     }
+}
+
+/// The X and Y of the first vertex of `shape` that is beyond 180 or 90 degrees, which a GEOGRAPHY
+/// cannot have. Fails if it is not ISO WKB.
+pub fn find_off_globe(shape: &[u8]) -> Result<Option<[f64; 2]>> {
+    let mut found = None;
+    wkb::walk(shape, &mut |path| {
+        let mut places = path.vertices().map(|[x, y, ..]| [x, y]);
+        found = found.or_else(|| places.find(|&place| is_off_globe(place)));
+    })?;
+    Ok(found)
+}
+
+fn is_off_globe([x, y]: [f64; 2]) -> bool {
+    x.abs() > 180.0 || y.abs() > 90.0
 }
 
 /// Fails unless `range` holds both ends of each of the `parts` that shapes cover.

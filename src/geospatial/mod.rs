@@ -29,7 +29,7 @@ mod sphere;
 mod summary;
 mod wkb;
 
-pub use extent::Extent;
+pub use extent::{Extent, find_off_globe};
 pub use shape_type::ShapeType;
 pub use summary::{BoundingBox, GeospatialSummary};
 pub(crate) use wkb::check;

@@ -54,7 +54,12 @@ impl Stored {
     pub(super) fn of(page: &Page, codec: Codec) -> Result<Self> {
         let size = usize::try_from(page.header.uncompressed_page_size).unwrap_or(0);
         let (mut rest, mut levels) = (page.body.clone(), Bytes::new());
-        let mut compressed = codec != Codec::Uncompressed;
+        // The specification compresses no other pages.
+        let mut compressed = codec != Codec::Uncompressed
+            && matches!(
+                page.header.r#type,
+                PageType::DATA_PAGE | PageType::DATA_PAGE_V2 | PageType::DICTIONARY_PAGE
+            );
         if let (PageType::DATA_PAGE_V2, Some(v2)) =
             (page.header.r#type, &page.header.data_page_header_v2)
         {

@@ -26,7 +26,7 @@ pub(crate) struct Dictionary {
 }
 
 impl Dictionary {
-    /// Reads the dictionary page that fills `range`, unless the file still has it.
+    /// Reads the dictionary page in `range`, unless the file still has it.
     pub(crate) fn read(chunk: &Chunk, range: Range<u64>) -> Result<Arc<Self>> {
         let (recent, budget) = (chunk.reader.recent_dictionaries(), chunk.reader.budget());
         let place = (chunk.row_group, chunk.column.index(), range.clone());
@@ -87,14 +87,22 @@ fn read_page(chunk: &Chunk, range: Range<u64>) -> Result<Decompressed> {
     let (offset, size) = (range.start, length(&range));
     let mut pages = Pages::new(chunk.pages()?, chunk.codec()?);
     pages.stored.seek(range, 0, size)?;
-    let head = pages.stored.head()?;
-    let page = pages.stored.body(head)?;
-    if page.header.r#type != PageType::DICTIONARY_PAGE || !pages.is_done() {
-        let error =
-            corrupt!("the {size} bytes before the first data page are not one dictionary page");
-        return Err(error.in_page(0, offset));
+    let misfit = || {
+        corrupt!("the {size} bytes before the first data page are not one dictionary page")
+            .in_page(0, offset)
+    };
+    let mut dictionary = None;
+    while !pages.is_done() {
+        let head = pages.stored.head()?;
+        match (head.page.header.r#type, &dictionary) {
+            (PageType::DICTIONARY_PAGE, None) => dictionary = Some(pages.stored.body(head)?),
+            (PageType::DICTIONARY_PAGE | PageType::DATA_PAGE | PageType::DATA_PAGE_V2, _) => {
+                return Err(misfit());
+            }
+            _ => pages.stored.pass(&head),
+        }
     }
-    pages.decompress(page, false)
+    pages.decompress(dictionary.ok_or_else(misfit)?, false)
 }
 
 /// The entries of a dictionary page whose `body` is decompressed, for code that has no

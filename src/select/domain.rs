@@ -33,7 +33,16 @@ pub(super) struct Domain {
 impl Domain {
     pub(super) fn of(column: &Column) -> Self {
         let physical = column.physical_type();
+        // Under a newer annotation, bounds have no known order, but the values of its fallback do.
+        let logical = column.logical_type();
+        let is_unsigned = matches!(logical, Some(LogicalType::Integer { signed: false, .. }));
+        let is_decimal = matches!(logical, Some(LogicalType::Decimal { .. }));
         let order = Order::of(column).unwrap_or(match physical {
+            PhysicalType::Int32 if is_unsigned => Order::UInt32,
+            PhysicalType::Int64 if is_unsigned => Order::UInt64,
+            PhysicalType::ByteArray | PhysicalType::FixedLenByteArray(_) if is_decimal => {
+                Order::Decimal
+            }
             PhysicalType::Boolean => Order::Boolean,
             PhysicalType::Int32 => Order::Int32,
             PhysicalType::Int64 => Order::Int64,
@@ -42,7 +51,7 @@ impl Domain {
             PhysicalType::Double => Order::Double,
             PhysicalType::ByteArray | PhysicalType::FixedLenByteArray(_) => Order::Bytes,
         });
-        let bits = match column.logical_type() {
+        let bits = match logical {
             Some(&LogicalType::Integer { bits, signed }) if !signed => bits.min(32),
             _ => 32,
         };

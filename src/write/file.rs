@@ -7,7 +7,7 @@ use super::page::to_i32;
 use super::structure::Fingerprints;
 use super::{EncodedChunk, WriteOptions};
 use crate::encryption::{Encryptor, Module, Modules, PageEncryptor};
-use crate::error::invalid;
+use crate::error::{corrupt, invalid};
 use crate::format::{
     ColumnChunk, ColumnOrder, ENCRYPTED_MAGIC, FileMetaData, KeyValue, MAGIC, RowGroup,
     SortingColumn, Thrift, Trailer,
@@ -42,6 +42,12 @@ pub(super) struct FileWriter<W: Write> {
 
 impl<W: Write> FileWriter<W> {
     pub(super) fn new(sink: W, schema: Schema, options: &WriteOptions) -> Result<Self> {
+        if let Some(column) = schema.columns().iter().find(|it| it.has_oversized_scale()) {
+            let physical = column.physical_type();
+            let error =
+                corrupt!("the DECIMAL's scale is beyond {physical}, so it cannot be written");
+            return Err(error.in_column(column));
+        }
         let encryptor = (options.encryption.as_ref()).map(|how| Encryptor::new(how, &schema));
         let mut writer = Self {
             encryptor: encryptor.transpose()?,

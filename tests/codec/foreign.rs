@@ -1,15 +1,18 @@
 //! Pages and footers that our writer does not produce, read and rewritten.
 
-use parqodec::format::{DataPageHeader, Encoding, PageHeader, PageType};
+use parqodec::format::{
+    DataPageHeader, DecimalType, Encoding, LogicalType, PageHeader, PageType, Thrift,
+};
 use parqodec::pages::ChunkBuilder;
 use parqodec::{
     Batch, BatchRef, Bytes, Codec, ErrorKind, Reader, Result, Value, Values, WriteOptions, Writer,
     nesting,
 };
+use parqodec_records::{RowReader, Selection, parse_predicate, write_json_lines};
 use parqodec_tools::{RewriteOptions, rewrite};
 
 use crate::model::{
-    data_pages, edit_footer, first_chunk, open, read_all, schema, uncompressed, write,
+    data_pages, edit_footer, first_chunk, footer_start, open, read_all, schema, uncompressed, write,
 };
 
 /// A file of one column, from the number of entries and the body of each version 1 page.
@@ -232,4 +235,129 @@ fn a_file_that_cannot_be_opened_is_named() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn pages_of_other_types_are_passed_over() {
+    let snappy = WriteOptions::new().compression("snappy".parse().unwrap());
+    let options = snappy
+        .encoding(parqodec::EncodingChoice::Dictionary)
+        .page_rows(2);
+    let plain = write(
+        "required int32 x;",
+        &options,
+        &[BatchRef::new(&[1, 2, 3, 4])],
+    );
+    let chunk = first_chunk(&plain);
+    let (mut index, pages) = (
+        chunk.offset_index().unwrap().unwrap(),
+        chunk.byte_range().unwrap(),
+    );
+    let at = index.page_locations[0].offset as usize;
+    for r#type in [PageType::INDEX_PAGE, PageType(9)] {
+        let header = PageHeader {
+            r#type,
+            uncompressed_page_size: 3,
+            compressed_page_size: 3,
+            ..PageHeader::default()
+        };
+        let mut file = plain[..at].to_vec();
+        header.encode(&mut file);
+        file.extend(b"raw");
+        let (first, added) = (file.len() as i64, (file.len() - at) as i64);
+        file.extend(&plain[at..pages.end as usize]);
+        let shift = first - index.page_locations[0].offset;
+        index
+            .page_locations
+            .iter_mut()
+            .for_each(|page| page.offset += shift);
+        let index_start = file.len();
+        index.encode(&mut file);
+        let index_length = file.len() - index_start;
+        file.extend(&plain[footer_start(&plain)..]);
+        let file = edit_footer(&file, |footer| {
+            let entry = &mut footer.row_groups[0].columns[0];
+            (entry.column_index_offset, entry.column_index_length) = (None, None);
+            entry.offset_index_offset = Some(index_start as i64);
+            entry.offset_index_length = Some(index_length as i32);
+            let metadata = entry.meta_data.as_mut().unwrap();
+            metadata.data_page_offset = first;
+            metadata.total_compressed_size += added;
+        });
+        assert_eq!(batch(&file).values, Values::Int32(vec![1, 2, 3, 4]));
+        let mut skipped = first_chunk(&file).reader();
+        skipped.skip(3).unwrap();
+        let selected = first_chunk(&file)
+            .reader()
+            .select(&std::iter::once(3..4).collect());
+        for mut reader in [skipped, selected] {
+            let mut last = Batch::new();
+            reader.read(9, &mut last).unwrap();
+            assert_eq!(last.values, Values::Int32(vec![4]));
+        }
+    }
+}
+
+#[test]
+fn a_newer_type_is_read_and_filtered_by_its_converted_type() {
+    let fields = "required int32 d (DECIMAL(9,2)); required int32 u (UINT_32);
+        required binary s (STRING); required binary b (DECIMAL(9,0));";
+    let [mut text, mut minus_one] = [(); 2].map(|()| parqodec::ByteArrays::new());
+    text.push("hi").unwrap();
+    minus_one.push([0xff]).unwrap();
+    let batches = [
+        BatchRef::new(&[150]),
+        BatchRef::new(&[-1]),
+        BatchRef::new(&text),
+        BatchRef::new(&minus_one),
+    ];
+    // The union's member 40, an empty struct.
+    let (newer, _) = LogicalType::decode(&[0x0c, 80, 0, 0]).unwrap();
+    let file = edit_footer(&write(fields, &uncompressed(), &batches), |footer| {
+        for element in &mut footer.schema[1..] {
+            element.logical_type = Some(newer.clone());
+        }
+    });
+    for file in [open(&rewritten(&file, true).unwrap()), open(&file)] {
+        assert_eq!(file.footer().schema[1].logical_type.as_ref(), Some(&newer));
+        let (mut selection, mut json) = (Selection::default(), Vec::new());
+        selection.predicate = Some(parse_predicate("u > 5 AND b < 0", file.schema()).unwrap());
+        write_json_lines(RowReader::new(&file, &selection).unwrap(), &mut json).unwrap();
+        assert_eq!(
+            json.trim_ascii_end(),
+            br#"{"d":"1.50","u":4294967295,"s":"hi","b":"-1"}"#
+        );
+    }
+}
+
+#[test]
+fn a_copy_states_no_decimal_that_its_type_or_its_values_break() {
+    let decimal = |value: i32, precision, scale| {
+        let plain = write(
+            "required int32 d;",
+            &uncompressed(),
+            &[BatchRef::new(&[value])],
+        );
+        edit_footer(&plain, |footer| {
+            footer.schema[1].logical_type =
+                Some(LogicalType::Decimal(DecimalType { precision, scale }));
+        })
+    };
+    for (file, cause) in [
+        (decimal(5, 10, 10), "scale is beyond INT32"),
+        (decimal(2_000_000_000, 12, 2), "2000000000 does not fit"),
+        (decimal(2_000_000_000, 0, 2), "2000000000 does not fit"),
+    ] {
+        let error = rewritten(&file, false).unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Corrupt && error.cause().contains(cause),
+            "{error}"
+        );
+    }
+    let copy = rewritten(&decimal(150, 12, 2), false).unwrap();
+    assert_eq!(
+        open(&copy).schema(),
+        &schema("required int32 d (DECIMAL(9,2));")
+    );
+    assert_eq!(batch(&copy).values, Values::Int32(vec![150]));
 }

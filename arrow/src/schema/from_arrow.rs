@@ -64,6 +64,19 @@ pub(crate) fn leaves<'a>(field: &'a FieldRef, found: &mut Vec<&'a FieldRef>) {
     }
 }
 
+/// Arrow lets a Variant's parts be nullable or not, but Parquet does not.
+fn variant(name: &str, repetition: Repetition, parts: Vec<Field>) -> Field {
+    let of_values = match parts.iter().any(|part| part.name() == "typed_value") {
+        true => Repetition::Optional,
+        false => Repetition::Required,
+    };
+    let parts = parts.into_iter().map(|part| match part.name() {
+        "value" | "typed_value" => part.with_repetition(of_values),
+        _ => part,
+    });
+    Field::group(name, repetition, parts).with_logical_type(LogicalType::Variant { version: 1 })
+}
+
 fn convert(field: &arrow_schema::Field, parent: &str, depth: usize) -> Result<Field> {
     let (name, path) = (field.name(), format!("{parent}{}", Quoted(field.name())));
     let refuse = |cause: &dyn Display| -> Error { invalid(format_args!("field {path}: {cause}")) };
@@ -96,9 +109,10 @@ fn convert(field: &arrow_schema::Field, parent: &str, depth: usize) -> Result<Fi
         }
         (DataType::Struct(fields), _) => {
             let fields = fields.iter().map(child).collect::<Result<Vec<_>>>()?;
-            let is_variant = field.extension_type_name() == Some(VARIANT);
-            Field::group(name, repetition, fields)
-                .with_logical_type(is_variant.then_some(LogicalType::Variant { version: 1 }))
+            match field.extension_type_name() {
+                Some(VARIANT) => variant(name, repetition, fields),
+                _ => Field::group(name, repetition, fields),
+            }
         }
         (DataType::Map(entries, _), _) => match entries.data_type() {
             DataType::Struct(pair) if pair.len() == 2 => {

@@ -225,6 +225,29 @@ fn ids_extensions_and_metadata_reach_both_schemas() {
 }
 
 #[test]
+fn the_value_of_an_unshredded_variant_is_required() {
+    let bytes = |bytes: &[u8]| Arc::new(arrow_array::BinaryArray::from_iter_values([bytes])) as _;
+    let parts = arrow_array::StructArray::from(vec![
+        (
+            Arc::new(Field::new("metadata", DataType::Binary, false)),
+            bytes(b"\x01\0\0"),
+        ),
+        (
+            Arc::new(Field::new("value", DataType::Binary, true)),
+            bytes(b"\x04"),
+        ),
+    ]);
+    let field = Field::new("v", DataType::Struct(parts.fields().clone()), false)
+        .with_metadata([("ARROW:extension:name", "arrow.parquet.variant")]);
+    let batch = RecordBatch::try_new(Arc::new(Schema::new(vec![field])), vec![Arc::new(parts)]);
+    let file = write(&batch.unwrap()).unwrap();
+    assert_eq!(crate::json(&file).trim_end(), r#"{"v":true}"#);
+    let reader = parqodec::Reader::from_bytes(file.clone()).unwrap();
+    assert_eq!(reader.schema().columns()[1].max_definition_level(), 0);
+    assert_eq!(read(&file).unwrap().num_rows(), 1);
+}
+
+#[test]
 fn types_that_parquet_lacks_are_refused_by_name() {
     let keyed = DataType::Dictionary(DataType::Utf8.into(), DataType::Utf8.into());
     for (data_type, cause) in [

@@ -79,7 +79,10 @@ fn print_columns(schema: &Schema) -> Result<()> {
                 .text("column", column.path().to_string())
                 .texts("path", column.path().names())
                 .text("physical_type", column.physical_type().to_string())
-                .text("logical_type", column.logical_type().map(|t| t.to_string()))
+                .text(
+                    "logical_type",
+                    column.field().logical_type().map(|t| t.to_string()),
+                )
                 .text("repetition", column.field().repetition().to_string())
                 .field("max_repetition_level", column.max_repetition_level())
                 .field("max_definition_level", column.max_definition_level())

@@ -115,7 +115,17 @@ fn every_schema_parses_as_it_prints() {
     }
     refused.sort();
     // Their VARIANT groups break the specification, so no text form takes them.
-    assert_eq!(refused, ["case-084-INVALID", "case-127", "case-137"]);
+    assert_eq!(
+        refused,
+        [
+            "case-041",
+            "case-084-INVALID",
+            "case-127",
+            "case-131",
+            "case-137",
+            "case-138"
+        ]
+    );
 }
 
 #[test]

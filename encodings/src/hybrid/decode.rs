@@ -13,6 +13,7 @@ pub struct Decoder {
     data: Bytes,
     width: u8,
     run: Run,
+    has_empty_run: bool,
 }
 
 /// What is left of the current run.
@@ -72,9 +73,12 @@ impl Run {
 
     /// Moves on to a run that has values left.
     #[inline(always)]
-    fn refill(&mut self, data: &[u8], width: u8) -> Result<()> {
+    fn refill(&mut self, data: &[u8], width: u8, has_empty_run: &mut bool) -> Result<()> {
         while self.left == 0 {
             *self = Self::parse(data, self.end, width)?;
+            if self.left == 0 {
+                *has_empty_run = true;
+            }
         }
         Ok(())
     }
@@ -91,13 +95,20 @@ impl Decoder {
     /// A decoder of values that are `width` bits wide, at most 32. It reads nothing yet.
     pub fn new(data: Bytes, width: u8) -> Result<Self> {
         check_width(width, u32::BITS)?;
-        let run = Run::default();
-        Ok(Self { data, width, run })
+        Ok(Self::start(data, width))
     }
 
     pub(crate) fn for_max(data: Bytes, max: u8) -> Self {
-        let (width, run) = (super::bit_width(max.into()), Run::default());
-        Self { data, width, run }
+        Self::start(data, super::bit_width(max.into()))
+    }
+
+    fn start(data: Bytes, width: u8) -> Self {
+        Self {
+            data,
+            width,
+            run: Run::default(),
+            has_empty_run: false,
+        }
     }
 
     /// The width of the values in bits.
@@ -122,7 +133,7 @@ impl Decoder {
                 (run.end, out) = (end, out.get_mut(filled..).unwrap_or_default());
             }
             let Some(first) = out.first_mut() else { break };
-            run.refill(data, width)?;
+            run.refill(data, width, &mut self.has_empty_run)?;
             let count = match run.repeated {
                 // A read that stopped inside a byte goes on value by value.
                 None if run.bit & 7 != 0 => {
@@ -152,7 +163,8 @@ impl Decoder {
     /// Passes over the next `count` values.
     pub fn skip(&mut self, mut count: usize) -> Result<()> {
         while count > 0 {
-            self.run.refill(&self.data, self.width)?;
+            self.run
+                .refill(&self.data, self.width, &mut self.has_empty_run)?;
             let step = self.run.left.min(count);
             self.run.advance(step, self.width);
             count = count.wrapping_sub(step);
@@ -161,12 +173,16 @@ impl Decoder {
     }
 
     pub(crate) fn oddity(&self) -> Option<Oddity> {
-        Oddity::of_end(self.run.end, self.data.len())
+        match self.has_empty_run {
+            true => Some(Oddity::EmptyRun),
+            false => Oddity::of_end(self.run.end, self.data.len()),
+        }
     }
 
     /// If an RLE run is next, its value and what is left of its length.
     pub(crate) fn peek_run(&mut self) -> Result<Option<(u32, usize)>> {
-        self.run.refill(&self.data, self.width)?;
+        self.run
+            .refill(&self.data, self.width, &mut self.has_empty_run)?;
         Ok(self.run.repeated.map(|value| (value, self.run.left)))
     }
 
@@ -176,7 +192,8 @@ impl Decoder {
         if count == 0 {
             return Ok(None);
         }
-        self.run.refill(&self.data, self.width)?;
+        self.run
+            .refill(&self.data, self.width, &mut self.has_empty_run)?;
         let value = self.run.repeated.filter(|_| self.run.left >= count);
         if value.is_some() {
             self.run.advance(count, self.width);

@@ -31,7 +31,7 @@ pub(crate) fn short_runs<S: Simd, T: Lane>(
         let steps = out[filled..][..2 * STEP].as_chunks_mut::<STEP>().0;
         let (is_packed, length) = (run[0] & 1 == 1, usize::from(run[0] >> 1));
         if is_packed {
-            if length > 2 * STEP / 8 {
+            if !(1..=2 * STEP / 8).contains(&length) {
                 break;
             }
             unpacker.step(run, 1, &mut steps[0]);
@@ -41,7 +41,7 @@ pub(crate) fn short_runs<S: Simd, T: Lane>(
             (at, filled) = (at + 1 + length * width, filled + 8 * length);
         } else {
             let value = u32::from_le_bytes(load_padded(run, 1)) & stored_bits;
-            if length >= 2 * STEP || value > max {
+            if !(1..2 * STEP).contains(&length) || value > max {
                 break;
             }
             steps.fill([T::truncate(value); STEP]);

@@ -8,7 +8,7 @@ use crate::parse::push_bytes;
 use crate::shredder::{Shredder, Slot};
 use crate::value::stored;
 use crate::variant::shredding::{Target, part, split};
-use crate::variant::{Primitive, Variant};
+use crate::variant::{Builder, Primitive, Variant};
 
 pub(super) fn shred_variant(
     metadata: &[u8],
@@ -21,9 +21,14 @@ pub(super) fn shred_variant(
     else {
         return Err(to.misfit(group, "a Variant"));
     };
-    let variant = Variant::new(metadata, value)
-        .map_err(|error| to.misfit(group, format_args!("this Variant: {error}")))?;
-    to.bytes(slot, Some(metadata))?;
+    let refuse = |error: Error| to.misfit(group, format_args!("this Variant: {error}"));
+    let (mut variant, mut builder) = (Variant::new(metadata, value).map_err(refuse)?, None);
+    // Other readers find fields by binary search.
+    if !variant.is_in_order() {
+        let copy = builder.insert(Builder::new()).variant(variant);
+        variant = copy.finish().map_err(refuse)?;
+    }
+    to.bytes(slot, Some(variant.metadata().as_bytes()))?;
     split(to, group, Some(variant))
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use parqodec::Schema;
+use parqodec::schema::LogicalType;
 
 use super::plan::Node;
 use super::scanner::Scanner;
@@ -59,7 +60,14 @@ impl<'a, 't> Walker<'a, 't> {
     #[inline(never)]
     fn group(&mut self, json: &mut Scanner<'t>, node: &Node, slot: Slot<'_>) -> Parsed<()> {
         match (json.byte(), node) {
-            (b'{', Node::Struct(fields)) => self.object(json, fields, slot),
+            (b'{', Node::Struct(fields)) => {
+                let start = json.at;
+                self.object(json, fields, slot)?;
+                match slot.shape.logical_type {
+                    Some(LogicalType::File) => self.check_file(start, slot),
+                    _ => Ok(()),
+                }
+            }
             (b'[', Node::List(element)) => self.list(json, element, slot),
             (b'{', Node::Map(fields)) => self.map_from_object(json, fields, slot),
             (b'[', Node::Map(fields)) if !self.is_inferred => {
@@ -69,6 +77,14 @@ impl<'a, 't> Walker<'a, 't> {
             (_, Node::List(_)) => Err(json.misfit("an array")),
             (_, Node::Nothing) => Err(json.misfit("null, since the map has only keys")),
             _ => Err(json.misfit("an object")),
+        }
+    }
+
+    /// Checks the value that was shredded last.
+    fn check_file(&self, at: usize, slot: Slot<'_>) -> Parsed<()> {
+        match self.shredder.file_faults(slot.shape, 1).next() {
+            Some((_, Some(cause))) => Err(Trouble::new(at, cause)),
+            _ => Ok(()),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::variant::shredding::Rebuilder;
 pub(crate) struct Assembler<Plan = Node> {
     pub(crate) root: Plan,
     /// One for each VARIANT group.
-    rebuilders: Vec<Rebuilder>,
+    pub(super) rebuilders: Vec<Rebuilder>,
     /// The positions of the cursors whose columns repeat.
     repeated: Vec<usize>,
     _reservations: (Option<Reservation>, Reservation),

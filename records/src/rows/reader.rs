@@ -1,6 +1,8 @@
 use parqodec::{Error, Reader, Result};
 
 use super::{Assembler, Batches, Load, Selection, Visitor};
+use crate::variant::Oddity;
+use crate::variant::shredding::Rebuilder;
 
 /// Assembles rows of any nesting. It holds a batch and a few pages of each column at a time.
 ///
@@ -72,6 +74,12 @@ impl RowReader {
             return Err(error.clone());
         }
         (self.assemble(visitor)).inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// The latest oddity of a VARIANT group since its last one was taken, with the index of the
+    /// group's first column. The rows themselves come without it.
+    pub fn take_variant_oddity(&mut self) -> Option<(usize, Oddity)> {
+        (self.assembler.rebuilders.iter_mut()).find_map(Rebuilder::take_oddity)
     }
 
     fn assemble(&mut self, visitor: &mut impl Visitor) -> Result<bool> {

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use super::ToParquet;
 use super::declarer::declare;
-use super::naming::{invalid, type_name};
+use super::naming::{Label, invalid, type_name};
 use crate::BatchSource;
+use crate::FileLocation;
 use crate::shredder::{Shredder, Slot};
 
 /// Rows are shredded one field after the other, so this many should stay in cache.
@@ -154,7 +155,22 @@ pub(super) fn shred_rows<T: ToParquet>(
         let room = MOST_BYTES.saturating_sub(size) / row_size;
         step_rows = room.clamp(1, STEP_ROWS.min(4 * step_rows));
     }
+    if shredder.has_files {
+        check_files(shredder, done, first_row)?;
+    }
     Ok((done, size >= MOST_BYTES))
+}
+
+/// Checks the FILE values of the last `rows`.
+fn check_files(shredder: &Shredder, rows: usize, first_row: u64) -> Result<()> {
+    for group in FileLocation::groups_in(shredder.schema.shape()) {
+        let faults = shredder.file_faults(group, rows);
+        if let Some((row, cause)) = faults.filter_map(|(row, cause)| Some((row, cause?))).last() {
+            let (row, label) = (first_row + row as u64, Label::new(&shredder.schema, group));
+            return Err(invalid(format_args!("row {row}: in {label}, {cause}")));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn check_schema<T: ToParquet>(schema: &Schema) -> Result<()> {

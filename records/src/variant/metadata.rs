@@ -90,8 +90,11 @@ impl<'a> Metadata<'a> {
     /// Whether the names are marked as sorted and unique, and are. Nothing here relies on the
     /// mark, which DuckDB 1.5.0 sets on any names.
     pub fn is_sorted(self) -> bool {
+        self.is_marked_sorted() && self.iter().is_sorted_by(|a, b| a < b)
+    }
+
+    pub(super) fn is_marked_sorted(self) -> bool {
         (self.bytes.first()).is_some_and(|header| header & SORTED_STRINGS != 0)
-            && self.iter().is_sorted_by(|a, b| a < b)
     }
 
     /// The name with this field ID.

@@ -46,6 +46,11 @@ impl<'a> Variant<'a> {
         Self::with_metadata(Metadata::new(metadata)?, value)
     }
 
+    /// Whether its fields are in order, and its names as sorted as they are marked.
+    pub(crate) fn is_in_order(self) -> bool {
+        self.is_ordered && self.metadata.is_marked_sorted() == self.metadata.is_sorted()
+    }
+
     /// The same, for values that share their metadata.
     pub fn with_metadata(metadata: Metadata<'a>, value: &'a [u8]) -> Result<Self> {
         Checker::new(metadata, value).check(0)

@@ -166,3 +166,21 @@ fn the_deepest_schema_fits_the_stack() {
     let rows = [(0..depth).fold(nest(7.into()), |row, _| nest(row.into()))];
     assert!(read::<Row>(&write(&fields, &rows).unwrap()).unwrap() == rows);
 }
+
+#[test]
+fn a_variant_is_written_with_its_fields_in_order() {
+    // {"b": 1, "a": 2}, under names that are falsely marked as sorted.
+    let given = Datum::Variant {
+        metadata: b"\x11\x02\0\x01\x02ba"[..].into(),
+        value: b"\x02\x02\0\x01\0\x02\x04\x0c\x01\x0c\x02"[..].into(),
+    };
+    let field = "required group a (VARIANT) { required binary metadata; required binary value; }";
+    let file = write(field, &[Row::from_iter([("a", given)])]).unwrap();
+    assert_eq!(json(&file), r#"{"a":{"a":2,"b":1}}"#);
+    let mut rows = parqodec_records::RowReader::new(&file, &Default::default()).unwrap();
+    assert!(
+        rows.read(&mut |_: parqodec_records::Event<'_>| Ok(()))
+            .unwrap()
+    );
+    assert_eq!(rows.take_variant_oddity(), None);
+}

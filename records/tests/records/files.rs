@@ -1,8 +1,11 @@
 //! FILE values.
 
-use parqodec::{BatchRef, ByteArrays, WriteOptions};
-use parqodec_records::{Event, FileLocation, FileReference, RowReader, Selection};
+use parqodec::{BatchRef, ByteArrays, Schema, WriteOptions};
+use parqodec_records::{
+    Datum, Event, FileLocation, FileReference, JsonOptions, RecordWriter, Row, RowReader, Selection,
+};
 
+use crate::from_json::outcome;
 use crate::{json, write};
 
 #[test]
@@ -72,5 +75,68 @@ fn each_combination_of_fields_resolves_or_says_why_not() {
         );
         file.inline = Some(Vec::new());
         assert_eq!(file.resolve().unwrap(), FileLocation::Inline(&[]));
+    }
+}
+
+#[test]
+fn only_values_that_resolve_outside_the_new_file_are_written() {
+    let schema = "message m { repeated group f (FILE) {
+        optional binary uri (STRING); optional int64 offset; optional int64 size; } }";
+    let schema: Schema = schema.parse().unwrap();
+    let mut options = JsonOptions::default();
+    options.schema = Some(schema.clone());
+    let nothing = Some("has no inline, uri or offset");
+    for (uri, offset, size, cause) in [
+        ("u", None, None, None),
+        ("u", Some(2), Some(3), None),
+        ("u", Some(2), None, Some("has an offset but no size")),
+        ("u", Some(-4), Some(3), Some("has the offset -4")),
+        (
+            "",
+            Some(4),
+            Some(5),
+            Some("without a uri points into the new file"),
+        ),
+        ("", None, Some(3), nothing),
+        ("", None, None, nothing),
+    ] {
+        let [offset_text, size_text] =
+            [offset, size].map(|it: Option<i64>| it.map_or("null".into(), |n| n.to_string()));
+        let text = format!(
+            r#"{{"f":[]}}
+            {{"f":[{{"uri":"a"}},{{"uri":"{uri}","offset":{offset_text},"size":{size_text}}}]}}"#
+        );
+        let from_json = outcome(text, &options);
+
+        let number = |it: Option<i64>| it.map_or(Datum::Null, Datum::from);
+        let value = [
+            ("uri", uri.into()),
+            ("offset", number(offset)),
+            ("size", number(size)),
+        ];
+        let [good, value] =
+            [Row::from_iter([("uri", "a")]), Row::from_iter(value)].map(Datum::Struct);
+        let rows = [vec![good.clone()], vec![value, good], vec![]];
+        let rows = rows.map(|files| Row::from_iter([("f", Datum::List(files))]));
+        let mut writer =
+            RecordWriter::new(Vec::new(), schema.clone(), &WriteOptions::new()).unwrap();
+        let from_rows = writer
+            .push(&rows[0])
+            .and_then(|()| writer.write(&rows[1..]));
+
+        let Some(cause) = cause else {
+            assert!(
+                from_json.starts_with('{') && from_rows.is_ok(),
+                "{from_json} {from_rows:?}"
+            );
+            continue;
+        };
+        let from_rows = from_rows.unwrap_err().to_string();
+        for (error, place) in [
+            (from_json, "line 2, column f[1]: "),
+            (from_rows, "row 1: in field f"),
+        ] {
+            assert!(error.starts_with(place) && error.contains(cause), "{error}");
+        }
     }
 }

@@ -201,9 +201,12 @@ fn variants_take_any_value_and_are_shredded() {
     assert_eq!(batches[3].values, Values::Int32(vec![19_782]));
     assert_eq!(batches[6].values, Values::Int64(vec![1]));
     check(
-        &variant("optional int32 typed_value (DECIMAL(9,2));"),
-        r#"{"v":1.5} {"v":"2.50"} => {"v":"1.50"} {"v":"2.50"}
-        {"v":"1.5"} => line 1, column v: the shredded VARIANT has no place for "1.5""#,
+        &variant(
+            "optional binary value; optional group typed_value (LIST) { repeated group list {
+                required group element { optional int32 typed_value (DECIMAL(9,2)); } } }",
+        ),
+        r#"{"v":[1.5]} {"v":["2.50"]} => {"v":["1.50"]} {"v":["2.50"]}
+        {"v":["1.5"]} => line 1, column v[0]: the shredded VARIANT has no place for "1.5""#,
     );
 }
 

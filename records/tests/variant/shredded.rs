@@ -151,10 +151,10 @@ fn rows_come_with_their_fields_in_order_and_their_unknown_values_whole() {
     // {"c": {"c": true, "a": false}, "a": a value of type 21}, beside the shredded "b".
     let metadata = bytes(&[b"\x11\x03\0\x01\x02\x03cab"]);
     let values = bytes(&[b"\x02\x02\0\x01\0\x09\x0c\x02\x02\0\x01\0\x01\x02\x04\x08\x54xy"]);
-    let reader = write(
-        &group(&format!(
+    let reader = forged(
+        &format!(
             "{PAIR} required group typed_value {{ required group b {{ required int32 typed_value (INT_8); }} }}"
-        )),
+        ),
         &[
             BatchRef::new(&metadata),
             BatchRef::new(&values),
@@ -225,23 +225,21 @@ fn bad_values_are_refused_with_their_row_and_column() {
 
 #[test]
 fn shredded_levels_count_toward_the_depth() {
-    let fields = group(
-        "required binary metadata; optional group typed_value (LIST) {
-            repeated group list { required group element { optional binary value; } } }",
-    );
+    let fields = "required binary metadata; optional group typed_value (LIST) {
+        repeated group list { required group element { optional binary value; } } }";
     let deepest = Parts::from_json(&("[".repeat(256) + &"]".repeat(256)));
     let (metadata, values) = (bytes(&[EMPTY]), bytes(&[&deepest.1]));
     let element = BatchRef::new(&values)
         .with_repetition(&[0])
         .with_definition(&[3]);
-    let error = variants(&write(&fields, &[BatchRef::new(&metadata), element])).unwrap_err();
+    let error = variants(&forged(fields, &[BatchRef::new(&metadata), element])).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::LimitExceeded);
 }
 
 #[test]
 fn a_rebuilt_value_counts_against_the_budget() {
     let fields = group(
-        "required binary metadata; optional group typed_value (LIST) {
+        "required binary metadata; optional binary value; optional group typed_value (LIST) {
             repeated group list { required group element { optional binary typed_value; } } }",
     );
     let (metadata, values) = (bytes(&[EMPTY]), bytes(&[&[7; 4000][..]; 2000]));
@@ -249,7 +247,9 @@ fn a_rebuilt_value_counts_against_the_budget() {
     let elements = BatchRef::new(&values)
         .with_repetition(&repetition)
         .with_definition(&[3; 2000]);
-    let file = Bytes::from(file(&fields, &[BatchRef::new(&metadata), elements]));
+    let none = ByteArrays::new();
+    let null = BatchRef::new(&none).with_definition(&[0]);
+    let file = Bytes::from(file(&fields, &[BatchRef::new(&metadata), null, elements]));
     let mut options = ReadOptions::default();
     options.memory = Budget::new(4 << 20);
     let error = variants(&Reader::new(file, options).unwrap()).unwrap_err();

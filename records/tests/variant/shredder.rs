@@ -172,7 +172,7 @@ proptest! {
 
     #[test]
     fn shredded_rows_come_back(
-        typed in Typed::any(),
+        typed in Typed::any().prop_filter("not shredded", |it| !matches!(it, Typed::None)),
         trees in prop::collection::vec(prop::option::weighted(0.9, trees()), 1..6),
     ) {
         let rows = Vec::from_iter(trees.iter().map(|tree| tree.as_ref().map(|tree| tree.parts())));

@@ -226,16 +226,11 @@ fn declared_annotations_must_fit() {
 
 #[test]
 fn stored_annotations_that_cannot_apply_are_ignored() {
-    let negative_scale = format::DecimalType {
-        scale: -1,
-        precision: 5,
-    };
     let cases = [
         (Some(ConvertedType(24)), None),
         (Some(ConvertedType::UINT_64), None),
         (Some(ConvertedType::DECIMAL), None),
         (Some(ConvertedType::UTF8), Some(format::LogicalType::String)),
-        (None, Some(format::LogicalType::Decimal(negative_scale))),
         (
             None,
             Some(format::LogicalType::Unrecognized(UnknownField::default())),
@@ -272,11 +267,15 @@ fn a_converted_type_outranks_unknown() {
 }
 
 #[test]
-fn a_stored_decimal_with_too_many_digits_keeps_its_scale() {
+fn a_stored_decimal_with_an_impossible_precision_keeps_its_scale() {
     for (physical, precision, scale, expected) in [
         (Type::INT32, 10, 2, "DECIMAL(9,2)"),
         (Type::INT64, 38, 18, "DECIMAL(18,18)"),
         (Type::INT32, 12, 10, "DECIMAL(10,10)"),
+        (Type::INT32, 2, 3, "DECIMAL(3,3)"),
+        (Type::INT32, 0, 2, "DECIMAL(9,2)"),
+        (Type::INT64, -1, 2, "DECIMAL(18,2)"),
+        (Type::BYTE_ARRAY, 0, 2, "DECIMAL(38,2)"),
     ] {
         let logical = format::LogicalType::Decimal(format::DecimalType { scale, precision });
         for logical_type in [None, Some(logical)] {
@@ -289,6 +288,37 @@ fn a_stored_decimal_with_too_many_digits_keeps_its_scale() {
             });
             assert_eq!(annotation(&schema.columns()[0]).unwrap(), expected);
         }
+    }
+}
+
+#[test]
+fn a_scale_needs_no_precision_but_cannot_be_negative() {
+    let converted = |scale| SchemaElement {
+        converted_type: Some(ConvertedType::DECIMAL),
+        scale: Some(scale),
+        ..leaf("c", Type::INT32)
+    };
+    assert_eq!(
+        annotation(&read(converted(2)).columns()[0]).unwrap(),
+        "DECIMAL(9,2)"
+    );
+
+    let logical = SchemaElement {
+        logical_type: Some(format::LogicalType::Decimal(format::DecimalType {
+            scale: -2,
+            precision: 5,
+        })),
+        ..leaf("c", Type::INT32)
+    };
+    for element in [converted(-2), logical] {
+        let mut elements = read(converted(2)).to_elements();
+        elements[1] = element;
+        assert_eq!(
+            parqodec_schema::Schema::from_elements(&elements)
+                .unwrap_err()
+                .to_string(),
+            r#"schema element 1 ("c"): a DECIMAL cannot have the scale -2"#
+        );
     }
 }
 
@@ -323,10 +353,13 @@ fn newer_annotations_survive_a_rewrite_and_the_text_form() {
         let schema = read(element.clone());
         let column = &schema.columns()[0];
         assert!(matches!(
-            column.logical_type(),
+            column.field().logical_type(),
             Some(LogicalType::Unrecognized(_))
         ));
-        assert_eq!((column.sort_order(), column.is_text()), (Undefined, false));
+        assert_eq!(
+            (column.sort_order(), column.is_text()),
+            (Undefined, converted_type.is_some())
+        );
         assert_eq!(schema.to_elements()[1], element);
         assert_eq!(schema.to_string().parse(), Ok(schema));
     }

@@ -10,7 +10,11 @@ fn parse(fields: &str) -> parqodec_schema::Result<Schema> {
 fn the_builder_the_text_and_the_footer_agree() {
     let built = Schema::new(
         "m",
-        [Field::file("f", Repetition::Optional, FileField::ALL)],
+        [Field::file(
+            "f",
+            Repetition::Optional,
+            FileField::ALL.to_vec(),
+        )],
     )
     .unwrap();
     let text = "optional binary uri (STRING); optional int64 offset; optional int64 size;

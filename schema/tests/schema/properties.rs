@@ -52,7 +52,7 @@ fn logical_type() -> BoxedStrategy<format::LogicalType> {
     let algorithm = weighted(0.5, (-1..7).prop_map(format::EdgeInterpolationAlgorithm));
     prop_oneof![
         4 => select(plain),
-        1 => (-1..6, -1..20).prop_map(|(scale, precision)| L::Decimal(format::DecimalType { scale, precision })),
+        1 => (0..6, -1..20).prop_map(|(scale, precision)| L::Decimal(format::DecimalType { scale, precision })),
         1 => time.clone().prop_map(|(is_adjusted_to_utc, unit)| L::Time(format::TimeType { is_adjusted_to_utc, unit })),
         1 => time.prop_map(|(is_adjusted_to_utc, unit)| L::Timestamp(format::TimestampType { is_adjusted_to_utc, unit })),
         1 => (select(vec![-8, 7, 8, 16, 32, 64]), any::<bool>()).prop_map(|(bit_width, is_signed)| L::Integer(format::IntType { bit_width, is_signed })),
@@ -71,7 +71,7 @@ prop_compose! {
         converted in weighted(0.6, converted),
         logical_type in weighted(logical_chance, logical_type()),
         precision in weighted(0.8, 0..12),
-        scale in weighted(0.5, -1..4),
+        scale in weighted(0.5, 0..4),
     ) -> SchemaElement {
         SchemaElement {
             name, field_id, logical_type, precision, scale,

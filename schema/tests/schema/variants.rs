@@ -1,7 +1,7 @@
 //! VARIANT groups.
 
 use parqodec_format::{LogicalType, VariantType};
-use parqodec_schema::VariantFaultKind::{self, Fields, Form, Type};
+use parqodec_schema::VariantFaultKind::{self, Fields, Form, Repetition, Type};
 use parqodec_schema::{ErrorKind, Field, PhysicalType, Schema};
 
 use crate::{parse, try_parse};
@@ -56,6 +56,18 @@ fn faults_are_refused_in_a_schema_and_only_the_gravest_cost_a_footer_its_annotat
             "optional int96 typed_value; optional binary more;",
             Fields,
             "is none of",
+        ),
+        ("optional binary value;", Repetition, "must be required"),
+        ("optional int32 typed_value;", Repetition, "has no `value`"),
+        (
+            "required binary value; optional int32 typed_value;",
+            Repetition,
+            "both must be optional",
+        ),
+        (
+            "optional binary value; required int32 typed_value;",
+            Repetition,
+            "both must be optional",
         ),
         (&object(""), Form, "has no fields"),
         (
@@ -140,7 +152,9 @@ fn endless_shredding_is_too_deep() {
     let typed = (0..20_000).fold(leaf("typed_value"), |inner, _| {
         group("typed_value", group("a", inner))
     });
-    let variant = Field::group("v", required, [leaf("metadata"), typed])
+    let value = Field::optional("value", PhysicalType::ByteArray);
+    let typed = typed.with_repetition(parqodec_schema::Repetition::Optional);
+    let variant = Field::group("v", required, [leaf("metadata"), value, typed])
         .with_logical_type(parqodec_schema::LogicalType::Variant { version: 1 });
     assert_eq!(
         Schema::new("m", [variant]).unwrap_err().kind(),

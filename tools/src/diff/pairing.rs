@@ -295,7 +295,10 @@ fn type_of(shape: &Shape, schema: &Schema) -> String {
     };
     let annotation = shape.logical_type.as_ref();
     match shape.kind {
-        ShapeKind::Leaf(index) => annotated(&schema.columns()[index].physical_type(), annotation),
+        ShapeKind::Leaf(index) => {
+            let column = &schema.columns()[index];
+            annotated(&column.physical_type(), column.field().logical_type())
+        }
         ShapeKind::Struct(_) => annotated(&"struct", annotation),
         ShapeKind::List { .. } => "list".into(),
         ShapeKind::Map { .. } => "map".into(),

@@ -32,7 +32,7 @@ use parqodec::{Chunk, EncodedChunk, Error, ErrorKind, Reader, Result};
 
 pub(crate) use categories::may_be_in as may_have_categories;
 use input::{Cursor, Input, SHARE};
-use metadata::{Meanings, Metadata};
+use metadata::{Meanings, Metadata, Rows};
 pub use options::{PerColumn, RewriteOptions};
 use output::Output;
 pub(crate) use plan::successor;
@@ -96,7 +96,10 @@ pub fn concat<W: Write>(
     options
         .progress
         .expect(SHARE.saturating_mul(inputs.len() as u64));
-    let joins_rows = inputs.len() > 1 || options.resizes_row_groups();
+    let rows = match inputs.len() > 1 || options.resizes_row_groups() {
+        true => Rows::Joined,
+        false => Rows::Kept,
+    };
     let mut meanings = None::<Meanings>;
     let mut append =
         |output: &mut Output<'_, W>, input: Input<'_>, are_last: bool, notices: &mut _| {
@@ -105,7 +108,7 @@ pub fn concat<W: Write>(
                 Some(before) => before.check(&input)?,
                 None => meanings = (!are_last).then(|| Meanings::of(&input)),
             }
-            let metadata = Metadata::new(&input, joins_rows, joins_rows, notices)?;
+            let metadata = Metadata::new(&input, rows, notices)?;
             let source = (&input, &mut Cursor::default());
             output.append(source, input.rows(), are_last)?;
             input.complete();
@@ -163,7 +166,7 @@ pub(crate) fn joining_mixes_categories(reader: &Reader) -> Result<bool> {
     };
     let projection = Projection::new(reader.schema(), &options)?;
     let input = Input::new(reader.clone(), projection, &options, None)?;
-    Ok(Metadata::new(&input, true, true, &mut Notices::default())?.mixes_categories())
+    Ok(Metadata::new(&input, Rows::Joined, &mut Notices::default())?.mixes_categories())
 }
 
 /// A copy of `chunk` with its codec and its safe statistics, unless it must be re-encoded.

@@ -1,5 +1,7 @@
 //! The least work that gives each column what was asked for.
 
+use parqodec::format;
+use parqodec::schema::{Column, LogicalType};
 use parqodec::{
     Codec, ColumnOptions, Compression, EncodingChoice, Reader, Result, StatisticsLevel,
     WriteOptions,
@@ -47,6 +49,7 @@ pub(super) fn plan(
     let rates = options.bloom_filter.named(schema)?;
     let orders = orders::plan(reader, options)?;
     let categoricals = metadata::categoricals(reader, options);
+    let new_precisions = has_new_precision(reader);
     let plan_column = |(position, &index): (usize, &usize)| {
         let mut order = orders[index];
         // An order is asked for to get bounds in it.
@@ -64,7 +67,7 @@ pub(super) fn plan(
             .in_column(&schema.columns()[index]));
         }
         Ok(ColumnPlan {
-            reencode: new_pages || encoding.is_some(),
+            reencode: new_pages || encoding.is_some() || new_precisions[index],
             encoding,
             categorical,
             compression: compressions[index].or(options.compression.all),
@@ -77,6 +80,22 @@ pub(super) fn plan(
         })
     };
     columns.iter().enumerate().map(plan_column).collect()
+}
+
+/// For each column, whether it is a DECIMAL that a copy gives another precision than the stored
+/// one. Only encoding its values shows that they fit.
+fn has_new_precision(reader: &Reader) -> Vec<bool> {
+    let leaves = (reader.footer().schema.iter().skip(1))
+        .filter(|element| element.r#type.is_some() && element.num_children.unwrap_or(0) == 0);
+    let differs = |(column, element): (&Column, &format::SchemaElement)| {
+        let stored = match &element.logical_type {
+            Some(format::LogicalType::Decimal(decimal)) => Some(decimal.precision),
+            _ => element.precision,
+        };
+        matches!(column.logical_type(), Some(LogicalType::Decimal { precision, .. })
+            if stored != Some(precision.cast_signed()))
+    };
+    Vec::from_iter(reader.schema().columns().iter().zip(leaves).map(differs))
 }
 
 impl ColumnPlan {

@@ -5,7 +5,7 @@ use parqodec::{Batch, Reader, Result, Schema, Values, WriteOptions};
 use parqodec_records::{BatchSource, FileBatches, Selection};
 
 use super::input::Input;
-use super::metadata::Metadata;
+use super::metadata::{Metadata, Rows};
 use super::projection::Projection;
 use super::{Notices, RewriteOptions, groups_with_rows, idle};
 use crate::Progress;
@@ -46,7 +46,7 @@ impl Rewritten {
         let input = Input::new(reader.clone(), projection, options, None)?;
         let mut notices = Notices::default();
         idle::note(&input, &mut notices)?;
-        let mut metadata = Metadata::new(&input, true, true, &mut notices)?;
+        let mut metadata = Metadata::new(&input, Rows::Joined, &mut notices)?;
         metadata.forget_order(&mut notices);
 
         let (mut write, columns) = (

@@ -7,7 +7,7 @@ use parqodec::format::KeyValue;
 use parqodec::{Codec, Reader, Result, Schema};
 
 use super::input::{Cursor, Input, SHARE};
-use super::metadata::Metadata;
+use super::metadata::{Metadata, Rows};
 use super::output::Output;
 use super::projection::Projection;
 use super::{Notices, RewriteOptions, groups_with_rows, idle, invalid, plan};
@@ -71,7 +71,11 @@ impl<'a> Split<'a> {
         }
         let mut notices = Notices::default();
         idle::note(&input, &mut notices)?;
-        let metadata = Metadata::new(&input, true, options.resizes_row_groups(), &mut notices)?;
+        let rows = match options.resizes_row_groups() {
+            true => Rows::Joined,
+            false => Rows::Cut,
+        };
+        let metadata = Metadata::new(&input, rows, &mut notices)?;
         options.progress.expect(SHARE);
         input.complete();
         Ok(Self {

@@ -21,7 +21,7 @@ pub(super) struct Scale<'a> {
     /// Whether the footer has no order for the column.
     is_unstated: bool,
     /// Whether the order or the type is newer than we are.
-    is_unknown: bool,
+    pub(super) is_unknown: bool,
     /// The bytes of a value, unless they vary.
     length: Option<usize>,
 }
@@ -46,7 +46,10 @@ impl<'a> Scale<'a> {
             },
             is_unstated: stated.is_none(),
             is_unknown: matches!(stated, Some(ColumnOrder::Unrecognized(_)))
-                || matches!(column.logical_type(), Some(LogicalType::Unrecognized(_))),
+                || matches!(
+                    column.field().logical_type(),
+                    Some(LogicalType::Unrecognized(_))
+                ),
         }
     }
 
@@ -123,6 +126,8 @@ pub(super) struct Bound<'a> {
     pub(super) value: &'a [u8],
     pub(super) is_max: bool,
     pub(super) is_exact: bool,
+    /// Whether the specification asks for the least or greatest value itself.
+    pub(super) must_be_tight: bool,
     /// Whether a NaN count promises that the bound leaves NaNs out.
     pub(super) has_nan_count: bool,
 }
@@ -148,6 +153,8 @@ impl Claims<'_> {
     /// The deprecated fields are in signed order, which need not be the column's.
     pub(super) fn check_legacy_bound(&self, bound: &Bound<'_>, notes: &mut Notes) {
         let rule = match self.scale.order {
+            // Right by their definition, though not in the column's order.
+            _ if self.tally.signed.holds(bound.is_max) => Rule::IgnoredBounds,
             Some(Order::Bytes | Order::UInt32 | Order::UInt64) => Rule::LegacyBounds,
             Some(Order::Decimal | Order::Float16 | Order::Int96Timestamp) => Rule::IgnoredBounds,
             _ => Rule::Bounds,
@@ -208,6 +215,13 @@ impl Claims<'_> {
                 notes,
                 Exactness,
                 "{name} is {shown} and said to be exact, but the {end} value is {}",
+                truth()
+            );
+        } else if bound.must_be_tight && ordering.is_some_and(Ordering::is_ne) {
+            note!(
+                notes,
+                BoundForm,
+                "{name} is {shown}, but in this order must be the {end} value, {}",
                 truth()
             );
         } else if order.is_float() && !scale.is_total && is_wrong_zero(value, bound.is_max) {

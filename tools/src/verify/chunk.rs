@@ -62,6 +62,17 @@ fn check_with(file: &File<'_>, chunk: &Chunk, decodes_text: bool) -> Result<Chec
         false => chunk.byte_range().map(drop),
     };
     if let (true, Ok(entry)) = (flat.is_encrypted, &mut entry) {
+        let has_statistics = |plain: &ColumnMetaData| {
+            (plain.statistics.as_ref()).is_some_and(|stated| *stated != Default::default())
+                || plain.geospatial_statistics.is_some()
+        };
+        if file.has_plain_footer && entry.meta_data.as_ref().is_some_and(has_statistics) {
+            note!(
+                notes,
+                ExposedStatistics,
+                "the column is encrypted, but the plain footer shows its statistics"
+            );
+        }
         let decrypted = readable.and_then(|()| chunk.metadata());
         readable = decrypted.map(|metadata| entry.meta_data = Some(metadata));
     }

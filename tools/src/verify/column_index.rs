@@ -157,6 +157,8 @@ pub(super) fn check_entry(
                     "the page has only NaNs, which rules out a column index"
                 );
             }
+            let must_be_tight = tally.nans == values && claims.scale.is_total
+                || claims.scale.order == Some(Order::Int96Timestamp);
             for (name, value, is_max) in [
                 ("the column index's minimum", min, false),
                 ("the column index's maximum", max, true),
@@ -168,6 +170,7 @@ pub(super) fn check_entry(
                         value,
                         is_max,
                         is_exact: false,
+                        must_be_tight,
                         has_nan_count,
                     },
                     notes,

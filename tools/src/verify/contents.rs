@@ -1,7 +1,7 @@
 //! Decodes pages, checks their levels and values, and counts what they hold.
 
 use parqodec::checks::{Structure, find_broken_list};
-use parqodec::encodings;
+use parqodec::encodings::{self, Oddity};
 use parqodec::format::{Encoding, PageType, Statistics};
 use parqodec::geospatial::Extent;
 use parqodec::pages::{Page, PageBody, PageContents, PageDecoder, PageStreams};
@@ -234,7 +234,11 @@ impl<'a> Contents<'a> {
             .chain([("values", streams.values.oddity())])
         {
             if let Some(oddity) = oddity {
-                note!(notes, EncodingForm, "in the {what}, {oddity}");
+                let rule = match oddity {
+                    Oddity::EmptyRun => Rule::EmptyRun,
+                    _ => Rule::EncodingForm,
+                };
+                notes.add(rule, format_args!("in the {what}, {oddity}"));
             }
         }
         streams.values.swap_previous_value(&mut self.previous_value);
@@ -251,11 +255,11 @@ impl<'a> Contents<'a> {
         self.allowed.check_values(values, notes);
         self.bloom_filter
             .take_if(|filter| filter.lacks_any(values, notes));
-        for distinct in [&mut self.page.distinct, &mut self.chunk.distinct]
-            .into_iter()
-            .flatten()
-        {
-            distinct.observe(values);
+        for tally in [&mut self.page, &mut self.chunk] {
+            if let Some(distinct) = &mut tally.distinct {
+                distinct.observe(values);
+            }
+            tally.signed.observe(values);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use parqodec::checks::Domain;
 use parqodec::encodings::FixedArraysRef;
+use parqodec::geospatial::find_off_globe;
 use parqodec::schema::{Column, LogicalType, PhysicalType, TimeUnit};
 use parqodec::{Value, ValuesRef};
 use serde::de::IgnoredAny;
@@ -47,13 +48,16 @@ impl<'a> Allowed<'a> {
             return;
         }
         self.is_settled = !self.fits(values, notes);
-        let is_json = |text: &[u8]| serde_json::from_slice::<IgnoredAny>(text).is_ok();
-        if let (false, Some(LogicalType::Json), ValuesRef::ByteArray(texts)) =
-            (self.is_settled, self.column.logical_type(), values)
-            && let Some(text) = texts.iter().find(|text| !is_json(text))
-        {
-            self.is_settled = true;
-            note!(notes, DoubtfulValue, "{} is not JSON", Quoted(text));
+        if let (false, ValuesRef::ByteArray(values)) = (self.is_settled, values) {
+            let doubt = match self.column.logical_type() {
+                Some(LogicalType::Json) => values.iter().find_map(doubt_of_json),
+                Some(LogicalType::Geography { .. }) => values.iter().find_map(doubt_of_geography),
+                _ => None,
+            };
+            if let Some(doubt) = doubt {
+                self.is_settled = true;
+                notes.add(Rule::DoubtfulValue, doubt);
+            }
         }
     }
 
@@ -110,4 +114,16 @@ impl<'a> Allowed<'a> {
         }
         fits
     }
+}
+
+fn doubt_of_json(text: &[u8]) -> Option<String> {
+    let parsed = serde_json::from_slice::<IgnoredAny>(text);
+    parsed
+        .is_err()
+        .then(|| format!("{} is not JSON", Quoted(text)))
+}
+
+fn doubt_of_geography(shape: &[u8]) -> Option<String> {
+    let [x, y] = find_off_globe(shape).ok()??;
+    Some(format!("the vertex ({x:?} {y:?}) is not on the globe"))
 }

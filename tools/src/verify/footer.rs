@@ -10,12 +10,12 @@ use parqodec::{Check, ErrorKind, Place, ReadOptions, Reader, Result, Schema, Sou
 use super::report::{Notes, Quoted, note};
 use super::{Rule, VerifyOptions};
 
-/// Returns `None` if there is no footer to go by.
+/// Also returns whether the footer is plain. `None` if there is no footer to go by.
 pub(super) fn open(
     source: impl Source + 'static,
     given: &VerifyOptions,
     notes: &mut Notes,
-) -> Result<Option<Reader>> {
+) -> Result<Option<(Reader, bool)>> {
     let (size, source) = (source.size()?, Arc::new(source));
     let head = source.read(0..size.min(MAGIC.len() as u64), Vec::new())?;
     let end = size.saturating_sub(Trailer::SIZE as u64);
@@ -30,7 +30,7 @@ pub(super) fn open(
     (options.verify_checksums, options.check_utf8) = (false, false);
     (options.memory, options.decryption) = (given.memory.clone(), given.decryption.clone());
     let error = match Reader::new(source.clone(), options) {
-        Ok(reader) if head == magic.as_slice() => return Ok(Some(reader)),
+        Ok(reader) if head == magic.as_slice() => return Ok(Some((reader, !is_encrypted))),
         Ok(reader) => {
             note!(
                 notes.at(0),
@@ -39,7 +39,7 @@ pub(super) fn open(
                 Quoted(&head),
                 magic.escape_ascii()
             );
-            return Ok(Some(reader));
+            return Ok(Some((reader, !is_encrypted)));
         }
         Err(error) => error,
     };

@@ -3,6 +3,7 @@
 
 use parqodec::schema::{Field, LogicalType, Repetition, VariantFaultKind};
 
+use super::Rule;
 use super::report::{Notes, Quoted, note};
 
 /// What a field's parent makes of it.
@@ -92,18 +93,13 @@ pub(super) fn check(field: &Field, role: Role, notes: &mut Notes) -> Role {
 
 fn check_variant(group: &Field, notes: &mut Notes) {
     let name = Quoted(group.name().as_bytes());
-    match group.variant_fault() {
-        Some(fault) if fault.kind() == VariantFaultKind::Version => {
-            note!(notes, Unsupported, "in {name}, {fault}");
-        }
-        Some(fault) => note!(notes, GroupLayout, "in {name}, {fault}"),
-        None if group.fields().iter().all(|field| field.name() != "value") => {
-            note!(
-                notes,
-                LegacyLayout,
-                "the variant {name} has a typed_value but no value"
-            );
-        }
-        None => {}
-    }
+    let Some(fault) = group.variant_fault() else {
+        return;
+    };
+    let rule = match fault.kind() {
+        VariantFaultKind::Repetition => Rule::LegacyLayout,
+        VariantFaultKind::Version => Rule::Unsupported,
+        _ => Rule::GroupLayout,
+    };
+    notes.add(rule, format_args!("in {name}, {fault}"));
 }

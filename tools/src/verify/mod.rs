@@ -19,6 +19,7 @@ mod contents;
 mod dictionary;
 mod distinct;
 mod domain;
+mod files;
 mod footer;
 mod groups;
 mod layout;
@@ -28,16 +29,19 @@ mod report;
 mod rules;
 mod schema;
 mod siblings;
+mod signed;
 mod sorting;
 mod statistics;
 mod tally;
 mod totals;
 mod variants;
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use parqodec::encryption::Decryption;
-use parqodec::{Budget, Error, ErrorKind, Reader, Result, Source};
+use parqodec::{Budget, Reader, Result, Source};
+use parqodec_records::Selection;
 
 use crate::Progress;
 use crate::parallel::{counted, for_each_chunk};
@@ -105,8 +109,8 @@ impl Default for VerifyOptions {
 /// ```
 pub fn verify(source: impl Source + 'static, options: &VerifyOptions) -> Result<Report> {
     let mut notes = Notes::new(options.findings_per_rule);
-    if let Some(reader) = footer::open(source, options, &mut notes)? {
-        File::new(&reader, options)?.check(&mut notes)?;
+    if let Some((reader, has_plain_footer)) = footer::open(source, options, &mut notes)? {
+        File::new(&reader, has_plain_footer, options)?.check(&mut notes)?;
     }
     Ok(notes.report)
 }
@@ -120,15 +124,19 @@ struct File<'a> {
     row_groups: Vec<usize>,
     /// Where the footer starts.
     data_end: u64,
+    has_plain_footer: bool,
     /// The rules that earlier chunks have filled, whose findings later ones need not spell out.
     full: Mutex<u128>,
 }
 
 impl<'a> File<'a> {
-    fn new(reader: &'a Reader, options: &'a VerifyOptions) -> Result<Self> {
+    fn new(reader: &'a Reader, has_plain_footer: bool, options: &'a VerifyOptions) -> Result<Self> {
+        let mut chosen = Selection::default();
+        (chosen.columns, chosen.row_groups) = (options.columns.clone(), options.row_groups.clone());
         Ok(Self {
-            columns: choose("column", &options.columns, reader.schema().columns().len())?,
-            row_groups: choose("row group", &options.row_groups, reader.row_groups().len())?,
+            columns: chosen.columns_of(reader)?,
+            row_groups: chosen.row_groups_of(reader)?,
+            has_plain_footer,
             data_end: reader.data_end(),
             full: Mutex::new(0),
             reader,
@@ -173,24 +181,19 @@ impl<'a> File<'a> {
             work,
             consume,
         )?;
-        layout.check(reader.schema(), self.data_end, notes);
         // Reading rows would only meet the faults of pages and of the schema again.
-        match notes.report.is_valid() {
-            true => variants::check(&self, notes),
-            false => Ok(()),
+        if notes.report.is_valid() {
+            variants::check(&self, notes)?;
+            // The bytes that they point at lie in what would be gaps.
+            let has_self_references = files::check(&self, notes)?;
+            layout.is_whole &= !has_self_references;
         }
+        notes.place = Default::default();
+        layout.check(reader.schema(), self.data_end, notes);
+        Ok(())
     }
-}
 
-fn choose(what: &str, chosen: &Option<Vec<usize>>, count: usize) -> Result<Vec<usize>> {
-    let mut indices = chosen.clone().unwrap_or_else(|| (0..count).collect());
-    indices.sort_unstable();
-    indices.dedup();
-    match indices.last() {
-        Some(&last) if last >= count => Err(Error::new(
-            ErrorKind::InvalidInput,
-            format_args!("there is no {what} {last}; the file has {count}"),
-        )),
-        _ => Ok(indices),
+    fn has_chosen(&self, mut columns: Range<usize>) -> bool {
+        columns.all(|column| self.columns.binary_search(&column).is_ok())
     }
 }

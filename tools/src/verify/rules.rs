@@ -70,6 +70,7 @@ rules! {
     IgnoredAnnotation "ignored-annotation" Warning,
     AnnotationConflict "annotation-conflict" Error,
     AnnotationPair "annotation-pair" Warning,
+    UndefinedCrs "undefined-crs" Warning,
     GroupLayout "group-layout" Error,
     LegacyLayout "legacy-layout" Warning,
 
@@ -83,6 +84,7 @@ rules! {
     Encodings "encodings" Error,
     LooseEncodings "loose-encodings" Warning,
     Deprecated "deprecated" Warning,
+    ExposedStatistics "exposed-statistics" Error,
 
     PageHeader "page-header" Error,
     PageCounts "page-counts" Error,
@@ -91,6 +93,7 @@ rules! {
     CompressionFlag "compression-flag" Warning,
     PageData "page-data" Error,
     EncodingForm "encoding-form" Warning,
+    EmptyRun "empty-run" Error,
     Dictionary "dictionary" Error,
     DictionaryKey "dictionary-key" Error,
     DictionaryOrder "dictionary-order" Error,
@@ -102,6 +105,7 @@ rules! {
     Utf8 "utf8" Error,
     Domain "domain" Error,
     DoubtfulValue "doubtful-value" Warning,
+    VariantForm "variant-form" Warning,
     Sorting "sorting" Error,
 
     ColumnOrder "column-order" Error,

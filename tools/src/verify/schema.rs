@@ -9,6 +9,7 @@ use parqodec::schema::{Column, Field, LogicalType};
 
 use super::groups::{self, Role};
 use super::report::{Notes, Quoted, note};
+use crate::rewrite::metadata::crs;
 
 pub(super) fn check(reader: &Reader, notes: &mut Notes) {
     let (schema, stored) = (reader.schema(), &reader.footer().schema);
@@ -25,6 +26,23 @@ pub(super) fn check(reader: &Reader, notes: &mut Notes) {
         note!(walk.notes, SchemaForm, "the root is {repetition}");
     }
     walk.fields(schema.fields(), Role::Ordinary);
+    check_systems(reader, notes);
+}
+
+fn check_systems(reader: &Reader, notes: &mut Notes) {
+    let defined = crs::Definitions::of(reader, reader.schema());
+    for column in reader.schema().columns() {
+        if let Some(key) = crs::key(column).filter(|key| !defined.has(key)) {
+            notes.place.column = Some(column.path().clone());
+            let key = Quoted(key.as_bytes());
+            note!(
+                notes,
+                UndefinedCrs,
+                "the CRS refers to the metadata {key}, which is missing"
+            );
+        }
+    }
+    notes.place.column = None;
 }
 
 struct Walk<'a> {
@@ -67,7 +85,9 @@ impl Walk<'_> {
             }
             // A map with optional keys would be written as a list.
             if !groups::has_optional_key(field, role) {
-                check_annotations(stored, proper, field, role, notes);
+                let is_oversized =
+                    !field.is_group() && column.is_some_and(Column::has_oversized_scale);
+                check_annotations([stored, proper], field, role, is_oversized, notes);
             }
             let role = groups::check(field, role, notes);
             match field.is_group() {
@@ -79,11 +99,12 @@ impl Walk<'_> {
     }
 }
 
+/// `is_oversized` says that not even `proper` has a DECIMAL that the type can hold.
 fn check_annotations(
-    stored: &SchemaElement,
-    proper: &SchemaElement,
+    [stored, proper]: [&SchemaElement; 2],
     field: &Field,
     role: Role,
+    is_oversized: bool,
     notes: &mut Notes,
 ) {
     use format::LogicalType::{Decimal, File, List, Map, Unknown, Unrecognized, Variant};
@@ -123,7 +144,7 @@ fn check_annotations(
                     .is_none_or(|precision| stored.precision == Some(precision))
         }
     };
-    if !is_proper {
+    if !is_proper || is_oversized {
         let is_nested = matches!(logical, Some(List | Map | File))
             || is_map_entries
             || matches!(converted, Some(ConvertedType::LIST | ConvertedType::MAP));
@@ -147,7 +168,8 @@ fn check_annotations(
     }
     let digits = [
         (stored.precision, proper.precision),
-        (stored.scale, proper.scale),
+        // Beside the converted type, no scale means 0.
+        (stored.scale.or(converted.map(|_| 0)), proper.scale),
     ];
     let is_decimal = matches!(logical, Some(Decimal(_)));
     let conflicts = converted.is_some()
@@ -171,12 +193,12 @@ fn check_annotations(
             "{name} is {meaning} by its converted type alone"
         );
     } else if converted.is_some() != proper.converted_type.is_some()
-        || is_decimal && stored.precision.is_none()
+        || is_decimal && stored.precision.and(stored.scale).is_none()
     {
         note!(
             notes,
             AnnotationPair,
-            "{name} lacks the converted type or the precision that older readers need"
+            "{name} lacks the converted type, precision or scale that older readers need"
         );
     }
 }

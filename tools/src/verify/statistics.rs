@@ -45,6 +45,7 @@ impl Claims<'_> {
                         value,
                         is_max,
                         is_exact,
+                        must_be_tight: self.scale.is_total,
                         has_nan_count,
                     },
                     notes,
@@ -58,6 +59,7 @@ impl Claims<'_> {
                         value,
                         is_max,
                         is_exact: false,
+                        must_be_tight: false,
                         has_nan_count,
                     },
                     notes,
@@ -66,6 +68,14 @@ impl Claims<'_> {
         }
         if stated.min_value.is_some() || stated.max_value.is_some() {
             self.scale.check_usable(whose, notes);
+            let Tally { nans, values, .. } = *self.tally;
+            if nans == values && nans > 0 && !self.scale.is_total && !self.scale.is_unknown {
+                note!(
+                    notes,
+                    FloatStatistics,
+                    "{whose} values are all NaN, which rules out bounds"
+                );
+            }
             if stated.nan_count.is_none() && self.scale.order.is_some_and(Order::is_float) {
                 notes.add(
                     self.scale.missing_nan_count(),
@@ -103,9 +113,20 @@ impl Claims<'_> {
     }
 
     pub(super) fn check_nans(&self, name: impl Display, stated: Option<i64>, notes: &mut Notes) {
-        // A float with an annotation that we do not know has no order to count NaNs by.
-        if self.scale.order.is_some() {
-            notes.compare(Rule::NanCount, name, stated, self.tally.nans);
+        let physical = self.scale.column.physical_type();
+        let is_float = matches!(physical, PhysicalType::Float | PhysicalType::Double)
+            || self.scale.order.is_some_and(Order::is_float);
+        match stated {
+            // An annotation that we do not know gives no order to count NaNs by.
+            Some(..0 | 1..) if self.scale.order.is_none() => {}
+            Some(0) if !is_float && !self.scale.is_unknown => {
+                note!(
+                    notes,
+                    FloatStatistics,
+                    "{name} is set, but the column has no floats"
+                );
+            }
+            _ => notes.compare(Rule::NanCount, name, stated, self.tally.nans),
         }
     }
 

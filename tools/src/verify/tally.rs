@@ -8,6 +8,7 @@ use parqodec::statistics::{Extremes, TotalExtremes};
 
 use super::bounds::Scale;
 use super::distinct::Distinct;
+use super::signed::SignedBounds;
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -24,6 +25,7 @@ pub(super) struct Tally {
     pub(super) extremes: Extremes,
     pub(super) total: TotalExtremes,
     pub(super) distinct: Option<Box<Distinct>>,
+    pub(super) signed: SignedBounds,
 }
 
 fn add(total: &mut u64, more: u64) {
@@ -54,6 +56,9 @@ impl Tally {
             distinct: stated
                 .and_then(|stated| stated.distinct_count)
                 .map(|_| Distinct::new(column)),
+            signed: stated
+                .map(|stated| SignedBounds::new(column, stated))
+                .unwrap_or_default(),
             ..Self::default()
         };
     }
@@ -114,7 +119,7 @@ impl Tally {
         }
     }
 
-    /// Adds all but the page's distinct values.
+    /// Adds all but the page's distinct values and signed bounds.
     pub(super) fn add(&mut self, page: &Self, scale: &Scale<'_>) {
         add(&mut self.entries, page.entries);
         add(&mut self.values, page.values);

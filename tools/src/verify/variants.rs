@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use parqodec::Result;
 use parqodec::schema::{Field, LogicalType};
+use parqodec::{Place, Result};
 use parqodec_records::{Event, RowReader, Selection};
 
-use super::report::Notes;
+use super::report::{Notes, note};
 use super::{File, Rule};
 
-/// Finds the first bad value of each row group, among the groups whose columns are all chosen.
+/// Finds the first odd and the first bad value of each row group, among the groups whose columns
+/// are all chosen.
 pub(super) fn check(file: &File<'_>, notes: &mut Notes) -> Result<()> {
     let mut groups = Vec::new();
     find_groups(file.reader.schema().fields(), &mut 0, &mut groups);
-    let is_chosen = |column| file.columns.binary_search(&column).is_ok();
-    groups.retain(|columns| columns.clone().all(is_chosen));
+    groups.retain(|columns| file.has_chosen(columns.clone()));
     if groups.is_empty() {
         return Ok(());
     }
@@ -22,7 +22,9 @@ pub(super) fn check(file: &File<'_>, notes: &mut Notes) -> Result<()> {
     selection.columns = Some(groups.into_iter().flatten().collect());
     for &row_group in &file.row_groups {
         selection.row_groups = Some(vec![row_group]);
-        if let Err(error) = read(file, &selection) {
+        notes.place = Place::default();
+        notes.place.row_group = Some(row_group);
+        if let Err(error) = read(file, &selection, notes) {
             notes.place = error.place().clone();
             notes.place.row_group = Some(row_group);
             notes.at(file.data_end).failure(Rule::Domain, error)?;
@@ -42,8 +44,16 @@ fn find_groups(fields: &[Field], next_column: &mut usize, groups: &mut Vec<Range
     }
 }
 
-fn read(file: &File<'_>, selection: &Selection) -> Result<()> {
+fn read(file: &File<'_>, selection: &Selection, notes: &mut Notes) -> Result<()> {
     let mut rows = RowReader::new(file.reader, selection)?;
-    while rows.read(&mut |_: Event<'_>| Ok(()))? {}
+    let (mut row, mut has_oddity) = (0_u64, false);
+    while rows.read(&mut |_: Event<'_>| Ok(()))? {
+        if !has_oddity && let Some((column, oddity)) = rows.take_variant_oddity() {
+            has_oddity = true;
+            notes.place.column = Some(file.reader.schema().find(column)?.path().clone());
+            note!(notes.at(file.data_end), VariantForm, "row {row}: {oddity}");
+        }
+        row = row.saturating_add(1);
+    }
     Ok(())
 }

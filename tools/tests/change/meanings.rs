@@ -4,6 +4,7 @@ use parqodec::{
     Batch, BatchRef, ByteArrays, Encoding, EncodingChoice, ErrorKind, Reader, Values, WriteOptions,
 };
 use parqodec_tools::advise::advise;
+use parqodec_tools::dataset::SummaryWriter;
 use parqodec_tools::diff::{Change, diff};
 use parqodec_tools::{PartSize, RewriteOptions, Split, concat, rewrite};
 
@@ -76,6 +77,50 @@ fn files_in_other_units_are_not_joined() {
         );
         let (both, notices) = joined(&[&a, &b], &with(|it| it.remove_metadata.push(key.into())));
         assert_eq!((json(&both), notices), (json(&a).repeat(2), vec![]));
+    }
+}
+
+#[test]
+fn shapes_in_other_coordinate_systems_are_not_joined() {
+    let mut point = ByteArrays::new();
+    point
+        .push([&[1, 1, 0, 0, 0][..], &[0; 16]].concat())
+        .unwrap();
+    let file = |pairs: &[_]| {
+        let schema = "message m { required binary g (GEOMETRY(projjson:crs)); }";
+        write(
+            schema,
+            &WriteOptions::new(),
+            pairs,
+            &[BatchRef::new(&point)],
+        )
+    };
+    let degrees = file(&[("crs", "4326")]);
+    let (both, notices) = joined(&[&degrees, &degrees], &Default::default());
+    assert_eq!(
+        both.footer().key_value_metadata,
+        degrees.footer().key_value_metadata
+    );
+    assert_eq!(notices, [""; 0]);
+
+    for other in [file(&[("crs", "3857")]), file(&[])] {
+        let inputs = [Ok(degrees.clone()), Ok(other.clone())];
+        let in_file = concat(inputs, Vec::new(), &Default::default()).unwrap_err();
+        let in_folder = SummaryWriter::new("a", &degrees)
+            .unwrap()
+            .add("b", &other)
+            .unwrap_err();
+        for error in [in_file, in_folder] {
+            assert!(error.cause().contains("CRS projjson:crs"), "{error}");
+        }
+        let (_, notices) = joined(
+            &[&degrees, &other],
+            &with(|it| it.remove_metadata.push("crs".into())),
+        );
+        assert_eq!(
+            notices,
+            [r#"without the metadata "crs", the CRS projjson:crs has no definition"#]
+        );
     }
 }
 

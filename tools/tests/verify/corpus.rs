@@ -111,7 +111,6 @@ fn bad_hints_are_errors_and_tolerated_quirks_are_warnings() {
     let bad_hints: &[(&str, &[Rule])] = &[
         ("index_null_pages_contradiction", &[NullPage]),
         ("stats_decimal_wrong_order", &[Bounds]),
-        ("stats_legacy_signed_order", &[LegacyBounds]),
         ("stats_null_count_too_high", &[NullCount]),
     ];
     expect(&reports, Severity::Error, bad_hints);
@@ -126,6 +125,7 @@ fn bad_hints_are_errors_and_tolerated_quirks_are_warnings() {
         ("page_trailing_padding", EncodingForm),
         ("schema_converted_type_24", IgnoredAnnotation),
         ("schema_root_repeated", SchemaForm),
+        ("stats_legacy_signed_order", IgnoredBounds),
         ("v2_compressed_despite_flag", CompressionFlag),
     ] {
         assert!(reports[name].counts.contains_key(&rule), "{name}");

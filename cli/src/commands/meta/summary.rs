@@ -128,7 +128,7 @@ pub(super) fn print_columns(
     let mut table = Table::new(&mut *out, &header);
     let summaries = summarize(&Vec::from_iter(columns.iter().map(|(it, _)| it.index())))?;
     for ((column, size), summary) in columns.into_iter().zip(summaries) {
-        let logical = column.logical_type().map(ToString::to_string);
+        let logical = column.field().logical_type().map(ToString::to_string);
         let kind = logical.unwrap_or_else(|| column.physical_type().to_string());
         table
             .text(column.path().to_string())

@@ -114,7 +114,7 @@ fn column<'j>(json: &'j mut Json, column: &Column, own: &ColumnOverview) -> &'j 
         parts.unreadable,
     ];
     json.text(Some(column.path()))
-        .text(Some(match column.logical_type() {
+        .text(Some(match column.field().logical_type() {
             Some(logical) => format!("{logical} · {physical}"),
             None => physical.to_string(),
         }))

@@ -62,7 +62,7 @@ impl Layout {
         let fault = (first.path_fields().iter())
             .filter(|step| step.field.logical_type() == group.logical_type.as_ref())
             .filter_map(|step| step.field.variant_fault())
-            .find(|fault| fault.kind() != VariantFaultKind::Form);
+            .find(|fault| fault.kind() > VariantFaultKind::Form);
         if let Some(fault) = fault {
             let kind = match fault.kind() {
                 VariantFaultKind::Version => ErrorKind::Unsupported,

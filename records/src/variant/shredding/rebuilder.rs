@@ -10,7 +10,7 @@ use crate::variant::dictionary::OwnedMetadata;
 use crate::variant::encoder::Encoder;
 use crate::variant::header::basic_type;
 use crate::variant::order::sorted;
-use crate::variant::{Metadata, Object, Primitive, Value, Variant, error};
+use crate::variant::{Metadata, Object, Oddity, Primitive, Value, Variant, error};
 
 /// The next entries of the columns of a VARIANT group, which are numbered from its first.
 ///
@@ -45,6 +45,10 @@ pub(crate) struct Rebuilder {
     /// Its ID for each of the layout's names.
     ids: Vec<Option<u32>>,
     encoder: Encoder,
+    /// The latest, until it is taken.
+    oddity: Option<Oddity>,
+    /// The group's first column in the file.
+    first_column: usize,
 }
 
 impl Rebuilder {
@@ -59,7 +63,13 @@ impl Rebuilder {
             metadata: OwnedMetadata::default(),
             metadata_reservation: (reader.options().memory).reserve("a Variant's metadata", 0)?,
             encoder: Encoder::new(Some(reservation)),
+            oddity: None,
+            first_column: group.columns.start,
         })
+    }
+
+    pub(crate) fn take_oddity(&mut self) -> Option<(usize, Oddity)> {
+        Some((self.first_column, self.oddity.take()?))
     }
 
     /// The Variant of a group that is not null.
@@ -78,6 +88,7 @@ impl Rebuilder {
             ids: &self.ids,
             encoder: &mut self.encoder,
             name_bytes: 0,
+            oddity: &mut self.oddity,
         };
         row.required(&self.layout.root, entries, repetition)?;
         check_name_bytes(row.name_bytes, metadata, self.encoder.bytes.len())
@@ -96,6 +107,9 @@ impl Rebuilder {
             self.metadata_reservation.resize(size)?;
         }
         self.metadata.set(metadata);
+        if metadata.is_marked_sorted() && !self.metadata.get().is_marked_sorted() {
+            self.oddity = Some(Oddity::UnsortedNames);
+        }
         if !self.ids.is_empty() {
             self.ids.fill(None);
             for (id, name) in metadata.iter().enumerate() {
@@ -115,6 +129,7 @@ struct Row<'a> {
     encoder: &'a mut Encoder,
     /// The bytes of the names so far, counted at each use.
     name_bytes: usize,
+    oddity: &'a mut Option<Oddity>,
 }
 
 impl Row<'_> {
@@ -122,6 +137,7 @@ impl Row<'_> {
     #[inline]
     fn required(&mut self, pair: &Pair, entries: &mut impl Entries, repetition: u8) -> Result<()> {
         if !self.pair(pair, entries, repetition)? {
+            *self.oddity = Some(Oddity::MissingValue);
             let typed = pair.typed_value.as_ref().map(|(part, _)| part);
             let column = (pair.value.as_ref().or(typed)).map_or(0, |part| part.columns.start);
             (self.encoder.primitive(Primitive::Null)).map_err(|e| entries.locate(e, column))?;
@@ -274,6 +290,7 @@ impl Row<'_> {
             if !self.checker(&value).check(depth)?.is_ordered {
                 return Err(error!(Corrupt, "the objects of a Variant overlap"));
             }
+            *self.oddity = Some(Oddity::UnorderedFields);
         }
         self.name_bytes = name_bytes;
         Ok(value)

@@ -193,6 +193,12 @@ pub(in crate::dataset) fn check_meanings(first: &Reader, part: &Reader) -> Resul
     if let Some((name, phrase)) = metadata::arrow_disagreements(part, first).first() {
         return Err(invalid(format_args!("its column {name} is {phrase}")));
     }
+    let [ours, theirs] = [first, part].map(|it| metadata::crs::Definitions::of(it, it.schema()));
+    if let Some(key) = ours.differences(&theirs).next() {
+        return Err(invalid(format_args!(
+            "its metadata {key:?} defines the CRS projjson:{key} otherwise"
+        )));
+    }
     let recorded = [first, part].map(|it| Partitioning::from_metadata(pairs_of(it)));
     match recorded {
         [Some(first), Some(part)] => agreement::check(&first.schema()?, &part.schema()?),

@@ -8,6 +8,7 @@ use parqodec::schema::{Column, LogicalType, PhysicalType, Shape, ShapeKind};
 
 use super::super::input::Input;
 use super::super::{RewriteOptions, invalid};
+use super::crs::Definitions;
 use super::{arrow, pandas, parse};
 
 /// With these, Spark counts old dates, and old INT96 timestamps, in the Julian calendar.
@@ -130,8 +131,12 @@ fn list_leaves<'a>(
     }
 }
 
-/// For each column of a copy, the key of the metadata that says what its values mean, and that.
-pub(in crate::rewrite) struct Meanings(Vec<(&'static str, Option<String>)>);
+/// What the metadata says the values of a copy mean.
+pub(in crate::rewrite) struct Meanings {
+    /// For each column, the key of the metadata that gives its unit or calendar, and that.
+    units: Vec<(&'static str, Option<String>)>,
+    systems: Definitions,
+}
 
 impl Meanings {
     pub(in crate::rewrite) fn of(input: &Input<'_>) -> Self {
@@ -150,12 +155,24 @@ impl Meanings {
                 _ => (arrow::KEY, types[index].take().filter(|_| has_arrow)),
             }
         };
-        Self(input.projection.columns.iter().map(meaning).collect())
+        Self {
+            units: input.projection.columns.iter().map(meaning).collect(),
+            systems: Definitions::of(reader, &input.projection.schema),
+        }
     }
 
     /// Fails unless the values of `input` mean the same.
     pub(in crate::rewrite) fn check(&self, input: &Input<'_>) -> parqodec::Result<()> {
-        let both = self.0.iter().zip(Self::of(input).0);
+        let Self { units, systems } = Self::of(input);
+        if let Some(key) =
+            (self.systems.differences(&systems)).find(|key| stays(key, input.options))
+        {
+            return Err(invalid(format_args!(
+                "its CRS projjson:{key} is not defined as in the rows before; to join the stored \
+                 shapes anyway, set or remove the metadata {key:?}"
+            )));
+        }
+        let both = self.units.iter().zip(units);
         for ((before, own), column) in both.zip(input.projection.schema.columns()) {
             if before.1 != own.1 {
                 let key = if before.1.is_some() { before.0 } else { own.0 };

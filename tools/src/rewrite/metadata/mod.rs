@@ -3,6 +3,7 @@
 //! Arrow's, pandas' and GeoParquet's are edited. Other schemas are removed when they would lie.
 
 mod arrow;
+pub(crate) mod crs;
 mod flatbuffer;
 mod geo;
 mod json;
@@ -45,6 +46,16 @@ pub(crate) fn restates_schema(pair: &KeyValue) -> bool {
     )
 }
 
+/// What becomes of the rows of an input.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rows {
+    Kept,
+    /// They are divided among files, and no row groups are joined.
+    Cut,
+    /// Row groups or files are joined.
+    Joined,
+}
+
 #[derive(Clone)]
 pub(super) struct Metadata {
     /// The footer's pairs, and those inside Arrow's schema, which pyarrow reads in their place.
@@ -62,14 +73,8 @@ pub(super) struct Metadata {
 }
 
 impl Metadata {
-    /// The pairs of `input`, made true of its projection. `moves_rows` says that its rows will be
-    /// cut or joined, and `joins_rows` that row groups will be.
-    pub(super) fn new(
-        input: &Input<'_>,
-        moves_rows: bool,
-        joins_rows: bool,
-        notices: &mut Notices,
-    ) -> Result<Self> {
+    /// The pairs of `input`, made true of its projection and of the `fate` of its rows.
+    pub(super) fn new(input: &Input<'_>, fate: Rows, notices: &mut Notices) -> Result<Self> {
         let (options, projection) = (input.options, &input.projection);
         let stored = input.reader.footer().key_value_metadata.clone();
         let mut this = Self::unread(stored.unwrap_or_default(), &projection.schema);
@@ -78,7 +83,7 @@ impl Metadata {
         let given: HashSet<_> = set
             .chain(options.remove_metadata.iter().map(|key| key.as_bytes()))
             .collect();
-        if !moves_rows && given.is_empty() && projection.fates.is_empty() {
+        if fate == Rows::Kept && given.is_empty() && projection.fates.is_empty() {
             return Ok(this);
         }
         if !given.contains(arrow::KEY.as_bytes()) {
@@ -91,12 +96,12 @@ impl Metadata {
         if !projection.fates.is_empty() {
             this.project(input.reader.schema(), &projection.fates, notices);
         }
-        if moves_rows {
+        if fate != Rows::Kept {
             let rows = this.rows;
             this.edit(pandas::KEY, notices, |json, _| {
                 pandas::check_rows(json, rows)
             });
-            if joins_rows && rows > 0 {
+            if fate == Rows::Joined && rows > 0 {
                 this.find_dictionaries(input)?;
             }
             this.loosen(notices);
@@ -291,6 +296,14 @@ impl Metadata {
     ) -> Vec<KeyValue> {
         for key in &self.absent {
             notices.add(format_args!("there is no metadata {key:?} to remove"));
+        }
+        for key in crs::keys(&self.schema) {
+            let is_key = |other: &String| other == key;
+            if options.remove_metadata.iter().any(is_key) && !self.absent.iter().any(is_key) {
+                notices.add(format_args!(
+                    "without the metadata {key:?}, the CRS projjson:{key} has no definition"
+                ));
+            }
         }
         let [mut pairs, mut inside] = self.lists;
         let mut keys = HashSet::new();

@@ -35,7 +35,7 @@ faults! {
     [Framing] "cut short" |d| d.spoil = |file| _ = file.pop();
     [Framing] "does not fit" |d| d.spoil = |file| *file.iter_mut().nth_back(5).unwrap() = 1;
     [Encrypted] "cannot be checked" |d| d.spoil = |file| *file.last_mut().unwrap() = b'E';
-    [Encrypted] "column text" |d| d.entry(TEXT).crypto_metadata = Some(ColumnCryptoMetaData::EncryptionWithFooterKey);
+    [Encrypted] "column text" |d| d.strip().entry(TEXT).crypto_metadata = Some(ColumnCryptoMetaData::EncryptionWithFooterKey);
     [Footer] "error footer" |d| d.spoil = |file| *file.iter_mut().nth_back(8).unwrap() = 0xff;
     [Footer] "-1 is not a valid number of rows" |d| d.group().num_rows = -1;
     [FooterForm] "version is 3" |d| d.footer.version = 3;

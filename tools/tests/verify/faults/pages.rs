@@ -124,6 +124,17 @@ faults! {
         d.strip().edit_v1(NUMBER, 0, |v1| v1.encoding = Encoding(77));
         d.metadata(NUMBER).encodings.push(Encoding(77));
     };
+    [EmptyRun] "in the definition levels, a run has the length 0" |d| {
+        *d = Draft::single("optional int32 n;", BatchRef::new(&[1]).with_definition(&[1]));
+        d.edit_page(0, 0, |_, body| *body = vec![4, 0, 0, 0, 0, 0, 2, 1, 1, 0, 0, 0]);
+    };
+    [EmptyRun] "in the values" |d| {
+        // Enough keys for the kernel that takes short runs.
+        let (numbers, options) = (Vec::from_iter(0..2000), options().page_rows(2000));
+        let keyed = options.encoding(parqodec::EncodingChoice::Dictionary);
+        *d = Draft::of(write("message m { required int32 n; }", &keyed, &[BatchRef::new(&numbers)]));
+        d.edit_page(0, 1, |_, body| body.insert(1, 1));
+    };
     [EncodingForm] "in the values, 8 bytes follow" |d| d.edit_page(NUMBER, 0, |_, body| body.extend([0; 8]));
     [EncodingForm] "in the values, 1 bytes follow" |d| d.edit_page(TEXT, 1, |_, body| body.push(0));
     [] "" |d| deltas(d, &[128, 1, 4, 2, 2, 0, 0, 0, 0, 0]);

@@ -29,6 +29,30 @@ fn variant(draft: &mut Draft, specification_version: Option<i8>, fields: &str) {
     }));
 }
 
+/// Makes the file one unshredded Variant.
+fn one_variant(draft: &mut Draft, metadata: &[u8], value: &[u8]) {
+    let columns = [metadata, value].map(|bytes| {
+        let mut column = ByteArrays::new();
+        column.push(bytes).unwrap();
+        column
+    });
+    let schema = format!("message m {{ required group v (VARIANT) {{ {PAIR} }} }}");
+    *draft = Draft::of(write(
+        &schema,
+        &options(),
+        &columns.each_ref().map(BatchRef::new),
+    ));
+}
+
+/// Makes the file a null, and then a FILE value that points into it.
+fn self_reference(draft: &mut Draft, offset: i64, size: i64) {
+    let schema =
+        "message m { optional group f (FILE) { optional int64 offset; optional int64 size; } }";
+    let numbers = [[offset], [size]];
+    let batches = (numbers.each_ref()).map(|number| BatchRef::new(number).with_definition(&[0, 2]));
+    *draft = Draft::of(write(schema, &options(), &batches));
+}
+
 const PAIR: &str = "required binary metadata; required binary value;";
 const MAP: &str = "optional group m1 (MAP) { repeated group key_value { required int32 key; optional int32 value; } }";
 const DECIMAL: &str = "required int32 d (DECIMAL(5,2));";
@@ -57,6 +81,28 @@ faults! {
     [Annotation] "precision 10" |d| {
         empty(d, DECIMAL);
         (d.element("d").logical_type, d.element("d").precision) = (None, Some(10));
+    };
+    [Annotation] "scale: 10" |d| {
+        empty(d, "required int32 d;");
+        d.element("d").logical_type = Some(LogicalType::Decimal(DecimalType { scale: 10, precision: 10 }));
+    };
+    [Annotation] "scale 19" |d| {
+        empty(d, "required int64 d;");
+        annotate(d.element("d"), None, Some(ConvertedType::DECIMAL));
+        (d.element("d").precision, d.element("d").scale) = (Some(19), Some(19));
+    };
+    [AnnotationConflict] "which disagree" |d| {
+        empty(d, DECIMAL);
+        d.element("d").scale = None;
+    };
+    [AnnotationPair] "precision or scale" |d| {
+        empty(d, "required int32 d (DECIMAL(5,0));");
+        d.element("d").scale = None;
+    };
+    [UndefinedCrs] "the metadata \"crs\"" |d| empty(d, "required binary g (GEOMETRY(projjson:crs));");
+    [] "" |d| {
+        empty(d, "required binary g (GEOMETRY(projjson:crs));");
+        d.footer.key_value_metadata = Some(vec![("crs", "{}").into()]);
     };
     [IgnoredAnnotation] "type 24" |d| annotate(d.strip().element("number"), None, Some(ConvertedType(24)));
     [IgnoredAnnotation] "a map's repeated group" |d| {
@@ -95,6 +141,26 @@ faults! {
         let schema = format!("message m {{ required group v (VARIANT) {{ {PAIR} }} }}");
         *d = Draft::of(write(&schema, &options(), &[&metadata, &values].map(BatchRef::new)));
     };
+    [LegacyLayout] "`value` must be required" |d| variant(d, Some(1), "required binary metadata; optional binary value;");
+    [LegacyLayout] "both must be optional" |d| variant(d, Some(1), &format!("{PAIR} optional int32 typed_value;"));
+    [LegacyLayout] "has no `value`" |d| variant(d, Some(1), "required binary metadata; optional int32 typed_value;");
+    [] "" |d| one_variant(d, b"\x11\x02\0\x01\x02ab", b"\x02\x02\0\x01\0\x01\x02\0\0");
+    [VariantForm] "row 0: an object's fields" |d| one_variant(d, b"\x01\x02\0\x01\x02ba", b"\x02\x02\0\x01\0\x01\x02\0\0");
+    [VariantForm] "marked as sorted" |d| one_variant(d, b"\x11\x02\0\x01\x02ba", b"\0");
+    [VariantForm] "an element has neither" |d| {
+        let schema = "message m { required group v (VARIANT) {
+            required binary metadata; optional binary value; optional group typed_value (LIST) {
+                repeated group list { required group element { optional binary value; } } } } }";
+        let (metadata, none) = (ByteArrays::from_strs(["\x01\0\0"]).unwrap(), ByteArrays::new());
+        let element = BatchRef::new(&none).with_repetition(&[0]).with_definition(&[2]);
+        *d = Draft::of(write(schema, &options(), &[BatchRef::new(&metadata), BatchRef::new(&none).with_definition(&[0]), element]));
+    };
+    [] "" |d| {
+        self_reference(d, 4, 5);
+        d.data.extend(b"bytes outside pages");
+    };
+    [Domain] "row 1: a FILE value has the offset -4" |d| self_reference(d, -4, 5);
+    [Domain] "bytes 4..10004 of its own file" |d| self_reference(d, 4, 10_000);
     [] "" |d| empty(d, "optional group f (FILE) { optional binary uri (STRING); optional int64 size; }");
     [GroupLayout] "not the fields" |d| {
         empty(d, "optional group f (FILE) { optional int64 size; }");

@@ -99,7 +99,26 @@ faults! {
     [Bounds] "min_value is NaN" |d| *d = in_total_order(&[-f64::NAN, f64::NAN], [f64::NAN, f64::NAN]);
     [Bounds] "must leave NaNs out" |d| *d = in_total_order(&[1.0, f64::NAN], [1.0, f64::NAN]);
     [] "" |d| d.statistics(TEXT).min = Some("a".into());
-    [LegacyBounds] "deprecated min" |d| d.statistics(TEXT).min = Some("é".into());
+    [IgnoredBounds] "deprecated min" |d| d.statistics(TEXT).min = Some("é".into());
+    [LegacyBounds] "deprecated min" |d| d.statistics(TEXT).min = Some("b".into());
+    [IgnoredBounds] "deprecated max is 1" |d| {
+        *d = Draft::single("required int32 u (INTEGER(32,false));", BatchRef::new(&[1, -1]));
+        (d.statistics(0).min, d.statistics(0).max) = (int(-1), int(1));
+    };
+    [LegacyBounds] "deprecated max is 0" |d| {
+        *d = Draft::single("required int32 u (INTEGER(32,false));", BatchRef::new(&[1, -1]));
+        d.statistics(0).max = int(0);
+    };
+    [BoundForm] "must be the greatest value, 2.0" |d| *d = in_total_order(&[0.0, 2.0], [0.0, 9.0]);
+    [FloatStatistics] "all NaN" |d| {
+        *d = in_total_order(&[f64::NAN], [1.0, 1.0]);
+        set_order(d, 0, ColumnOrder::TypeOrder);
+    };
+    [FloatStatistics] "has no floats" |d| d.statistics(NUMBER).nan_count = Some(0);
+    [ExposedStatistics, Encrypted] "the plain footer shows" |d| {
+        d.footer.encryption_algorithm = Some(Default::default());
+        d.entry(NUMBER).crypto_metadata = Some(Default::default());
+    };
     [Exactness] "said to be exact" |d| d.statistics(NUMBER).max_value = int(601);
     [] "" |d| (d.statistics(NUMBER).max_value, d.statistics(NUMBER).is_max_value_exact) = (int(601), None);
     [BoundForm] "no value of the column's type" |d| d.columns(TEXT).max_values[1] = vec![0xff];
@@ -161,6 +180,10 @@ faults! {
     [GeospatialStatistics] "reaches 54.7" |d| set_box(ring(d, "GEOGRAPHY"), [0.0, 90.0], [0.0, 45.0]);
     [GeospatialStatistics] "X from 45.0 to 0.0" |d| set_box(ring(d, "GEOGRAPHY"), [45.0, 0.0], [0.0, 55.0]);
     [GeospatialStatistics] "not on the globe" |d| set_box(ring(d, "GEOGRAPHY"), [0.0, 190.0], [0.0, 55.0]);
+    [DoubtfulValue] "(300.0 45.0) is not on the globe" |d| {
+        ring(d, "GEOGRAPHY").bbox = None;
+        d.edit_page(0, 0, |_, body| body[33..41].copy_from_slice(&300_f64.to_le_bytes()));
+    };
     [Domain] "9 is not a byte order" |d| {
         ring(d, "GEOMETRY");
         d.edit_page(0, 0, |_, body| body[4] = 9);
