@@ -19,6 +19,7 @@ from .race import Entry, race
 
 # The keys of a partitioned write: one whose rows are in runs, and one whose rows alternate.
 KEYS = ("month", "dest")
+PARTITION_SPEED = 2  # times faster
 
 
 def make_parts(bench: Bench) -> Case:
@@ -122,7 +123,7 @@ def datasets(bench: Bench) -> str:
         for key in KEYS:
             job = f"partition {case.name} on {key}"
             work = partial(write_partitions, case, key, rounds, bench.scratch / "partitions")
-            rows.append(row(job, bench.once(job, case, work), 1))
+            rows.append(row(job, bench.once(job, case, work), PARTITION_SPEED))
         parts = make_parts(bench)
         for job, measure in SUMMARY_JOBS.items():
             rows.append(
@@ -131,7 +132,8 @@ def datasets(bench: Bench) -> str:
         shutil.rmtree(parts.path)
     note = (
         f"Milliseconds on one thread. `_metadata` has {SUMMARY_PARTS:,} parts of 10 columns.\n"
-        f"Target: {SUMMARY_SPEED}x for it. Our partitioned write is a whole process."
+        f"Targets: {SUMMARY_SPEED}x for it, {PARTITION_SPEED}x for partitions. "
+        "Our partitioned write is a whole process."
     )
     return table("Data sets", note, rows)
 

@@ -54,9 +54,18 @@ pub(crate) struct Changes {
 
 impl Changes {
     pub(crate) fn open(&self, input: &Input) -> Result<Reader> {
+        let options = self.read_options(input)?;
+        self.admit(Reader::new(input.source()?, options)?)
+    }
+
+    pub(crate) fn read_options(&self, input: &Input) -> Result<ReadOptions> {
         let mut checks = ReadOptions::default();
         checks.verify_checksums = !self.no_checksums;
-        let reader = input.open_with(checks)?;
+        input.complete(checks)
+    }
+
+    /// Fails for an encrypted file whose copy would be plain, unless that was asked for.
+    pub(crate) fn admit(&self, reader: Reader) -> Result<Reader> {
         match reader.is_encrypted() && self.layout.key_file().is_none() && !self.decrypt {
             true => Err(Failure::usage(
                 "the file is encrypted; pass --encrypt KEYFILE, or --decrypt for a plain copy",

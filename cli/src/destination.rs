@@ -7,7 +7,7 @@ use clap::Args;
 use parqodec::{Budget, Columns, ErrorKind, Reader, Schema, WriteOptions};
 use parqodec_records::{BatchSource, write_file};
 use parqodec_tools::dataset::{
-    Dataset, DatasetOptions, DatasetWriter, Mode, OpenOptions, PartNames,
+    Dataset, DatasetReadOptions, DatasetWriteOptions, DatasetWriter, Mode, PartNames,
 };
 use parqodec_tools::{PartSize, RewriteOptions, Rewritten, SortKey, Sorted};
 
@@ -78,11 +78,7 @@ impl Destination {
     ) -> Result<()> {
         let schema = source.schema();
         let options = self.resolve(inputs, memory, |path| find(schema, path).map(Into::into))?;
-        if !self.is_folder() {
-            return self.write_file(source, write, &options);
-        }
-        let notices = self.write_folder(&options, |dataset| dataset.write(source, write))?;
-        print_notices(&notices);
+        print_notices(&self.write_rows(source, write, &options)?);
         Ok(())
     }
 
@@ -95,14 +91,8 @@ impl Destination {
         inputs: &[&Path],
         parts: Option<Option<PartSize>>,
     ) -> Result<()> {
-        let kept = changes.columns_of_copy(reader.schema()).map_err(explain)?;
-        let position = |path: &str| match kept.binary_search(&find(reader.schema(), path)?) {
-            Ok(position) => Ok(position.into()),
-            Err(_) => Err(Failure::usage(format!(
-                "{path} is left out, so the rows cannot be sorted or partitioned by it"
-            ))),
-        };
-        let mut options = self.resolve(inputs, &reader.options().memory, position)?;
+        let mut options =
+            self.resolve_in_copy(reader.schema(), changes, inputs, &reader.options().memory)?;
         options.part_size = options.part_size.or(parts.flatten());
         let notices = showing(&changes.progress, || {
             if self.is_folder() || parts.is_some() {
@@ -116,10 +106,29 @@ impl Destination {
         Ok(())
     }
 
+    /// Writes the rows of a data set with `changes`, over none of its parts and other `inputs`.
+    pub(crate) fn rewrite_dataset(
+        &self,
+        dataset: &Dataset,
+        changes: &RewriteOptions,
+        inputs: &[&Path],
+        memory: &Budget,
+    ) -> Result<()> {
+        let parts = dataset.parts().iter().map(|part| Path::new(part.path()));
+        let inputs = Vec::from_iter(inputs.iter().copied().chain(parts));
+        let options = self.resolve_in_copy(dataset.schema(), changes, &inputs, memory)?;
+        let (mut rows, write) = Rewritten::of_dataset(dataset, changes).map_err(explain)?;
+        let notices = showing(&changes.progress, || {
+            self.write_rows(&mut rows, &write, &options)
+        })?;
+        print_notices(&[rows.notices(), &notices].concat());
+        Ok(())
+    }
+
     /// The schema of the data set that is appended to. If it does not open, the write says why.
     pub(crate) fn earlier_schema(&self) -> Option<Schema> {
         let folder = Some(&self.output.output).filter(|it| self.append && it.is_dir())?;
-        let dataset = Dataset::open(&[folder], &OpenOptions::default()).ok()?;
+        let dataset = Dataset::open(&[folder], &DatasetReadOptions::default()).ok()?;
         Some(dataset.schema().clone())
     }
 
@@ -141,8 +150,8 @@ impl Destination {
     }
 
     /// All but those that name columns.
-    fn options(&self, inputs: &[&Path]) -> DatasetOptions {
-        let mut options = DatasetOptions::default();
+    fn options(&self, inputs: &[&Path]) -> DatasetWriteOptions {
+        let mut options = DatasetWriteOptions::default();
         options.mode = match (self.append, self.output.force) {
             (true, _) => Mode::Append,
             (_, true) => Mode::Overwrite,
@@ -161,7 +170,7 @@ impl Destination {
         inputs: &[&Path],
         memory: &Budget,
         find: impl Fn(&str) -> Result<Columns>,
-    ) -> Result<DatasetOptions> {
+    ) -> Result<DatasetWriteOptions> {
         let mut options = self.options(inputs);
         options.partition_on = Result::from_iter(self.partition_on.iter().map(|path| find(path)))?;
         options.sort.memory = memory.clone();
@@ -174,11 +183,43 @@ impl Destination {
         Ok(options)
     }
 
+    /// The same for a copy of rows with `schema`, in which columns may have other positions.
+    fn resolve_in_copy(
+        &self,
+        schema: &Schema,
+        changes: &RewriteOptions,
+        inputs: &[&Path],
+        memory: &Budget,
+    ) -> Result<DatasetWriteOptions> {
+        let kept = changes.columns_of_copy(schema).map_err(explain)?;
+        self.resolve(inputs, memory, |path| {
+            match kept.binary_search(&find(schema, path)?) {
+                Ok(position) => Ok(position.into()),
+                Err(_) => Err(Failure::usage(format!(
+                    "{path} is left out, so the rows cannot be sorted or partitioned by it"
+                ))),
+            }
+        })
+    }
+
+    /// Returns the notices.
+    fn write_rows(
+        &self,
+        source: &mut dyn BatchSource,
+        write: &WriteOptions,
+        options: &DatasetWriteOptions,
+    ) -> Result<Vec<String>> {
+        match self.is_folder() {
+            true => self.write_folder(options, |dataset| dataset.write(source, write)),
+            false => self.write_file(source, write, options).map(|()| Vec::new()),
+        }
+    }
+
     fn write_file(
         &self,
         source: &mut dyn BatchSource,
         write: &WriteOptions,
-        options: &DatasetOptions,
+        options: &DatasetWriteOptions,
     ) -> Result<()> {
         let inputs = Vec::from_iter(options.inputs.iter().map(PathBuf::as_path));
         self.check(&inputs)?;
@@ -201,31 +242,37 @@ impl Destination {
         fill(&mut sorted, &write)
     }
 
-    fn open(&self, options: &DatasetOptions) -> Result<(Unfinished, DatasetWriter)> {
-        let folder = &self.output.output;
-        if folder.as_os_str() == "-" {
-            return Err(Failure::Refusal(
-                "-: the output must be a local folder".to_owned(),
-            ));
-        }
-        survive_size_limit();
-        Unfinished::start(|| {
-            let dataset = DatasetWriter::new(folder, options)?;
-            let cancel = dataset.canceller();
-            Ok((dataset, cancel))
+    fn open(&self, options: &DatasetWriteOptions) -> Result<(Unfinished, DatasetWriter)> {
+        start_folder(&self.output.output, |folder| {
+            DatasetWriter::new(folder, options).map(|dataset| (dataset.canceller(), dataset))
         })
     }
 
     /// Returns the notices.
     fn write_folder(
         &self,
-        options: &DatasetOptions,
+        options: &DatasetWriteOptions,
         fill: impl FnOnce(&mut DatasetWriter) -> parqodec::Result<()>,
     ) -> Result<Vec<String>> {
         let (unfinished, mut dataset) = self.open(options)?;
         fill(&mut dataset).map_err(explain)?;
         Ok(unfinished.finish(|| dataset.commit())?.notices)
     }
+}
+
+/// `open` returns what an interruption is to run, and a writer of the `folder`.
+pub(crate) fn start_folder<C: Fn() + Send + 'static, W>(
+    folder: &Path,
+    open: impl FnOnce(&Path) -> parqodec::Result<(C, W)>,
+) -> Result<(Unfinished, W)> {
+    if folder.as_os_str() == "-" {
+        let refusal = "-: the output must be a local folder";
+        return Err(Failure::Refusal(refusal.to_owned()));
+    }
+    survive_size_limit();
+    Ok(Unfinished::start(|| {
+        open(folder).map(|(cancel, writer)| (writer, cancel))
+    })?)
 }
 
 /// The index of the leaf at `path`.

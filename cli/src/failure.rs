@@ -12,8 +12,6 @@ use parqodec_tools::dataset::{FolderError, FolderErrorKind};
 
 use crate::remote::without_secrets;
 
-pub(crate) const KEEPING_PARTITIONS: &str = "to keep partition columns, use `parqodec schema FOLDER \
-    > S; parqodec cat FOLDER --format jsonl | parqodec convert - --schema S -o OUT`";
 const BAD_FILE: u8 = 1;
 const WRONG_USAGE: u8 = 2;
 
@@ -89,8 +87,7 @@ fn advise(error: &parqodec::Error) -> String {
         ),
         Some(Check::Authenticity) => format!("{error}; pass --allow-plain to read it anyway"),
         _ if cause == Some(io::ErrorKind::IsADirectory) => format!(
-            "{error}; name one file, or join several with `parqodec concat FOLDER/*.parquet -o OUT`; \
-             {KEEPING_PARTITIONS}"
+            "{error}; name one file, or join the parts with `parqodec rewrite FOLDER -o OUT`"
         ),
         _ if cause == Some(io::ErrorKind::NotSeekable) => {
             "a Parquet file is read from its end, so it cannot be a pipe; save it first".to_owned()

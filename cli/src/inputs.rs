@@ -1,12 +1,13 @@
 //! The input of a command that takes folders, globs and several files too.
 
 use std::io;
+use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
 use parqodec::{ReadOptions, Source};
-use parqodec_tools::dataset::{Dataset, OpenOptions};
+use parqodec_tools::dataset::{Dataset, DatasetReadOptions};
 
 use crate::changes::print_notices;
 use crate::failure::{Failure, Result};
@@ -23,24 +24,59 @@ pub(crate) struct MoreInputs {
     ignore_metadata_file: bool,
 }
 
+/// The options of a command that goes through a file or a data set. It must follow the [`Input`].
+#[derive(Args)]
+pub(crate) struct Scope {
+    #[command(flatten)]
+    pub(crate) row_groups: RowGroups,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+    #[command(flatten)]
+    more: MoreInputs,
+}
+
 pub(crate) enum Found {
     /// A file on its own, which need not be Parquet.
     File(Arc<dyn Source>),
-    Dataset(Dataset),
+    Dataset(Noting),
 }
 
-/// What bears on how a data set is opened.
-pub(crate) struct Request<'a> {
-    pub(crate) input: &'a Input,
-    pub(crate) read: &'a ReadOptions,
-    pub(crate) threads: &'a Threads,
-    pub(crate) row_groups: &'a RowGroups,
-    pub(crate) condition: Option<&'a str>,
+/// A data set that tells what it has passed over when it is dropped.
+pub(crate) struct Noting(Dataset);
+
+impl Scope {
+    pub(crate) fn find(
+        &self,
+        input: &Input,
+        read: &ReadOptions,
+        condition: Option<&str>,
+    ) -> Result<Found> {
+        (self.more.find(input, read, &self.threads, condition)?).with(&self.row_groups)
+    }
+}
+
+impl Found {
+    /// Fails if they are given for a data set.
+    pub(crate) fn with(self, row_groups: &RowGroups) -> Result<Self> {
+        match self {
+            Self::Dataset(_) if row_groups.is_given() => Err(Failure::usage(
+                "--row-group counts within one file; name one of the parts",
+            )),
+            found => Ok(found),
+        }
+    }
 }
 
 impl MoreInputs {
-    pub(crate) fn find(&self, request: Request<'_>) -> Result<Found> {
-        let (input, is_url) = (request.input, remote::url(&request.input.file).is_some());
+    /// For a data set, this starts the pool of `threads`. `condition` is what will be asked of it.
+    pub(crate) fn find(
+        &self,
+        input: &Input,
+        read: &ReadOptions,
+        threads: &Threads,
+        condition: Option<&str>,
+    ) -> Result<Found> {
+        let is_url = remote::url(&input.file).is_some();
         if self.more.is_empty() {
             match input
                 .source()
@@ -53,22 +89,16 @@ impl MoreInputs {
                 Err(failure) => return Err(failure),
             }
         }
-        request.threads.start_pool()?;
-        let mut options = OpenOptions::default();
-        options.read.clone_from(request.read);
+        threads.start_pool()?;
+        let mut options = DatasetReadOptions::default();
+        options.read.clone_from(read);
         // Each thread has a part open, and one stays open for the schema.
-        let open_parts = request.threads.count().saturating_add(1);
+        let open_parts = threads.count().saturating_add(1);
         options.cache = input.cache().map(|all| (all / open_parts) as u64);
         options.ignore_summary = self.ignore_metadata_file;
-        options.condition = request.condition.map(str::to_owned);
+        options.condition = condition.map(str::to_owned);
         let paths = Vec::from_iter([&input.file].into_iter().chain(&self.more));
-        let dataset = Dataset::open(&paths, &options)?;
-        match request.row_groups.is_given() {
-            true => Err(Failure::usage(
-                "--row-group counts within one file; name one of the parts",
-            )),
-            false => Ok(Found::Dataset(dataset)),
-        }
+        Ok(Found::Dataset(Noting(Dataset::open(&paths, &options)?)))
     }
 }
 
@@ -79,9 +109,16 @@ fn may_be_many(error: &io::Error) -> bool {
         || cfg!(windows) && matches!(error.kind(), InvalidFilename | PermissionDenied)
 }
 
-/// Runs `command`, and then tells what it has passed over.
-pub(crate) fn noting(dataset: &Dataset, command: impl FnOnce() -> Result<()>) -> Result<()> {
-    let result = command();
-    print_notices(&dataset.notices());
-    result
+impl Deref for Noting {
+    type Target = Dataset;
+
+    fn deref(&self) -> &Dataset {
+        &self.0
+    }
+}
+
+impl Drop for Noting {
+    fn drop(&mut self) {
+        print_notices(&self.0.notices());
+    }
 }

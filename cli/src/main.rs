@@ -1,7 +1,6 @@
 //! The `parqodec` command: arguments and printing over the library crates.
 #![forbid(unsafe_code)]
 
-mod bundle;
 mod changes;
 mod commands;
 mod destination;

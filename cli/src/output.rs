@@ -20,13 +20,6 @@ pub(crate) struct Named<W> {
     sink: W,
 }
 
-impl<W> Named<W> {
-    pub(crate) fn new(name: impl std::fmt::Display, sink: W) -> Self {
-        let name = name.to_string();
-        Self { name, sink }
-    }
-}
-
 impl<W: Write> Write for Named<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         (self.sink.write(bytes)).map_err(|cause| OutputError::wrap(&self.name, cause))

@@ -5,10 +5,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use parqodec_store::Folder;
+use parqodec_tools::dataset::Bundle;
 use parqodec_tools::recipe::{Recipe, RecipeOptions, Samples};
 
-use crate::bundle::Bundle;
 use crate::changes::print_notices;
+use crate::destination::start_folder;
 use crate::failure::{Failure, Result};
 use crate::layout::Layout;
 use crate::output::Output;
@@ -30,20 +31,25 @@ pub(crate) fn run(
         .iter()
         .map(|recipe| layout.for_rows(recipe.schema(), None));
     let settings = settings.collect::<Result<Vec<_>>>()?;
-    let names = recipes.iter().flat_map(Recipe::file_names).collect();
-    let inputs = Vec::from_iter(
-        [path]
+    let (unfinished, mut bundle) = start_folder(&output.output, |folder| {
+        Bundle::new(folder).map(|bundle| (bundle.canceller(), bundle))
+    })?;
+    for name in recipes.iter().flat_map(Recipe::file_names) {
+        let file = Output::new(output.output.join(name), output.force);
+        for input in [path]
             .into_iter()
-            .chain(layout.key_file().map(PathBuf::as_path)),
-    );
-    let bundle = Bundle::new(output, names, &inputs)?;
+            .chain(layout.key_file().map(PathBuf::as_path))
+        {
+            file.replaced_file(input)?;
+        }
+    }
     let mut notices = samples.notices().to_vec();
     for (recipe, (write, metadata)) in recipes.iter().zip(settings) {
         (options.metadata, options.progress) = (metadata, Default::default());
         let job = || recipe.run(&samples, &write, &options, |name| bundle.create(name));
         notices.extend(showing(&options.progress, job)?.notices);
     }
-    bundle.publish()?;
+    unfinished.finish(|| bundle.commit(output.force))?;
     print_notices(&notices);
     Ok(())
 }

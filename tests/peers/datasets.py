@@ -4,6 +4,7 @@ Usage: python tests/peers/datasets.py target/debug/parqodec
 """
 
 import datetime
+import decimal
 import json
 import subprocess
 import sys
@@ -16,6 +17,7 @@ import dask
 import dask.dataframe as dd
 import duckdb
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
@@ -158,6 +160,36 @@ def check_metadata(write: Write, folder: Path) -> None:
         expect("bbox" not in json.loads(schema.metadata[b"geo"])["columns"]["shape"], name)
 
 
+def check_joining(write: Write, folder: Path) -> None:
+    """Partition columns of every type come back, beside types that only Arrow's schema has."""
+    moment = datetime.datetime(2024, 2, 29, 13, 5, 9, tzinfo=datetime.UTC)
+    keys = {
+        "text": pa.array(["a/b"]),
+        "bytes": pa.array([b"ab"]),
+        "flag": pa.array([True]),
+        "small": pa.array([7], pa.uint8()),
+        "int": pa.array([7], pa.int32()),
+        "long": pa.array([7]),
+        "single": pa.array([1.5], pa.float32()),
+        "double": pa.array([1.5]),
+        "price": pa.array([decimal.Decimal("1.50")]),
+        "day": pa.array([moment.date()]),
+        "time": pa.array([moment.time()]),
+        "moment": pa.array([moment], pa.timestamp("ms", "UTC")),
+        "local": pa.array([moment], pa.timestamp("ns")),
+    }
+    size = pa.DictionaryArray.from_arrays([1], ["S", "M", "L"], ordered=True)
+    table = pa.table({"span": pa.array([3], pa.duration("ms"))} | keys | {"size": size})
+    for mode in "--force", "--append":
+        write(table, *(f"--partition-on={key}" for key in keys), mode)
+    one, both = folder.with_name("one.parquet"), pa.concat_tables([table, table])
+    subprocess.run([sys.argv[1], "rewrite", folder, "-o", one], check=True)
+    expect(pq.read_table(one).combine_chunks() == both.combine_chunks(), "pyarrow")
+    pq.write_table(both, folder.with_name("both.parquet"))
+    ours, theirs = pl.read_parquet(one), pl.read_parquet(folder.with_name("both.parquet"))
+    expect(ours.schema == theirs.schema and ours.equals(theirs), f"{ours}")
+
+
 def run(check: Callable[[Write, Path], None], binary: Path, place: Path) -> None:
     def write(table: pa.Table, *options: str) -> str:
         pq.write_table(table, place / "in.parquet", row_group_size=16)
@@ -172,7 +204,8 @@ def run(check: Callable[[Write, Path], None], binary: Path, place: Path) -> None
 
 def main() -> None:
     dask.config.set({"scheduler": "synchronous", "dataframe.convert-string": False})
-    for check in check_defaults, check_appending_with_dask, check_metadata, check_partitions:
+    checks = check_defaults, check_appending_with_dask, check_metadata, check_partitions
+    for check in *checks, check_joining:
         with tempfile.TemporaryDirectory() as place:
             run(check, Path(sys.argv[1]).resolve(), Path(place))
 

@@ -111,6 +111,9 @@ def odd_values(write: Writer, path: Path) -> None:
         expected = [dict(zip(names, row, strict=True)) for row in matches.fetchall()]
         expect(rows_of(path, "--where", condition, names=names), expected, (path, condition))
         expect(run("count", path, "--where", condition), [{"rows": len(expected)}], condition)
+    subprocess.run([sys.argv[1], "rewrite", path, "-o", path.with_suffix(".parquet")], check=True)
+    joined = pq.read_table(path.with_suffix(".parquet"), columns=names).sort_by("x")
+    expect(joined.to_pylist(), table.to_pylist(), path)
     expect(run("count", path), [{"rows": ROWS}], path)
     expect(run("meta", path)[0]["summary"], "summary" in write.__name__, path)
     expect(run("scan", path)[-1]["rows"], ROWS, path)

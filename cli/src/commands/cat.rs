@@ -12,7 +12,7 @@ use parqodec_tools::dataset::Dataset;
 
 use super::LONGEST_VALUE;
 use crate::failure::{Failure, Result};
-use crate::inputs::{Found, MoreInputs, Request, noting};
+use crate::inputs::{Found, MoreInputs};
 use crate::options::{CheckedInput, Columns, Rows, Threads};
 use crate::output::{Stdout, to_stdout};
 use crate::print::Table;
@@ -61,15 +61,13 @@ enum RowFormat {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let read = arguments.input.options()?;
-    match arguments.more.find(Request {
-        input: &arguments.input.input,
-        read: &read,
-        threads: &arguments.threads,
-        row_groups: &arguments.rows.row_groups,
-        condition: arguments.condition.as_deref(),
-    })? {
+    let (input, condition) = (&arguments.input.input, arguments.condition.as_deref());
+    let found = arguments
+        .more
+        .find(input, &read, &arguments.threads, condition)?;
+    match found.with(&arguments.rows.row_groups)? {
         Found::File(source) => print_file(&Reader::new(source, read)?, arguments),
-        Found::Dataset(dataset) => noting(&dataset, || print_dataset(&dataset, arguments)),
+        Found::Dataset(dataset) => print_dataset(&dataset, arguments),
     }
 }
 

@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use parqodec::{Error, ErrorKind, Schema};
+use parqodec::{Error, ErrorKind, Reader, Schema};
 use parqodec_tools::dataset::hive;
 use parqodec_tools::{concat, write_behind};
 
 use crate::changes::{Changes, explain, print_notices};
-use crate::failure::{Failure, KEEPING_PARTITIONS, Result};
+use crate::failure::{Failure, Result};
 use crate::options::Input;
 use crate::output::Output;
 use crate::progress::showing;
@@ -40,18 +40,17 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         input,
         more,
     } = arguments;
-    write(input, more, changes, output)
+    write((input, changes.open(input)?), more, changes, output)
 }
 
 /// Writes the rows of `first`, and then those of `more`, which are opened one at a time.
 pub(super) fn write(
-    first: &Input,
+    (first, reader): (&Input, Reader),
     more: &[PathBuf],
     changes: &Changes,
     output: &Output,
 ) -> Result<()> {
     output.check_is_for_parquet()?;
-    let reader = changes.open(first)?;
     let options = changes.resolve(reader.schema())?;
     check_partitions(&first.file, more, reader.schema())?;
     for path in changes.key_files(first) {
@@ -98,7 +97,7 @@ fn check_partitions(first: &Path, more: &[PathBuf], schema: &Schema) -> Result<(
             && schema.fields().iter().all(|field| field.name() != key)
         {
             return Err(Failure::usage(format!(
-                "the column {key:?} is only in the folders' names, and would be lost; {KEEPING_PARTITIONS}"
+                "the column {key:?} is only in the folders' names, and would be lost; to keep it, use `parqodec rewrite FOLDER -o OUT`"
             )));
         }
     }

@@ -7,8 +7,8 @@ use parqodec_tools::inspect::{count, count_matches};
 
 use super::cat::read_predicate;
 use crate::failure::Result;
-use crate::inputs::{Found, MoreInputs, Request, noting};
-use crate::options::{CheckedInput, Format, Printing, RowGroups, Threads};
+use crate::inputs::{Found, Scope};
+use crate::options::{CheckedInput, Format, Printing};
 use crate::output::to_stdout;
 use crate::print::Object;
 use crate::progress::showing;
@@ -27,15 +27,11 @@ pub(crate) struct Arguments {
     #[arg(long = "where", value_name = "CONDITION")]
     condition: Option<String>,
     #[command(flatten)]
-    row_groups: RowGroups,
-    #[command(flatten)]
-    threads: Threads,
-    #[command(flatten)]
     printing: Printing,
     #[command(flatten)]
     pub(crate) input: CheckedInput,
     #[command(flatten)]
-    more: MoreInputs,
+    scope: Scope,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
@@ -45,18 +41,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         condition.map(|it| read_predicate(it, schema)).transpose()
     };
     let progress = Progress::default();
-    match arguments.more.find(Request {
-        input: &arguments.input.input,
-        read: &read,
-        threads: &arguments.threads,
-        row_groups: &arguments.row_groups,
-        condition: arguments.condition.as_deref(),
-    })? {
+    let (input, condition) = (&arguments.input.input, arguments.condition.as_deref());
+    match arguments.scope.find(input, &read, condition)? {
         Found::File(source) => {
             let reader = Reader::new(source, read)?;
             let (row_groups, threads) = (
-                arguments.row_groups.resolve(&reader)?,
-                arguments.threads.count(),
+                arguments.scope.row_groups.resolve(&reader)?,
+                arguments.scope.threads.count(),
             );
             let rows = match predicate(reader.schema())? {
                 None => count(&reader, &row_groups)?,
@@ -66,11 +57,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             };
             print(rows, arguments)
         }
-        Found::Dataset(dataset) => noting(&dataset, || {
+        Found::Dataset(dataset) => {
             let predicate = predicate(dataset.schema())?;
             let rows = showing(&progress, || dataset.count(predicate.as_ref(), &progress))?;
             print(rows, arguments)
-        }),
+        }
     }
 }
 

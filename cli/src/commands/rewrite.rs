@@ -1,9 +1,11 @@
 use clap::Args;
+use parqodec::Reader;
 
 use super::concat;
 use crate::changes::Changes;
 use crate::destination::Destination;
 use crate::failure::Result;
+use crate::inputs::{Found, MoreInputs};
 use crate::options::Input;
 
 const EXAMPLES: &str = "\
@@ -12,7 +14,8 @@ Examples:
   parqodec rewrite trips.parquet -o out.parquet --drop photo --rename pickup.lat=latitude
   parqodec rewrite trips.parquet -o out.parquet --page-index --bloom-filter id --row-group-size 64MiB
   parqodec rewrite trips.parquet -o out.parquet --encoding id=delta-binary-packed --omit-stats photo
-  parqodec rewrite trips.parquet -o trips --partition-on year --sort-by fare:desc --write-metadata-file";
+  parqodec rewrite trips.parquet -o trips --partition-on year --sort-by fare:desc --write-metadata-file
+  parqodec rewrite trips/ -o all.parquet";
 
 /// Write a copy with other columns, metadata, row groups, compression, encodings or statistics
 ///
@@ -27,6 +30,8 @@ pub(crate) struct Arguments {
     changes: Changes,
     #[command(flatten)]
     pub(crate) input: Input,
+    #[command(flatten)]
+    more: MoreInputs,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
@@ -34,12 +39,28 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         destination,
         changes,
         input,
+        more,
     } = arguments;
+    let (read, threads) = (changes.read_options(input)?, &changes.layout.threads);
+    let reader = match more.find(input, &read, threads, None)? {
+        Found::File(source) => changes.admit(Reader::new(source, read)?)?,
+        Found::Dataset(dataset) => {
+            if !dataset.parts().is_empty() {
+                changes.admit(dataset.open_part(0)?)?;
+            }
+            let options = changes.resolve(dataset.schema())?;
+            return destination.rewrite_dataset(
+                &dataset,
+                &options,
+                &changes.inputs(input),
+                &read.memory,
+            );
+        }
+    };
     if !destination.is_folder() && !destination.sorts() {
-        return concat::write(input, &[], changes, &destination.output);
+        return concat::write((input, reader), &[], changes, &destination.output);
     }
-    let reader = changes.open(input)?;
     let options = changes.resolve(reader.schema())?;
-    changes.layout.threads.start_pool()?;
+    threads.start_pool()?;
     destination.rewrite(&reader, &options, &changes.inputs(input), None)
 }

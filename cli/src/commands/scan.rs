@@ -7,8 +7,8 @@ use parqodec::{Reader, Schema};
 use parqodec_tools::{ColumnScan, Progress, scan_with_progress};
 
 use crate::failure::Result;
-use crate::inputs::{Found, MoreInputs, Request, noting};
-use crate::options::{CheckedInput, Columns, Format, Printing, RowGroups, Threads};
+use crate::inputs::{Found, Scope};
+use crate::options::{CheckedInput, Columns, Format, Printing};
 use crate::output::to_stdout;
 use crate::print::{Object, Table, bytes, counted};
 use crate::progress::showing;
@@ -26,38 +26,26 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     columns: Columns,
     #[command(flatten)]
-    row_groups: RowGroups,
-    #[command(flatten)]
-    threads: Threads,
-    #[command(flatten)]
     printing: Printing,
     #[command(flatten)]
     pub(crate) input: CheckedInput,
     #[command(flatten)]
-    more: MoreInputs,
+    scope: Scope,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let read = arguments.input.options()?;
-    match arguments.more.find(Request {
-        input: &arguments.input.input,
-        read: &read,
-        threads: &arguments.threads,
-        row_groups: &arguments.row_groups,
-        condition: None,
-    })? {
+    match arguments.scope.find(&arguments.input.input, &read, None)? {
         Found::File(source) => {
             let reader = Reader::new(source, read)?;
-            let row_groups = arguments.row_groups.resolve(&reader)?;
-            let threads = arguments.threads.count();
+            let row_groups = arguments.scope.row_groups.resolve(&reader)?;
+            let threads = arguments.scope.threads.count();
             report(reader.schema(), arguments, |columns, progress| {
                 scan_with_progress(&reader, columns, &row_groups, threads, progress)
             })
         }
-        Found::Dataset(dataset) => noting(&dataset, || {
-            report(dataset.schema(), arguments, |columns, progress| {
-                dataset.scan(columns, progress)
-            })
+        Found::Dataset(dataset) => report(dataset.schema(), arguments, |columns, progress| {
+            dataset.scan(columns, progress)
         }),
     }
 }
@@ -68,7 +56,7 @@ fn report(
     scan: impl FnOnce(&[usize], &Progress) -> parqodec::Result<Vec<ColumnScan>>,
 ) -> Result<()> {
     let columns = arguments.columns.resolve_in(schema)?;
-    let threads = arguments.threads.count();
+    let threads = arguments.scope.threads.count();
     let (start, progress) = (Instant::now(), Progress::default());
     let scans = showing(&progress, || scan(&columns, &progress))?;
     let mut total = ColumnScan::default();

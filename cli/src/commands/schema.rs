@@ -5,8 +5,8 @@ use parqodec::{ReadOptions, Reader, Schema};
 use parqodec_records::{to_json_tags, to_rust_structs, to_tag_list};
 
 use crate::failure::{Failure, Result};
-use crate::inputs::{Found, MoreInputs, Request, noting};
-use crate::options::{Input, RowGroups, Threads};
+use crate::inputs::{Found, MoreInputs};
+use crate::options::{Input, Threads};
 use crate::output::to_stdout;
 use crate::print::Object;
 
@@ -47,15 +47,12 @@ pub(super) enum Form {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let read = arguments.input.complete(ReadOptions::default())?;
-    match arguments.more.find(Request {
-        input: &arguments.input,
-        read: &read,
-        threads: &Threads::default(),
-        row_groups: &RowGroups::default(),
-        condition: None,
-    })? {
+    match arguments
+        .more
+        .find(&arguments.input, &read, &Threads::default(), None)?
+    {
         Found::File(source) => print(Reader::new(source, read)?.schema(), arguments.format),
-        Found::Dataset(dataset) => noting(&dataset, || print(dataset.schema(), arguments.format)),
+        Found::Dataset(dataset) => print(dataset.schema(), arguments.format),
     }
 }
 

@@ -6,8 +6,8 @@ use parqodec_tools::Progress;
 use parqodec_tools::inspect::{ColumnSize, Parts, Sizes, sizes};
 
 use crate::failure::Result;
-use crate::inputs::{Found, MoreInputs, Request, noting};
-use crate::options::{Columns, Format, Input, Printing, RowGroups, Threads};
+use crate::inputs::{Found, Scope};
+use crate::options::{Columns, Format, Input, Printing};
 use crate::output::to_stdout;
 use crate::print::{Object, Table, bytes, counted};
 use crate::progress::showing;
@@ -48,37 +48,27 @@ const NEXT: &str =
 pub(crate) struct Arguments {
     #[command(flatten)]
     columns: Columns,
-    #[command(flatten)]
-    row_groups: RowGroups,
     /// Show the N largest columns, and sum the others [default: 20 in a table, all in JSON]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    #[command(flatten)]
-    threads: Threads,
     #[command(flatten)]
     printing: Printing,
     #[command(flatten)]
     pub(crate) input: Input,
     #[command(flatten)]
-    more: MoreInputs,
+    scope: Scope,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let mut read = arguments.input.complete(ReadOptions::default())?;
     // A checksum would take longer than all the rest.
     read.verify_checksums = false;
-    match arguments.more.find(Request {
-        input: &arguments.input,
-        read: &read,
-        threads: &arguments.threads,
-        row_groups: &arguments.row_groups,
-        condition: None,
-    })? {
+    match arguments.scope.find(&arguments.input, &read, None)? {
         Found::File(source) => {
             let reader = Reader::new(source, read)?;
             reader.check_keys()?;
-            let row_groups = arguments.row_groups.resolve(&reader)?;
-            let threads = arguments.threads.count();
+            let row_groups = arguments.scope.row_groups.resolve(&reader)?;
+            let threads = arguments.scope.threads.count();
             report(
                 reader.schema(),
                 reader.size(),
@@ -86,14 +76,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
                 |columns, progress| sizes(&reader, columns, &row_groups, threads, progress),
             )
         }
-        Found::Dataset(dataset) => noting(&dataset, || {
-            report(
-                dataset.schema(),
-                dataset.size(),
-                arguments,
-                |columns, progress| dataset.sizes(columns, progress),
-            )
-        }),
+        Found::Dataset(dataset) => report(
+            dataset.schema(),
+            dataset.size(),
+            arguments,
+            |columns, progress| dataset.sizes(columns, progress),
+        ),
     }
 }
 
@@ -115,7 +103,7 @@ fn report(
         sizes: &sizes,
         shown,
         others,
-        is_whole: !arguments.columns.is_given() && !arguments.row_groups.is_given(),
+        is_whole: !arguments.columns.is_given() && !arguments.scope.row_groups.is_given(),
     };
     let printed = to_stdout(|out| {
         Ok(match format {

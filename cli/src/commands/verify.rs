@@ -5,8 +5,8 @@ use parqodec::{Error, ErrorKind, ReadOptions, Reader};
 use parqodec_tools::{Report, Severity, VerifyOptions, verify};
 
 use crate::failure::Result;
-use crate::inputs::{Found, MoreInputs, Request, noting};
-use crate::options::{Columns, Format, Input, Printing, RowGroups, Threads};
+use crate::inputs::{Found, Scope};
+use crate::options::{Columns, Format, Input, Printing};
 use crate::output::to_stdout;
 use crate::print::{Object, Table, counted, or_empty};
 use crate::progress::showing;
@@ -27,16 +27,12 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     pub(crate) input: Input,
     #[command(flatten)]
-    more: MoreInputs,
+    scope: Scope,
     #[command(flatten)]
     columns: Columns,
-    #[command(flatten)]
-    row_groups: RowGroups,
     /// Print the first N findings of each rule, and only count the rest
     #[arg(long, value_name = "N", default_value_t = VerifyOptions::default().findings_per_rule)]
     limit: usize,
-    #[command(flatten)]
-    threads: Threads,
     #[command(flatten)]
     printing: Printing,
 }
@@ -44,32 +40,26 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let read = arguments.input.complete(ReadOptions::default())?;
     let mut options = VerifyOptions::default();
-    options.threads = arguments.threads.count();
+    options.threads = arguments.scope.threads.count();
     (options.memory, options.decryption) = (read.memory.clone(), read.decryption.clone());
     options.findings_per_rule = arguments.limit;
-    match arguments.more.find(Request {
-        input: &arguments.input,
-        read: &read,
-        threads: &arguments.threads,
-        row_groups: &arguments.row_groups,
-        condition: None,
-    })? {
+    match arguments.scope.find(&arguments.input, &read, None)? {
         Found::File(source) => {
             // A file that does not open has no columns to choose from, and the report says why.
-            if (arguments.columns.is_given() || arguments.row_groups.is_given())
+            if (arguments.columns.is_given() || arguments.scope.row_groups.is_given())
                 && let Ok(reader) = Reader::new(source.clone(), read)
             {
                 options.columns = Some(arguments.columns.resolve(&reader)?);
-                options.row_groups = Some(arguments.row_groups.resolve(&reader)?);
+                options.row_groups = Some(arguments.scope.row_groups.resolve(&reader)?);
             }
             let report = showing(&options.progress, || verify(source, &options))?;
             print(&report, None, arguments)
         }
-        Found::Dataset(dataset) => noting(&dataset, || {
+        Found::Dataset(dataset) => {
             options.columns = Some(arguments.columns.resolve_in(dataset.schema())?);
             let report = showing(&options.progress, || dataset.verify(&options))?;
             print(&report, Some(dataset.parts().len()), arguments)
-        }),
+        }
     }
 }
 

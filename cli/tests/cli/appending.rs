@@ -221,3 +221,50 @@ fn a_folder_rules_out_no_stored_value() {
     assert_eq!(place.ok("count d --where age=15"), "1\n");
     assert_eq!(column(&place, "d", "age"), "0 0 10 15");
 }
+
+#[test]
+fn a_summary_has_the_statistics_of_other_writers_or_none() {
+    use parqodec::format::{FileMetaData, Statistics, Thrift};
+    use parqodec::{BatchRef, WriteOptions};
+
+    let statistics = |file: &FileMetaData, group: usize| {
+        let stored = file.row_groups[group].columns[0].meta_data.as_ref();
+        stored.unwrap().statistics.clone().unwrap()
+    };
+    let zero = Some(0_f64.to_le_bytes().to_vec());
+    for (total_order, states_orders) in [(false, true), (true, true), (false, false)] {
+        let (place, mut expected) = (Place::new(), Statistics::default());
+        let options = WriteOptions::new().total_order(total_order);
+        fs::create_dir(place.path("d")).unwrap();
+        for name in ["a", "b"] {
+            place.write(
+                "message m { required double x; }",
+                &options,
+                &[BatchRef::new(&[0.0, 2.0])],
+            );
+            place.edit_footer(|file| {
+                expected = statistics(file, 0);
+                (expected.min, expected.max) = (zero.clone(), expected.max_value.clone());
+                expected.min_value.clone_from(&zero);
+                let stored = file.row_groups[0].columns[0].meta_data.as_mut().unwrap();
+                stored.statistics = Some(expected.clone());
+                file.created_by = Some(format!("{name} version 1"));
+                file.column_orders.take_if(|_| !states_orders);
+            });
+            fs::copy(
+                place.path("in.parquet"),
+                place.path(format!("d/{name}.parquet")),
+            )
+            .unwrap();
+        }
+        parqodec_tools::dataset::summarize(place.path("d")).unwrap();
+        assert_eq!(place.ok("count d --where x=0"), "2\n");
+        assert!(!crate::text(place.run("verify d").stdout).contains("stale"));
+        if !states_orders {
+            (expected.min_value, expected.is_min_value_exact) = (None, None);
+            (expected.max_value, expected.is_max_value_exact) = (None, None);
+        }
+        let (summary, _) = FileMetaData::decode(&place.read("d/_metadata")[4..]).unwrap();
+        assert_eq!(statistics(&summary, 1), expected);
+    }
+}

@@ -172,8 +172,8 @@ fn a_slip_is_told_what_to_type() {
     fs::create_dir(place.path("parts")).unwrap();
     for command in COMMANDS.iter().chain(&["verify", "dump", "salvage -o out"]) {
         let cause = match *command {
-            "schema" | "meta" | "cat" | "scan" | "verify" => "parts: there is no Parquet file",
-            _ => "name one file",
+            "levels --column id" | "dump" | "salvage -o out" => "name one file",
+            _ => "parts: there is no Parquet file",
         };
         place.fails(&format!("{command} parts"), 1, cause);
     }

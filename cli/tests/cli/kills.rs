@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 
 use parqodec::Reader;
 use parqodec_tools::RewriteOptions;
-use parqodec_tools::dataset::{DatasetOptions, DatasetWriter, Mode};
+use parqodec_tools::dataset::{DatasetWriteOptions, DatasetWriter, Mode};
 
 use crate::Place;
 use crate::parts::{summarized, tree};
@@ -24,7 +24,7 @@ type Files = BTreeMap<String, Vec<u8>>;
 
 /// Writes `in.parquet` to `out`, both in `place`.
 fn write(place: &Path, mode: Mode, changes: &RewriteOptions, step: &mut dyn FnMut()) {
-    let mut options = DatasetOptions::default();
+    let mut options = DatasetWriteOptions::default();
     (options.mode, options.summary, options.partition_on) = (mode, true, vec!["id".into()]);
     let mut dataset = DatasetWriter::new(place.join("out"), &options).unwrap();
     dataset
@@ -154,7 +154,7 @@ fn check(case: &str, Scene { place, before, .. }: &Scene, complete: &Files) {
     }
 
     // The next writer undoes a commit that was under way, and clears up.
-    let mut options = DatasetOptions::default();
+    let mut options = DatasetWriteOptions::default();
     options.mode = Mode::Append;
     drop(DatasetWriter::new(place.path("out"), &options).unwrap());
     assert!(

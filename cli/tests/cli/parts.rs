@@ -9,7 +9,7 @@ use parqodec::format::{FileMetaData, Thrift};
 use parqodec::{BatchRef, ByteArrays, Reader, WriteOptions};
 use parqodec_records::{FileBatches, Selection};
 use parqodec_tools::dataset::hive::{self, Partitioning};
-use parqodec_tools::dataset::{DatasetOptions, DatasetWriter, PartNames, summarize};
+use parqodec_tools::dataset::{DatasetWriteOptions, DatasetWriter, PartNames, summarize};
 use parqodec_tools::{PartSize, RewriteOptions};
 
 use crate::snapshots::transcript;
@@ -210,7 +210,7 @@ fn names_come_from_a_template_or_a_closure() {
         );
     }
     let write = |names| {
-        let mut options = DatasetOptions::default();
+        let mut options = DatasetWriteOptions::default();
         (options.names, options.part_size) = (names, Some(PartSize::Rows(2)));
         let mut dataset = DatasetWriter::new(place.path("closure"), &options)?;
         let mut rows = FileBatches::new(&place.open("in.parquet"), &Selection::default())?;
@@ -329,7 +329,7 @@ fn overwriting_removes_only_the_data_set() {
 fn one_writer_has_the_folder_at_a_time() {
     let place = Place::new();
     for _ in ["missing", "existing"] {
-        let mut options = DatasetOptions::default();
+        let mut options = DatasetWriteOptions::default();
         options.mode = parqodec_tools::dataset::Mode::Append;
         let mut first = DatasetWriter::new(place.path("out"), &options).unwrap();
         first
@@ -411,4 +411,50 @@ fn text_is_converted_into_partitions() {
         (&*rows, summarized(&place.read("out/_metadata")).len()),
         ("n\n3\n1\n", 4)
     );
+}
+
+#[test]
+fn a_data_set_is_compacted_and_partitioned_anew() {
+    let place = Place::new();
+    let options = "--partition-on id --compression zstd --bloom-filter title";
+    place.ok(&format!("rewrite in.parquet -o d {options}"));
+    place.ok("rewrite d -o one --compression votes=gzip");
+    assert_eq!(place.ok("cat one --format jsonl"), ROWS);
+    let one = place.open("one");
+    assert_eq!(one.schema(), place.open("in.parquet").schema());
+    let stored = |column: usize| one.chunk(0, column).unwrap().metadata().unwrap();
+    assert_eq!(
+        [0, 1, 4].map(|it| stored(it).codec.to_string()),
+        ["ZSTD", "ZSTD", "GZIP"]
+    );
+    assert!(stored(1).bloom_filter_offset.is_some());
+    let keys = one.footer().key_value_metadata.iter().flatten();
+    assert!(keys.map(|pair| pair.key.to_vec()).eq([b"note"]));
+
+    place.ok("rewrite d -o e --partition-on title --rename id=n --drop price --drop votes");
+    assert_eq!(
+        place.ok("cat e --format csv"),
+        "n,title\n2,\"\"\n1,\"=SUM(1,2)\"\n30,\n"
+    );
+    place.ok("rewrite d/id=1 d/id=30 -o two --sort-by id:desc --column id");
+    assert_eq!(place.ok("cat two --format csv"), "id\n30\n1\n");
+
+    let before = tree(&place.path("d"));
+    place.fails(
+        "rewrite d -o d --part-rows 9 --force",
+        2,
+        "the part is the input",
+    );
+    place.fails(
+        "rewrite d -o d/id=2/part.0.parquet --force",
+        2,
+        "the output is the input",
+    );
+    assert!(tree(&place.path("d")) == before);
+
+    fs::write(place.path("keys"), format!("footer = {}", "ab".repeat(16))).unwrap();
+    place.ok("rewrite d -o locked --part-rows 2 --encrypt keys");
+    place.fails("rewrite locked -o plain --keys keys", 2, "--decrypt");
+    place.ok("rewrite locked -o plain --keys keys --decrypt");
+    assert_eq!(place.ok("cat plain --format jsonl"), ROWS);
 }

@@ -232,3 +232,49 @@ fn faults_in_a_recipe_name_their_line() {
     insta::assert_snapshot!("faults", messages.concat());
     place.fails(&format!("{RUN} --sort-by reads"), 2, "cannot be used with");
 }
+
+#[test]
+fn a_merge_key_would_reorder_and_is_refused() {
+    let place = place();
+    let merged = RECIPE.replace("  clade: VARCHAR", "  <<: {clade: VARCHAR}");
+    fs::write(place.path("recipe.yaml"), merged).unwrap();
+    place.fails(RUN, 2, "line 7");
+    let aliased = RECIPE
+        .replace("clade: VARCHAR", "&c clade: VARCHAR")
+        .replace("  clade:\n", "  *c :\n");
+    fs::write(place.path("recipe.yaml"), aliased).unwrap();
+    place.ok(RUN);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_next_run_clears_what_a_kill_has_left() {
+    let place = place();
+    let (sample, mut files) = (place.path("samples/b/out/taxa.tsv"), place.files());
+    files.insert(1, "out".into());
+    for _new_folder_and_then_old in 0..2 {
+        fs::remove_file(&sample).unwrap();
+        assert!(
+            std::process::Command::new("mkfifo")
+                .arg(&sample)
+                .status()
+                .unwrap()
+                .success()
+        );
+        let before = crate::parts::tree(&place.path("out"));
+        let mut victim = place.command(&format!("{RUN} --force")).spawn().unwrap();
+        // This waits until the recipe reads the sample.
+        let pipe = fs::File::options().write(true).open(&sample).unwrap();
+        place.fails(RUN, 1, "another writer has the folder");
+        victim.kill().unwrap();
+        victim.wait().unwrap();
+        drop(pipe);
+        assert!(place.files() != files && crate::parts::tree(&place.path("out")) == before);
+
+        fs::remove_file(&sample).unwrap();
+        put(&place, "b", PLAIN);
+        place.ok(&format!("{RUN} --force"));
+        assert_eq!(place.files(), files);
+        assert_eq!(place.path("out").read_dir().unwrap().count(), 2);
+    }
+}

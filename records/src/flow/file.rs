@@ -55,6 +55,10 @@ impl BatchSource for FileBatches {
         &self.schema
     }
 
+    fn is_encrypted(&self) -> bool {
+        self.batches.reader.is_encrypted()
+    }
+
     fn read(&mut self, batches: &mut Vec<Batch>) -> Result<usize> {
         if let Some(error) = &self.failure {
             return Err(error.clone());

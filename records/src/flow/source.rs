@@ -26,6 +26,12 @@ pub trait BatchSource: Send {
     fn sorting_columns(&self) -> Vec<SortingColumn> {
         Vec::new()
     }
+
+    /// Whether the rows may come from an encrypted file, so that no plain copy may wait on a disk.
+    /// A source that wraps another must pass this on.
+    fn is_encrypted(&self) -> bool {
+        false
+    }
 }
 
 /// `source` with more key-value metadata, which replaces any of its own under the same key.
@@ -55,6 +61,10 @@ impl BatchSource for WithMetadata<'_> {
 
     fn sorting_columns(&self) -> Vec<SortingColumn> {
         self.0.sorting_columns()
+    }
+
+    fn is_encrypted(&self) -> bool {
+        self.0.is_encrypted()
     }
 }
 

@@ -33,37 +33,41 @@ fn lent_threads_that_skip_or_repeat_jobs_change_nothing() {
 }
 
 #[test]
-fn gathers_nulls_and_lists_from_several_batches() {
+fn gathers_nulls_and_lists() {
     let schema = "message m { optional int32 flat; repeated int32 list; }";
     let schema: Schema = schema.parse().unwrap();
-    let pick = |column: usize, batches: [BatchRef<'_>; 2], rows: &[(u32, u32)]| {
-        let column = &schema.columns()[column];
-        let [a, b] = batches.map(|batch| RowIndex::new(column, batch).unwrap());
-        let mut out = Batch::for_column(column);
-        gather(&[(batches[0], &a), (batches[1], &b)], rows, &mut out).map(|()| out)
+    let batch = |values: &[i32], repetition: &[u8], definition: &[u8]| Batch {
+        values: Values::Int32(values.into()),
+        repetition: repetition.into(),
+        definition: definition.into(),
     };
-    let full = BatchRef::new(&[1, 2]).with_definition(&[1, 1]);
-    let sparse = BatchRef::new(&[3]).with_definition(&[0, 1]);
-    let rows = [(1, 1), (1, 0), (0, 0), (1, 1)];
-    let flat = pick(0, [full, sparse], &rows).unwrap();
-    assert_eq!(flat.values, Values::Int32(vec![3, 1, 3]));
-    assert_eq!(flat.definition, [1, 0, 1, 1]);
-
-    let lists = [
-        full.with_repetition(&[0, 1]),
-        sparse.with_repetition(&[0, 0]),
-    ];
-    let list = pick(1, lists, &rows).unwrap();
-    assert_eq!(list.values, Values::Int32(vec![3, 1, 2, 3]));
-    assert_eq!(list.repetition, [0, 0, 0, 1, 0]);
-    assert_eq!(list.definition, [1, 0, 1, 1, 1]);
-
-    for stray in [(0, 2), (2, 0)] {
-        assert!(pick(0, [full, full], &[stray]).is_err());
-        assert!(pick(0, [full, sparse], &[stray]).is_err());
-        assert!(pick(1, lists, &[stray]).is_err());
+    let pick = |column: usize, batch: &Batch, rows: &[u32]| {
+        let column = &schema.columns()[column];
+        let mut out = Batch::for_column(column);
+        gather(
+            batch,
+            &RowIndex::new(column, batch.as_ref())?,
+            rows,
+            &mut out,
+        )
+        .map(|()| out)
+    };
+    let full = batch(&[1, 2, 3], &[], &[1, 1, 1]);
+    let sparse = batch(&[1, 3], &[], &[1, 0, 1]);
+    let lists = batch(&[1, 2, 3], &[0, 1, 0, 0], &[1, 1, 0, 1]);
+    for (column, from, expected) in [
+        (0, &full, batch(&[3, 2, 1, 3], &[], &[1; 4])),
+        (0, &sparse, batch(&[3, 1, 3], &[], &[1, 0, 1, 1])),
+        (
+            1,
+            &lists,
+            batch(&[3, 1, 2, 3], &[0, 0, 0, 1, 0], &[1, 0, 1, 1, 1]),
+        ),
+    ] {
+        assert_eq!(pick(column, from, &[2, 1, 0, 2]).unwrap(), expected);
+        assert!(pick(column, from, &[3]).is_err());
     }
-    assert!(RowIndex::new(&schema.columns()[1], full).is_err());
+    assert!(pick(1, &full, &[]).is_err());
 }
 
 #[test]

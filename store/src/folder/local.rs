@@ -3,10 +3,8 @@
 use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::io;
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 use std::time::SystemTime;
-
-use walkdir::WalkDir;
 
 use crate::Entry;
 
@@ -16,45 +14,45 @@ pub(super) fn files(
 ) -> io::Result<Vec<Entry>> {
     let root = existing(root)?;
     let (mut files, mut followed) = (Vec::new(), HashSet::new());
-    let mut walk = (WalkDir::new(root).min_depth(1).follow_links(true)).into_iter();
-    while let Some(found) = walk.next() {
-        let entry = match found {
-            Ok(entry) => entry,
-            Err(error) => {
-                let name = name_below(root, error.path().unwrap_or(root));
-                match error.into_io_error() {
-                    Some(cause) if keep(&name, false) || keep(&name, true) => {
-                        return Err(about(&name, &cause));
-                    }
-                    // A loop leads only to files that are listed anyway.
-                    _ => continue,
+    let mut pending = vec![String::new()];
+    while let Some(folder) = pending.pop() {
+        let path = root.join(&folder);
+        let unlisted = |cause| about(folder.trim_end_matches('/'), &cause);
+        for entry in fs::read_dir(&path).map_err(unlisted)? {
+            let entry = entry.map_err(unlisted)?;
+            let exact = entry.file_name();
+            let name = [&folder, &*exact.to_string_lossy()].concat();
+            let failed = |cause| about(&name, &cause);
+            let own_kind = entry.file_type().map_err(failed)?;
+            let target = match own_kind.is_symlink().then(|| fs::metadata(entry.path())) {
+                Some(Err(_)) if !keep(&name, false) && !keep(&name, true) => continue,
+                target => target.transpose().map_err(failed)?,
+            };
+            let kind = target.as_ref().map_or(own_kind, Metadata::file_type);
+            if !keep(&name, kind.is_dir()) {
+                continue;
+            } else if exact.to_str().is_none() {
+                return Err(not_text(&name));
+            } else if kind.is_file() {
+                // The entry's own saves the system a walk along the whole path.
+                let metadata = target
+                    .map_or_else(|| entry.metadata(), Ok)
+                    .map_err(failed)?;
+                let modified = metadata.modified()?;
+                files.push(Entry {
+                    name,
+                    size: metadata.len(),
+                    modified,
+                    changed: changed(&metadata).unwrap_or(modified),
+                });
+            } else if kind.is_dir() && !(own_kind.is_symlink() && is_loop(root, &name)?) {
+                // Without a loop, each level of links can still double the ways to a file.
+                if own_kind.is_symlink() && !followed.insert(path.canonicalize()?.join(exact)) {
+                    let cause = "other links lead to this link a second time";
+                    return Err(failed(io::Error::other(cause)));
                 }
+                pending.push(name + "/");
             }
-        };
-        let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
-        let name = name_below(root, path);
-        if !keep(&name, is_folder) {
-            if is_folder {
-                walk.skip_current_dir();
-            }
-        } else if entry.file_name().to_str().is_none() {
-            return Err(not_text(&name));
-        } else if is_folder && entry.path_is_symlink() {
-            // Without a loop, each level of links can still double the ways to a file.
-            let parent = path.parent().unwrap_or(root).canonicalize()?;
-            if !followed.insert(parent.join(entry.file_name())) {
-                let cause = io::Error::other("other links lead to this link a second time");
-                return Err(about(&name, &cause));
-            }
-        } else if entry.file_type().is_file() {
-            let metadata = fs::metadata(path).map_err(|cause| about(&name, &cause))?;
-            let modified = metadata.modified()?;
-            files.push(Entry {
-                name,
-                size: metadata.len(),
-                modified,
-                changed: changed(&metadata).unwrap_or(modified),
-            });
         }
     }
     files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
@@ -85,12 +83,15 @@ fn existing(root: &Path) -> io::Result<&Path> {
     }
 }
 
-fn name_below(root: &Path, path: &Path) -> String {
-    let name = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
-    match MAIN_SEPARATOR {
-        '/' => name.into_owned(),
-        separator => name.replace(separator, "/"),
-    }
+/// Whether the `link` leads to a folder that it is in, whose files are listed anyway.
+fn is_loop(root: &Path, link: &str) -> io::Result<bool> {
+    let target = root.join(link).canonicalize()?;
+    let mut above = Path::new(link).ancestors().skip(1);
+    Ok(above.any(|folder| {
+        root.join(folder)
+            .canonicalize()
+            .is_ok_and(|it| it == target)
+    }))
 }
 
 #[cfg(unix)]

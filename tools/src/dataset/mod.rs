@@ -4,10 +4,10 @@ pub mod hive;
 mod read;
 mod write;
 
-pub use read::{Dataset, DatasetBatches, DatasetCells, OpenOptions, PartFile, Survey};
+pub use read::{Dataset, DatasetBatches, DatasetCells, DatasetReadOptions, PartFile, Survey};
 pub use write::{
-    Committed, DatasetOptions, DatasetWriter, FolderError, FolderErrorKind, Mode, Part, PartNames,
-    SummaryWriter, summarize,
+    Bundle, Committed, DatasetWriteOptions, DatasetWriter, FolderError, FolderErrorKind, Mode,
+    NewPart, PartNames, SummaryWriter, summarize,
 };
 
 #[cfg(doctest)]

@@ -29,6 +29,13 @@ impl Split {
                 parts.get(part).map_or(Ok(()), |part| values.push(part))?;
             }
         }
+        // Whole characters were cut out, so nobody need check the parts again.
+        if matches!(&batch.values, Values::ByteArray(it) if it.as_ref().find_invalid_utf8().is_none())
+        {
+            columns
+                .iter_mut()
+                .for_each(|(parts, _)| parts.assume_utf8());
+        }
         let batch = |(values, definition)| Batch {
             values: Values::ByteArray(values),
             repetition: Vec::new(),

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use parqodec::{Error, ErrorKind, Result};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
-use serde_saphyr::{Spanned, UserMessageFormatter};
+use serde_saphyr::{MergeKeyPolicy, Spanned, UserMessageFormatter};
 
 pub(super) type Text = Spanned<String>;
 
@@ -75,7 +75,9 @@ pub(super) fn parse(text: &str) -> Result<Vec<Written>> {
 }
 
 fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
-    serde_saphyr::from_str(text).map_err(|error| {
+    // Merged keys would come after the others, wherever the merge is, and so swap columns.
+    let options = serde_saphyr::options! { merge_keys: MergeKeyPolicy::Error };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let cause = error
             .without_snippet()
             .render_with_formatter(&UserMessageFormatter);

@@ -12,6 +12,7 @@ mod feed;
 mod idle;
 mod input;
 pub(crate) mod metadata;
+mod model;
 mod options;
 mod orders;
 mod output;
@@ -30,7 +31,7 @@ use std::io::Write;
 use parqodec::pages::ChunkBuilder;
 use parqodec::{Chunk, EncodedChunk, Error, ErrorKind, Reader, Result};
 
-pub(crate) use categories::may_be_in as may_have_categories;
+pub(crate) use categories::{CategoryOrders, may_be_in as may_have_categories};
 use input::{Cursor, Input, SHARE};
 use metadata::{Meanings, Metadata, Rows};
 pub use options::{PerColumn, RewriteOptions};

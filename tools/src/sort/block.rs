@@ -1,239 +1,178 @@
 //! Sorted rows that own their memory: the unit that is held, spilled and merged.
+//!
+//! A merge reads each block from front to back, so its columns can be encoded. Fresh memory costs
+//! more than packing and unpacking does, and more rows fit the budget.
 
+use std::io;
 use std::ops::Range;
 
-use parqodec::encodings::{ValueType, View};
+use bytemuck::cast_slice;
+use parqodec::encodings::{Decoder, Encoder, ValueType, levels};
 use parqodec::schema::Column;
-use parqodec::{Batch, BatchRef, Result, Schema, Value, Values, ValuesRef};
-use parqodec_records::{RowIndex, gather};
-use rayon::prelude::*;
+use parqodec::{Batch, Bytes, Encoding, Result};
 
-use super::codes::Codes;
-use super::keys::{KeyBytes, Keys};
-use super::options::invalid;
-use super::ranking::{Entry, rank};
+use super::keys::KeyBytes;
+use super::layout::Layout;
 
 /// What a block takes for each column, however few its rows.
-const COLUMN_OVERHEAD: usize = 512;
+pub(super) const COLUMN_OVERHEAD: usize = 768;
 /// More rows than this would not be sorted and gathered in cache.
 pub(super) const MOST_ROWS: usize = 1 << 16;
 
-/// What all blocks of a sort have in common.
-#[derive(Debug)]
-pub(super) struct Layout {
-    pub(super) schema: Schema,
-    pub(super) keys: Keys,
-    pub(super) codes: Vec<Codes>,
+/// What a merge needs to know of a block without decoding it.
+#[derive(Debug, Default)]
+pub(super) struct Outline {
+    /// The distinct keys. Merging these instead of rows is quick where many rows share one.
+    pub(super) keys: KeyBytes,
+    /// The first row of each.
+    pub(super) starts: Vec<u32>,
+    pub(super) weights: Vec<u32>,
 }
 
-impl Layout {
-    pub(super) fn block_overhead(&self) -> usize {
-        COLUMN_OVERHEAD * self.codes.len()
-    }
-
-    pub(super) fn codes_size(&self) -> usize {
-        self.codes.iter().map(Codes::memory_size).sum()
-    }
-
-    /// Fails unless `batches` are the same rows of each column.
-    pub(super) fn index(&self, batches: &[BatchRef<'_>]) -> Result<Vec<RowIndex>> {
-        let columns = self.schema.columns();
-        let indexes = columns
-            .iter()
-            .zip(batches)
-            .map(|(column, &batch)| RowIndex::new(column, batch));
-        let indexes = indexes.collect::<Result<Vec<_>>>()?;
-        if batches.len() != columns.len()
-            || indexes
-                .iter()
-                .any(|index| index.rows() != indexes[0].rows())
-        {
-            return Err(invalid(
-                "the batches to sort are not the same rows of each column",
-            ));
+impl Outline {
+    /// Notes that the rows from `start` on have `key`, which may be that of the rows before.
+    #[inline]
+    pub(super) fn add(&mut self, key: &[u8], start: u32) {
+        if self.starts.is_empty() || self.keys.get(self.starts.len() - 1) != key {
+            self.keys.push(key);
+            self.starts.push(start);
         }
-        Ok(indexes)
     }
 
-    /// For each row, at most the bytes that it takes in a block, with its key.
-    pub(super) fn weigh(&self, batches: &[BatchRef<'_>], indexes: &[RowIndex]) -> Vec<u32> {
-        let mut weights = vec![0_u32; indexes[0].rows()];
-        // The weight, the key's two offsets and its entry.
-        let mut fixed = 12 + size_of::<Entry>();
-        for ((column, batch), index) in self.schema.columns().iter().zip(batches).zip(indexes) {
-            // A key has a copy, in which zeros are escaped.
-            let copies = if self.keys.contains(column.index()) {
-                3
-            } else {
-                1
-            };
-            let (values, slot) = (batch.values, batch.values.value_type().slot_size());
-            let has_lengths = values.value_type() == ValueType::ByteArray;
-            let is_repeated = column.max_repetition_level() > 0;
-            fixed += copies * slot + 5 * usize::from(column.max_definition_level() > 0);
-            if has_lengths {
-                match values {
-                    ValuesRef::ByteArray(values) => {
-                        let views = values.views();
-                        add(&mut weights, index, |at| copies * (4 + views[at].len()));
-                    }
-                    ValuesRef::Dictionary {
-                        keys,
-                        entries: Values::ByteArray(entries),
-                    } => {
-                        let views = entries.as_ref().views();
-                        let length = |at: usize| views.get(keys[at] as usize).map_or(0, View::len);
-                        add(&mut weights, index, |at| copies * (4 + length(at)));
-                    }
-                    _ => add(&mut weights, index, |at| match values.get(at) {
-                        Some(Value::Bytes(bytes)) => copies * (4 + bytes.len()),
-                        _ => 0,
-                    }),
-                }
-            }
-            if is_repeated {
-                for (row, weight) in weights.iter_mut().enumerate() {
-                    // Its levels, its values, and their places while they are gathered.
-                    let size = index
-                        .entries(row)
-                        .map_or(0, |entries| entries.len() * (10 + slot));
-                    *weight = weight.saturating_add(clamp(size));
-                }
-            }
-        }
-        let fixed = clamp(fixed);
-        weights
-            .iter_mut()
-            .for_each(|weight| *weight = weight.saturating_add(fixed));
-        weights
-    }
-}
-
-/// Adds the `size` of each of a row's values to its weight.
-fn add(weights: &mut [u32], index: &RowIndex, size: impl Fn(usize) -> usize) {
-    for (row, weight) in weights.iter_mut().enumerate() {
-        let size = index.values(row).unwrap_or_default().map(&size).sum();
-        *weight = weight.saturating_add(clamp(size));
-    }
-}
-
-fn clamp(size: usize) -> u32 {
-    size.try_into().unwrap_or(u32::MAX)
-}
-
-/// Makes `batch` empty, for codes or for the values of `column`. It keeps its memory if it can.
-pub(super) fn reset(batch: &mut Batch, column: &Column, is_coded: bool) {
-    let empty = match is_coded {
-        true => Batch::new().values,
-        false => Batch::for_column(column).values,
-    };
-    batch.clear();
-    if batch.values != empty {
-        batch.values = empty;
+    /// The rows of the key at `position`.
+    #[inline]
+    pub(super) fn rows(&self, position: usize) -> Range<usize> {
+        let end = (self.starts.get(position + 1)).map_or(self.weights.len(), |&end| end as usize);
+        self.starts[position] as usize..end
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Block {
-    pub(super) columns: Vec<Batch>,
-    pub(super) indexes: Vec<RowIndex>,
-    /// The distinct keys. Merging these instead of rows is quick where many rows share one.
-    pub(super) keys: KeyBytes,
-    /// The first row of each key, and the end.
-    pub(super) starts: Vec<u32>,
-    pub(super) weights: Vec<u32>,
-}
-
-/// A source's batches, ready to be cut into blocks.
-pub(super) struct Unsorted<'a> {
-    pub(super) batches: &'a [BatchRef<'a>],
-    pub(super) indexes: Vec<RowIndex>,
-    /// What stands for the values of some columns.
-    pub(super) codes: Vec<Option<Vec<u32>>>,
-    pub(super) weights: Vec<u32>,
+    pub(super) outline: Outline,
+    pub(super) pages: Vec<Page>,
+    pub(super) memory_size: usize,
 }
 
 impl Block {
-    /// Copies `rows`, so that no page of the source stays alive. Sorting them on the way costs
-    /// little, as they are in cache, and lets a merge read each block from front to back.
-    pub(super) fn sort(layout: &Layout, input: &Unsorted<'_>, rows: Range<usize>) -> Result<Self> {
-        let keys = layout
-            .keys
-            .encode(input.batches, &input.indexes, rows.clone())?;
-        let mut entries = Vec::from_iter((0..rows.len()).map(|row| Entry::new(0, row)));
-        rank(&mut entries, &[&keys]);
-        let picks = Vec::from_iter(
-            entries
-                .iter()
-                .map(|entry| (0, (rows.start + entry.position()) as u32)),
-        );
-        let copy = |column: &Column| {
-            let (at, mut out) = (column.index(), Batch::new());
-            let mut batch = input.batches[at];
-            if let Some(codes) = &input.codes[at] {
-                batch.values = ValuesRef::Int32(bytemuck::cast_slice(codes));
-            }
-            reset(&mut out, column, input.codes[at].is_some());
-            gather(&[(batch, &input.indexes[at])], &picks, &mut out)?;
-            // These grow by doubling, and a copy has no spare capacity.
-            if column.max_repetition_level() > 0
-                || matches!(out.values, Values::ByteArray(_) | Values::Fixed(_))
-            {
-                out = out.clone();
-            }
-            Ok((RowIndex::new(column, out.as_ref())?, out))
-        };
-        let (copies, (keys, starts)) = rayon::join(
-            || {
-                layout
-                    .schema
-                    .columns()
-                    .par_iter()
-                    .map(copy)
-                    .collect::<Result<Vec<_>>>()
-            },
-            || keys.distinct(entries.iter().map(|entry| entry.position())),
-        );
-        let (indexes, columns) = copies?.into_iter().unzip();
+    /// `pages` come from [`encode`].
+    pub(super) fn new(layout: &Layout, mut outline: Outline, pages: Vec<Bytes>) -> Result<Self> {
+        outline.keys.bytes.shrink_to_fit();
+        outline.keys.ends.shrink_to_fit();
+        outline.starts.shrink_to_fit();
+        let size: usize = sections(&outline, &pages).map(<[u8]>::len).sum();
+        let pages = layout.schema.columns().iter().zip(pages);
         Ok(Self {
-            columns,
-            indexes,
-            keys,
-            starts,
-            weights: Vec::from_iter(picks.iter().map(|pick| input.weights[pick.1 as usize])),
+            outline,
+            pages: Result::from_iter(pages.map(|(column, page)| Page::new(column, page)))?,
+            memory_size: size + layout.block_overhead(),
         })
     }
 
-    /// For rows that are in order already.
-    pub(super) fn from_sorted(layout: &Layout, columns: Vec<Batch>) -> Result<Self> {
-        let views = Vec::from_iter(
-            layout
-                .codes
-                .iter()
-                .zip(&columns)
-                .map(|(codes, batch)| codes.view(batch)),
-        );
-        let indexes = layout.index(&views)?;
-        let weights = layout.weigh(&views, &indexes);
-        let keys = layout.keys.encode(&views, &indexes, 0..weights.len())?;
-        let (keys, starts) = keys.distinct(0..weights.len());
+    /// Reads what [`store`] has written.
+    pub(super) fn load(layout: &Layout, mut bytes: Bytes) -> Result<Self> {
+        let numbers = |bytes: Bytes| {
+            Vec::from_iter((bytes.as_chunks().0.iter().copied()).map(u32::from_ne_bytes))
+        };
+        let mut next = || take_section(&mut bytes);
+        let (bytes, ends) = (next()?.to_vec(), numbers(next()?));
+        let outline = Outline {
+            keys: KeyBytes { bytes, ends },
+            starts: numbers(next()?),
+            weights: numbers(next()?),
+        };
+        // Copies, so that the outline is not held twice.
+        let pages = (layout.codes.iter()).map(|_| Ok(Bytes::copy_from_slice(&next()?)));
+        Self::new(layout, outline, pages.collect::<Result<_>>()?)
+    }
+}
+
+/// Appends a block to `out`.
+pub(super) fn store(outline: &Outline, pages: &[Bytes], out: &mut Vec<u8>) {
+    sections(outline, pages).for_each(|section| put_section(section, out));
+}
+
+fn sections<'a>(outline: &'a Outline, pages: &'a [Bytes]) -> impl Iterator<Item = &'a [u8]> {
+    let numbers = [&outline.keys.ends, &outline.starts, &outline.weights];
+    ([&outline.keys.bytes[..]].into_iter())
+        .chain(numbers.map(|numbers| cast_slice(numbers)))
+        .chain(pages.iter().map(|page| &page[..]))
+}
+
+fn put_section(section: &[u8], out: &mut Vec<u8>) {
+    out.extend(section.len().to_ne_bytes());
+    out.extend_from_slice(section);
+}
+
+fn take_section(bytes: &mut Bytes) -> Result<Bytes> {
+    let mut take = |size| (size <= bytes.len()).then(|| bytes.split_to(size));
+    let size = take(size_of::<usize>()).map(|size| bytemuck::pod_read_unaligned(&size));
+    Ok((size.and_then(take)).ok_or(io::Error::from(io::ErrorKind::InvalidData))?)
+}
+
+fn encoding(value_type: ValueType) -> Encoding {
+    match value_type {
+        ValueType::Int32 | ValueType::Int64 => Encoding::DeltaBinaryPacked,
+        ValueType::ByteArray => Encoding::DeltaLengthByteArray,
+        _ => Encoding::Plain,
+    }
+}
+
+/// A copy of `batch` as a page: whether it has INT32 values, its levels, and its values.
+pub(super) fn encode(column: &Column, batch: &Batch) -> Result<Bytes> {
+    let (value_type, mut definition) = (batch.values.value_type(), Vec::new());
+    levels::encode(
+        &batch.definition,
+        column.max_definition_level(),
+        &mut definition,
+    )?;
+    let mut page = Vec::new();
+    put_section(&[u8::from(value_type == ValueType::Int32)], &mut page);
+    put_section(&batch.repetition, &mut page);
+    put_section(&definition, &mut page);
+    let mut encoder = Encoder::new(encoding(value_type), value_type)?;
+    encoder.write(&batch.values)?;
+    encoder.finish(&mut page);
+    // It has grown by doubling, and a copy has no spare capacity.
+    Ok(Bytes::copy_from_slice(&page))
+}
+
+/// The unread rows of one column of a block.
+#[derive(Debug)]
+pub(super) struct Page {
+    /// That of the column, or of its codes.
+    pub(super) value_type: ValueType,
+    repetition: Bytes,
+    definition: Option<levels::Decoder>,
+    values: Decoder,
+}
+
+impl Page {
+    fn new(column: &Column, mut page: Bytes) -> Result<Self> {
+        let value_type = match take_section(&mut page)?[..] {
+            [1] => ValueType::Int32,
+            _ => Batch::for_column(column).values.value_type(),
+        };
+        let (repetition, definition) = (take_section(&mut page)?, take_section(&mut page)?);
+        let max = column.max_definition_level();
         Ok(Self {
-            columns,
-            indexes,
-            keys,
-            starts,
-            weights,
+            value_type,
+            repetition,
+            definition: (max > 0).then(|| levels::Decoder::new(definition, max)),
+            values: Decoder::new(encoding(value_type), value_type, page)?,
         })
     }
 
-    /// With the entries that will rank its keys.
-    pub(super) fn memory_size(&self) -> usize {
-        let column = |(batch, index): (&Batch, &RowIndex)| {
-            let levels = batch.definition.len() + batch.repetition.len();
-            COLUMN_OVERHEAD + batch.values.allocated() + levels + index.memory_size()
-        };
-        let columns: usize = self.columns.iter().zip(&self.indexes).map(column).sum();
-        let keys = self.keys.memory_size() + self.starts.len() * (4 + size_of::<Entry>());
-        columns + keys + size_of_val(self.weights.as_slice())
+    /// Appends the next `rows` to `out`. Byte arrays stay where they are.
+    pub(super) fn read(&mut self, rows: usize, out: &mut Batch) -> Result<()> {
+        let mut count = rows;
+        if !self.repetition.is_empty() {
+            count = levels::find_row(&self.repetition, rows).unwrap_or(self.repetition.len());
+            (out.repetition).extend_from_slice(&self.repetition.split_to(count));
+        }
+        if let Some(definition) = &mut self.definition {
+            count = definition.read(count, &mut out.definition)?;
+        }
+        Ok(self.values.read(count, &mut out.values)?)
     }
 }

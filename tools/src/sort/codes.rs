@@ -3,40 +3,58 @@
 //! Such a batch of a BYTE_ARRAY column has INT32 values. Once a dictionary is full, the batches
 //! that follow hold the bytes.
 
+use std::mem;
 use std::sync::Arc;
 
 use bytemuck::cast_slice;
 use parqodec::encodings::dictionary::Builder;
 use parqodec::encodings::{Decoder, Encoder, ValueType};
 use parqodec::schema::{Column, PhysicalType};
-use parqodec::{Batch, BatchRef, Encoding, Result, Values, ValuesRef};
+use parqodec::{Encoding, Result, Values, ValuesRef};
 
 /// Values between two looks at the dictionary's size.
 const STEP: usize = 1024;
+/// The bytes past which a dictionary grows only if its values repeat.
+const ON_TRUST: usize = 4 << 20;
 
 /// The dictionary of one column.
 #[derive(Debug)]
 pub(super) enum Codes {
     /// The column has none.
     Plain,
-    Open(Box<Builder>),
+    /// With the number of values that it has coded.
+    Open(Box<Builder>, usize),
     Closed(Arc<Values>),
 }
 
 impl Codes {
     pub(super) fn new(column: &Column) -> Self {
         match column.physical_type() {
-            PhysicalType::ByteArray => Self::Open(Builder::new(ValueType::ByteArray).into()),
+            PhysicalType::ByteArray => Self::Open(Builder::new(ValueType::ByteArray).into(), 0),
             _ => Self::Plain,
         }
     }
 
-    /// The numbers of `values`, unless the dictionary would pass `limit` bytes.
-    pub(super) fn encode(
+    /// Appends `values` to `out`, as numbers while it has those and the dictionary has room.
+    pub(super) fn append(
         &mut self,
         values: ValuesRef<'_>,
         limit: usize,
-    ) -> Result<Option<Vec<u32>>> {
+        out: &mut Values,
+    ) -> Result<()> {
+        if let (Some(codes), Values::Int32(out)) = (self.encode(values, limit)?, &mut *out) {
+            out.extend_from_slice(cast_slice(&codes));
+            return Ok(());
+        }
+        if let ValuesRef::Dictionary { .. } = self.view(out) {
+            let coded = mem::replace(out, Values::new(ValueType::ByteArray));
+            out.extend(self.view(&coded))?;
+        }
+        Ok(out.extend(values)?)
+    }
+
+    /// The numbers of `values`, unless the dictionary would pass `limit` bytes.
+    fn encode(&mut self, values: ValuesRef<'_>, limit: usize) -> Result<Option<Vec<u32>>> {
         if let ValuesRef::Dictionary { keys, entries } = values
             && entries.len() <= keys.len()
         {
@@ -51,10 +69,14 @@ impl Codes {
         }
         let mut codes = Vec::new();
         for start in (0..values.len()).step_by(STEP) {
-            let has_room = self.memory_size() <= limit;
+            let size = self.memory_size();
             let step = values.slice(start..values.len().min(start + STEP));
             match (&mut *self, step) {
-                (Self::Open(builder), Some(step)) if has_room && step.plain_size() <= limit => {
+                (Self::Open(builder, seen), Some(step))
+                    if size.max(step.plain_size()) <= limit
+                        && (size <= ON_TRUST || builder.entries().len() < *seen / 8 * 7) =>
+                {
+                    *seen += step.len();
                     codes.reserve(values.len() - start);
                     builder.insert(step, &mut codes)?;
                 }
@@ -66,7 +88,7 @@ impl Codes {
 
     /// Takes no more entries.
     pub(super) fn close(&mut self) -> Result<()> {
-        if let Self::Open(builder) = self {
+        if let Self::Open(builder, _) = self {
             // A writer knows values in a shared buffer by their place, without hashing them.
             let (mut page, mut entries) = (Vec::new(), Values::new(ValueType::ByteArray));
             let mut encoder = Encoder::new(Encoding::Plain, ValueType::ByteArray)?;
@@ -83,7 +105,7 @@ impl Codes {
     pub(super) fn memory_size(&self) -> usize {
         match self {
             Self::Plain => 0,
-            Self::Open(builder) => {
+            Self::Open(builder, _) => {
                 let count = builder.entries().len();
                 builder.entries().allocated() + 32 * count + 640 * count.min(512)
             }
@@ -91,29 +113,22 @@ impl Codes {
         }
     }
 
-    pub(super) fn is_coded(&self, batch: &Batch) -> bool {
-        !matches!(self, Self::Plain) && matches!(batch.values, Values::Int32(_))
-    }
-
-    /// `batch` with the values that its numbers stand for.
-    pub(super) fn view<'a>(&'a self, batch: &'a Batch) -> BatchRef<'a> {
-        let (codes, entries) = match (&batch.values, self) {
-            (Values::Int32(codes), Self::Open(builder)) => (codes, builder.entries()),
+    /// `values`, or what they stand for if they are numbers.
+    pub(super) fn view<'a>(&'a self, values: &'a Values) -> ValuesRef<'a> {
+        let (codes, entries) = match (values, self) {
+            (Values::Int32(codes), Self::Open(builder, _)) => (codes, builder.entries()),
             (Values::Int32(codes), Self::Closed(entries)) => (codes, &**entries),
-            _ => return batch.as_ref(),
+            _ => return values.as_ref(),
         };
         let keys = cast_slice(codes);
-        BatchRef {
-            values: ValuesRef::Dictionary { keys, entries },
-            ..batch.as_ref()
-        }
+        ValuesRef::Dictionary { keys, entries }
     }
 
-    /// The same for a batch that leaves the sort, once the dictionary is closed.
-    pub(super) fn release(&self, batch: &mut Batch) {
-        if let (Values::Int32(codes), Self::Closed(entries)) = (&batch.values, self) {
+    /// The same for values that leave the sort, once the dictionary is closed.
+    pub(super) fn release(&self, values: &mut Values) {
+        if let (Values::Int32(codes), Self::Closed(entries)) = (&*values, self) {
             let (keys, entries) = (cast_slice(codes).to_vec(), entries.clone());
-            batch.values = Values::Dictionary { keys, entries };
+            *values = Values::Dictionary { keys, entries };
         }
     }
 }

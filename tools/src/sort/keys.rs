@@ -1,12 +1,11 @@
 //! The keys of a row as bytes that compare as the rows do. No row's bytes start another's.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use parqodec::format::{ColumnOrder, SortingColumn};
 use parqodec::schema::{Column, PhysicalType};
 use parqodec::statistics::Order;
-use parqodec::{BatchRef, Error, ErrorKind, Result, Schema, Value};
+use parqodec::{Error, ErrorKind, Result, Schema, Value, ValuesRef};
 use parqodec_records::RowIndex;
 
 use super::options::{SortKey, invalid};
@@ -60,24 +59,22 @@ impl Keys {
         Vec::from_iter(self.0.iter().map(|key| key.sorting.clone()))
     }
 
-    pub(super) fn contains(&self, column: usize) -> bool {
-        (self.0.iter()).any(|key| key.sorting.column_idx as usize == column)
+    /// The indices of their columns, the foremost first.
+    pub(super) fn columns(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|key| key.sorting.column_idx as usize)
     }
 
-    /// The bytes of each of `rows`.
+    /// The bytes of each of `rows`, from the values of those [`columns`](Self::columns).
     pub(super) fn encode(
         &self,
-        batches: &[BatchRef<'_>],
-        indexes: &[RowIndex],
-        rows: Range<usize>,
+        columns: &[(ValuesRef<'_>, RowIndex)],
+        rows: &[usize],
     ) -> Result<KeyBytes> {
-        let columns = Vec::from_iter(self.0.iter().map(|key| {
-            let column = key.sorting.column_idx as usize;
-            (key, batches[column].values, &indexes[column])
-        }));
-        let mut out = KeyBytes::with_capacity(rows.len());
-        for row in rows {
-            for &(key, values, index) in &columns {
+        let mut out = KeyBytes::default();
+        out.bytes.reserve(16 * rows.len());
+        out.ends.reserve(rows.len());
+        for &row in rows {
+            for (key, (values, index)) in self.0.iter().zip(columns) {
                 let at = index.values(row).and_then(|mut range| range.next());
                 key.append(at.and_then(|at| values.get(at)), &mut out.bytes);
             }
@@ -169,17 +166,23 @@ fn append_bytes(value: &[u8], out: &mut Vec<u8>) {
 /// Encoded keys, back to back.
 #[derive(Debug)]
 pub(super) struct KeyBytes {
-    bytes: Vec<u8>,
+    pub(super) bytes: Vec<u8>,
     /// After a 0.
-    ends: Vec<u32>,
+    pub(super) ends: Vec<u32>,
+}
+
+impl Default for KeyBytes {
+    fn default() -> Self {
+        let (bytes, ends) = (Vec::new(), vec![0]);
+        Self { bytes, ends }
+    }
 }
 
 impl KeyBytes {
-    fn with_capacity(count: usize) -> Self {
-        let mut ends = Vec::with_capacity(count + 1);
-        ends.push(0);
-        let bytes = Vec::with_capacity(16 * count);
-        Self { bytes, ends }
+    #[inline]
+    pub(super) fn push(&mut self, key: &[u8]) {
+        self.bytes.extend_from_slice(key);
+        self.ends.push(self.bytes.len() as u32);
     }
 
     pub(super) fn len(&self) -> usize {
@@ -210,29 +213,6 @@ impl KeyBytes {
         u64::from_be_bytes(word) & !surplus.unwrap_or(0)
     }
 
-    /// Takes keys in the order of `sorted`. Returns the distinct ones, and the position at which
-    /// each starts, followed by the end.
-    pub(super) fn distinct(
-        &self,
-        sorted: impl ExactSizeIterator<Item = usize>,
-    ) -> (Self, Vec<u32>) {
-        let count = sorted.len();
-        let (mut distinct, mut starts) = (Self::with_capacity(count), Vec::new());
-        let mut previous = None;
-        for (position, index) in (0..).zip(sorted) {
-            let key = self.get(index);
-            if previous.replace(key) != Some(key) {
-                distinct.bytes.extend_from_slice(key);
-                distinct.ends.push(distinct.bytes.len() as u32);
-                starts.push(position);
-            }
-        }
-        starts.push(count as u32);
-        // Copies have no spare capacity.
-        let (bytes, ends) = (distinct.bytes.to_vec(), distinct.ends.to_vec());
-        (Self { bytes, ends }, starts.to_vec())
-    }
-
     /// The number of keys, which must be sorted, that `is_before` holds for.
     pub(super) fn partition_point(&self, is_before: impl Fn(&[u8]) -> bool) -> usize {
         let (mut low, mut high) = (0, self.len());
@@ -244,9 +224,5 @@ impl KeyBytes {
             }
         }
         low
-    }
-
-    pub(super) fn memory_size(&self) -> usize {
-        self.bytes.len() + size_of_val(self.ends.as_slice())
     }
 }

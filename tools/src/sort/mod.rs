@@ -3,11 +3,14 @@
 mod block;
 mod codes;
 mod keys;
+mod layout;
 mod merge;
 mod options;
 mod ranking;
+mod seal;
 mod sorter;
 mod spill;
+mod unsorted;
 
 use std::fmt;
 
@@ -27,6 +30,9 @@ const PROCESS: usize = 8 << 20;
 /// The first `read` takes in the whole source. Byte arrays may come as
 /// [`Values::Dictionary`](parqodec::Values::Dictionary). After an error, every call returns that
 /// error again.
+///
+/// Rows that wait on a disk are encrypted if the source [is](BatchSource::is_encrypted), or if the
+/// file that they are [for](Self::for_writing) will be.
 ///
 /// ```
 /// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};
@@ -76,7 +82,8 @@ impl<'a> Sorted<'a> {
         Ok((Self::with_source(source, sorter), write))
     }
 
-    fn with_source(source: &'a mut dyn BatchSource, sorter: Sorter) -> Self {
+    fn with_source(source: &'a mut dyn BatchSource, mut sorter: Sorter) -> Self {
+        sorter.is_encrypted |= source.is_encrypted();
         let metadata = source.metadata();
         Self {
             source: Some(source),
@@ -124,7 +131,8 @@ pub(crate) fn plan(
         return Err(Error::new(ErrorKind::LimitExceeded, cause));
     }
     let memory = memory - PROCESS;
-    let sorter = Sorter::new(schema, keys, options, memory / 2 / sorts)?;
+    let mut sorter = Sorter::new(schema, keys, options, memory / 2 / sorts)?;
+    sorter.is_encrypted = write.get_encryption().is_some();
     Ok((sorter, write.clone().within_memory(memory / 2, schema)))
 }
 
@@ -143,6 +151,10 @@ impl BatchSource for Sorted<'_> {
 
     fn sorting_columns(&self) -> Vec<SortingColumn> {
         self.sorter.sorting_columns()
+    }
+
+    fn is_encrypted(&self) -> bool {
+        self.sorter.is_encrypted
     }
 }
 

@@ -6,6 +6,10 @@ use super::keys::KeyBytes;
 
 /// Fewer entries than this are sorted before another thread is awake.
 const FEW: usize = 1 << 14;
+/// Fewer entries than this do not repay counting their bytes.
+const FEW_TO_COUNT: usize = 512;
+/// The bytes of a word that are sorted by counting. They leave few ties.
+const COUNTED_BYTES: usize = 4;
 /// The most common bytes to look for at a time. One late exception would waste a longer search.
 const LONGEST_SKIP: usize = 256;
 /// After this many words, whole keys are compared, which bounds the stack.
@@ -48,46 +52,81 @@ fn refine(entries: &mut [Entry], lists: &[&KeyBytes], depth: usize, words: usize
     if entries.len() <= 2 || words == MOST_WORDS {
         return entries.sort_unstable_by_key(|entry| (rest(entry), entry.place()));
     }
-    let first = rest(&entries[0]);
-    let mut common = &first[..first.len().min(LONGEST_SKIP)];
-    for key in entries.iter().map(rest) {
-        if common.is_empty() {
-            break;
-        } else if !key.starts_with(common) {
-            common = &common[..common.iter().zip(key).take_while(|(a, b)| a == b).count()];
+    let mut differing = load(entries, lists, depth);
+    let mut common = differing.leading_zeros() as usize / 8;
+    if differing == 0 {
+        let first = rest(&entries[0]);
+        let mut start = &first[..first.len().min(LONGEST_SKIP)];
+        for key in entries.iter().map(rest) {
+            if !key.starts_with(start) {
+                start = &start[..start.iter().zip(key).take_while(|(a, b)| a == b).count()];
+            }
         }
+        if start.len() == first.len() {
+            return;
+        }
+        common = start.len();
     }
-    if common.len() == first.len() {
-        return;
+    let depth = depth + common;
+    if common > 0 {
+        differing = load(entries, lists, depth);
     }
-    let depth = depth + common.len();
-    let load = |entry: &mut Entry| {
-        let word = lists[entry.list()].word(entry.position(), depth);
-        entry.0 = u128::from(word) << 64 | u128::from(entry.place());
-    };
+    sort(entries, differing);
     let is_tie = |a: &Entry, b: &Entry| a.word() == b.word();
     let settle = |tie: &mut [Entry]| {
         if tie.len() > 1 && lists[tie[0].list()].get(tie[0].position()).len() > depth + 8 {
             refine(tie, lists, depth + 8, words + 1);
         }
     };
-    if entries.len() < FEW {
-        entries.iter_mut().for_each(load);
-        entries.sort_unstable();
-        entries.chunk_by_mut(is_tie).for_each(settle);
-    } else {
-        entries.par_iter_mut().with_min_len(FEW).for_each(load);
-        sort(entries, rayon::current_num_threads());
-        entries.par_chunk_by_mut(is_tie).for_each(settle);
+    match entries.len() < FEW {
+        true => entries.chunk_by_mut(is_tie).for_each(settle),
+        false => entries.par_chunk_by_mut(is_tie).for_each(settle),
     }
 }
 
-/// The standard library's sort is faster than rayon's, so each thread runs it on a part.
-fn sort(entries: &mut [Entry], threads: usize) {
-    if threads < 2 || entries.len() < FEW || entries.is_sorted() {
+/// Gives each entry the word at `depth` of its key, and returns the bits in which those differ.
+fn load(entries: &mut [Entry], lists: &[&KeyBytes], depth: usize) -> u64 {
+    let (mut any, mut all) = (0, u64::MAX);
+    for entry in entries {
+        let word = lists[entry.list()].word(entry.position(), depth);
+        entry.0 = u128::from(word) << 64 | u128::from(entry.place());
+        (any, all) = (any | word, all & word);
+    }
+    any ^ all
+}
+
+/// A radix sort by the highest bytes that have `differing` bits, which is stable.
+fn sort(entries: &mut [Entry], differing: u64) {
+    if entries.len() < FEW_TO_COUNT || entries.is_sorted() {
         return entries.sort_unstable();
     }
-    let half = threads / 2;
-    let (low, _, high) = entries.select_nth_unstable(entries.len() / threads * half);
-    rayon::join(|| sort(low, half), || sort(high, threads - half));
+    let shifts = Vec::from_iter(
+        (0..64)
+            .step_by(8)
+            .filter(|shift| (differing >> shift) as u8 != 0),
+    );
+    let (left, counted) = shifts.split_at(shifts.len().saturating_sub(COUNTED_BYTES));
+    let mut spare = vec![Entry(0); entries.len()];
+    let (mut from, mut to) = (&mut *entries, &mut spare[..]);
+    for shift in counted {
+        let byte = |entry: &Entry| usize::from((entry.word() >> shift) as u8);
+        let (mut places, mut start) = ([0_u32; 256], 0);
+        from.iter().for_each(|entry| places[byte(entry)] += 1);
+        for place in &mut places {
+            (*place, start) = (start, start + *place);
+        }
+        for entry in &*from {
+            let place = &mut places[byte(entry)];
+            to[*place as usize] = *entry;
+            *place += 1;
+        }
+        (from, to) = (to, from);
+    }
+    if counted.len() % 2 == 1 {
+        to.copy_from_slice(from);
+    }
+    if !left.is_empty() {
+        let ties = entries.chunk_by_mut(|a, b| (a.word() ^ b.word()) >> counted[0] == 0);
+        ties.for_each(<[Entry]>::sort_unstable);
+    }
 }

@@ -3,37 +3,39 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Write};
+use std::mem;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use parqodec::encodings::{Decoder, Encoder, ValueType};
-use parqodec::{Batch, Bytes, Encoding, Error, Result, Source};
+use parqodec::{Batch, Error, Result, Source};
+use rayon::prelude::*;
 
-use super::block::{Block, Layout, reset};
+use super::block::{Block, Outline, encode, store};
+use super::layout::Layout;
 use super::merge::Merge;
+use super::seal::Seal;
 
 /// The places of a run's blocks.
 pub(super) type Extents = VecDeque<Range<u64>>;
-
-/// Before each column of a block: whether it holds codes, and the sizes of its parts.
-type Header = [usize; 5];
 
 #[derive(Debug)]
 pub(super) struct Spill {
     file: File,
     folder: PathBuf,
+    seal: Option<Seal>,
     size: u64,
-    /// The weight of the heaviest block.
-    pub(super) heaviest: usize,
+    /// The bytes of the largest block.
+    pub(super) largest: usize,
 }
 
 impl Spill {
-    pub(super) fn new(folder: &Path) -> Result<Self> {
+    pub(super) fn new(folder: &Path, is_encrypted: bool) -> Result<Self> {
         Ok(Self {
             file: tempfile::tempfile_in(folder).map_err(|error| failure(folder, &error))?,
             folder: folder.to_owned(),
+            seal: is_encrypted.then(Seal::new).transpose()?,
             size: 0,
-            heaviest: 0,
+            largest: 0,
         })
     }
 
@@ -46,40 +48,35 @@ impl Spill {
         weight: usize,
     ) -> Result<Extents> {
         let (mut ready, mut next, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
-        let mut extents = Extents::new();
-        let mut found = merge.read(layout, from, weight, &mut ready)?;
-        while found.rows > 0 {
-            self.heaviest = self.heaviest.max(found.weight);
-            let (written, read) = rayon::join(
-                || self.append(&ready, &mut bytes),
-                || merge.read(layout, from, weight, &mut next),
-            );
+        let mut read = |batches: &mut Vec<Batch>| {
+            let mut outline = Outline::default();
+            (merge.read(layout, from, weight, batches, Some(&mut outline))).map(|_| outline)
+        };
+        let (mut extents, mut outline) = (Extents::new(), read(&mut ready)?);
+        while !outline.weights.is_empty() {
+            let append = || self.append(layout, &outline, &ready, &mut bytes);
+            let (written, read) = rayon::join(append, || read(&mut next));
             extents.push_back(written?);
-            found = read?;
-            std::mem::swap(&mut ready, &mut next);
+            outline = read?;
+            mem::swap(&mut ready, &mut next);
         }
         Ok(extents)
     }
 
-    fn append(&mut self, columns: &[Batch], bytes: &mut Vec<u8>) -> Result<Range<u64>> {
+    fn append(
+        &mut self,
+        layout: &Layout,
+        outline: &Outline,
+        batches: &[Batch],
+        bytes: &mut Vec<u8>,
+    ) -> Result<Range<u64>> {
+        let columns = (layout.schema.columns(), batches).into_par_iter();
+        let pages = columns.map(|(column, batch)| encode(column, batch));
         bytes.clear();
-        for batch in columns {
-            let (start, value_type) = (bytes.len(), batch.values.value_type());
-            bytes.resize(start + size_of::<Header>(), 0);
-            bytes.extend_from_slice(&batch.repetition);
-            bytes.extend_from_slice(&batch.definition);
-            let levels_end = bytes.len();
-            let mut encoder = Encoder::new(Encoding::Plain, value_type)?;
-            encoder.write(&batch.values)?;
-            encoder.finish(bytes);
-            let header: Header = [
-                usize::from(value_type == ValueType::Int32),
-                batch.values.len(),
-                batch.repetition.len(),
-                batch.definition.len(),
-                bytes.len() - levels_end,
-            ];
-            bytes[start..][..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
+        store(outline, &pages.collect::<Result<Vec<_>>>()?, bytes);
+        self.largest = self.largest.max(bytes.len());
+        if let Some(seal) = &self.seal {
+            *bytes = seal.close(mem::take(bytes))?;
         }
         (self.file.write_all(bytes)).map_err(|error| failure(&self.folder, &error))?;
         let start = self.size;
@@ -90,27 +87,10 @@ impl Spill {
     pub(super) fn read(&self, layout: &Layout, extent: Range<u64>) -> Result<Block> {
         let bytes = Source::read(&self.file, extent, Vec::new());
         let mut bytes = bytes.map_err(|error| failure(&self.folder, &error))?;
-        let mut take = |size| match size <= bytes.len() {
-            true => Ok(bytes.split_to(size)),
-            false => Err(failure(&self.folder, &io::ErrorKind::InvalidData.into())),
-        };
-        let mut columns = Vec::with_capacity(layout.codes.len());
-        for column in layout.schema.columns() {
-            let header: Header = bytemuck::pod_read_unaligned(&take(size_of::<Header>())?);
-            let [is_coded, count, repetition, definition, size] = header;
-            let mut batch = Batch::new();
-            reset(&mut batch, column, is_coded == 1);
-            batch.repetition = take(repetition)?.to_vec();
-            batch.definition = take(definition)?.to_vec();
-            let (mut page, value_type) = (take(size)?, batch.values.value_type());
-            if value_type == ValueType::ByteArray {
-                // Its views would keep the other columns' bytes alive too.
-                page = Bytes::copy_from_slice(&page);
-            }
-            Decoder::new(Encoding::Plain, value_type, page)?.read(count, &mut batch.values)?;
-            columns.push(batch);
+        if let Some(seal) = &self.seal {
+            bytes = seal.open(bytes)?;
         }
-        Block::from_sorted(layout, columns)
+        Block::load(layout, bytes)
     }
 }
 

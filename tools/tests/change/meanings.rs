@@ -212,6 +212,39 @@ fn dictionary(file: &Reader) -> Values {
 }
 
 #[test]
+fn ordered_categories_must_be_those_that_are_appended_to() {
+    use parqodec_tools::dataset::{Dataset, DatasetWriteOptions, DatasetWriter, Mode};
+
+    for sorts in [false, true] {
+        let (folder, mut options) = (tempfile::tempdir().unwrap(), DatasetWriteOptions::default());
+        options.mode = Mode::Append;
+        options
+            .sort
+            .keys
+            .extend(sorts.then(|| "c".parse().unwrap()));
+        let append = |numbers: &[usize]| {
+            let mut dataset = DatasetWriter::new(folder.path(), &options)?;
+            dataset.rewrite(
+                &categorical(numbers.iter().copied()),
+                &RewriteOptions::default(),
+            )?;
+            dataset.commit()
+        };
+        append(&[2, 0, 1]).unwrap();
+        append(&[2, 0, 0, 1]).unwrap();
+        for other in [&[0, 1, 2][..], &[2, 0, 1, 3]] {
+            let error = append(other).unwrap_err().to_string();
+            assert!(
+                error.contains("the ordered categorical c has other"),
+                "{error}"
+            );
+        }
+        let dataset = Dataset::open(&[folder.path()], &Default::default()).unwrap();
+        assert_eq!(dataset.count(None, &Default::default()).unwrap(), 7);
+    }
+}
+
+#[test]
 fn a_categorical_always_has_its_dictionary() {
     let file = categorical((0..3000).chain((0..3000).rev()));
     let auto = with(|it| it.encoding.all = Some(EncodingChoice::Auto));

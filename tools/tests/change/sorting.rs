@@ -226,6 +226,118 @@ fn spilled_rows_have_no_name() {
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
 
+/// A file without a name can be read only through its descriptor.
+#[cfg(target_os = "linux")]
+#[test]
+fn spilled_rows_are_encrypted_if_either_end_is() {
+    use parqodec::encryption::{Encryption, Key};
+    use parqodec::{Bytes, ReadOptions};
+    use parqodec_tools::dataset::{Dataset, DatasetReadOptions};
+    use parqodec_tools::{RewriteOptions, Rewritten};
+
+    let mut secrets = ByteArrays::new();
+    for row in 0..60 {
+        secrets
+            .push(format!("{}{}", row * 7 % 60, "a secret ".repeat(11_000)))
+            .unwrap();
+    }
+    let (schema, batches) = (
+        "message m { required binary b; }",
+        [BatchRef::new(&secrets)],
+    );
+    let (plain, keys) = (
+        WriteOptions::new(),
+        Encryption::new(Key::new(&[7; 16]).unwrap()),
+    );
+    let (open, locked) = (
+        write(schema, &plain, &[], &batches),
+        plain.clone().encryption(keys.clone()),
+    );
+    let all = |file| FileBatches::new(file, &Selection::default()).unwrap();
+    let stored = write_file(&mut all(&open), Vec::new(), &locked).unwrap();
+    let (mut read, place) = (ReadOptions::default(), tempfile::tempdir().unwrap());
+    read.decryption = Some(keys.decryption());
+    std::fs::write(place.path().join("part.parquet"), &stored).unwrap();
+    let encrypted = Reader::new(Bytes::from(stored), read.clone()).unwrap();
+    let (mut opening, mut changes) = (DatasetReadOptions::default(), RewriteOptions::default());
+    (opening.read, changes.decrypt) = (read, true);
+    let dataset = Dataset::open(&[place.path()], &opening).unwrap();
+    let expected = plainly_sorted(&open, &["b".parse().unwrap()]);
+
+    let shows = |source: &mut dyn BatchSource, write: &WriteOptions| {
+        let (mut options, folder) = (options(&["b"], 16 << 20), tempfile::tempdir().unwrap());
+        options.spill_folder = folder.path().canonicalize().unwrap();
+        let mut source = parqodec_records::with_metadata(source, Vec::new());
+        let (mut sorted, _) = Sorted::for_writing(&mut source, &options, write).unwrap();
+        let (mut batches, mut spilled) = (Vec::new(), Vec::new());
+        let mut copy = parqodec::Writer::new(Vec::new(), open.schema().clone(), &plain).unwrap();
+        while sorted.read(&mut batches).unwrap() > 0 {
+            copy.write(&[batches[0].as_ref()]).unwrap();
+            for link in std::fs::read_dir("/proc/self/fd")
+                .unwrap()
+                .map(|it| it.unwrap().path())
+            {
+                if spilled.is_empty()
+                    && link
+                        .read_link()
+                        .is_ok_and(|it| it.starts_with(&options.spill_folder))
+                {
+                    spilled = std::fs::read(link).unwrap();
+                }
+            }
+        }
+        assert!(spilled.len() > 1 << 20);
+        assert!(json(&Reader::from_bytes(copy.finish().unwrap()).unwrap()) == expected);
+        spilled.windows(8).any(|bytes| bytes == b"a secret")
+    };
+    assert!(shows(&mut all(&open), &plain));
+    assert!(!shows(&mut all(&open), &locked));
+    assert!(!shows(
+        &mut Rewritten::new(&encrypted, &changes).unwrap().0,
+        &plain
+    ));
+    assert!(!shows(
+        &mut Rewritten::of_dataset(&dataset, &changes).unwrap().0,
+        &plain
+    ));
+}
+
+#[test]
+fn keys_of_several_blocks_and_rounds_keep_their_rows_in_order() {
+    const ROWS: i64 = 30_000;
+    let (rows, schema) = (
+        Vec::from_iter(0..ROWS),
+        "message m { required int64 key; required int64 row; }",
+    );
+    let shapes: [fn(i64) -> i64; 4] = [
+        |row| row * 7919 % 10_007,
+        |row| row.wrapping_mul(0x5851_f42d_4c95_7f2d) >> (row % 3 * 20),
+        |row| if row < ROWS / 2 { row } else { row * row % 997 },
+        |row| -row / 5000,
+    ];
+    for (shape, memory) in shapes
+        .into_iter()
+        .flat_map(|it| [(it, 1 << 30), (it, 1 << 20)])
+    {
+        let keys = Vec::from_iter((0..ROWS).map(shape));
+        let file = write(
+            schema,
+            &WriteOptions::new(),
+            &[],
+            &[BatchRef::new(&keys), BatchRef::new(&rows)],
+        );
+        let sorted = Reader::from_bytes(sort(&file, &options(&["key"], memory)).unwrap()).unwrap();
+        let (mut batch, mut expected) = (Batch::new(), rows.clone());
+        expected.sort_by_key(|&row| keys[row as usize]);
+        sorted
+            .column("row")
+            .unwrap()
+            .read(rows.len(), &mut batch)
+            .unwrap();
+        assert!(batch.values == Values::Int64(expected));
+    }
+}
+
 #[test]
 fn many_rows_sort_alike_on_any_threads() {
     let numbers = Vec::from_iter((0..40_000_i64).map(|n| (n * n % 30_011) << (n % 40)));

@@ -9,7 +9,7 @@ use parqodec_records::{
     write_lines,
 };
 use parqodec_tools::dataset::hive::{self, Partitioning};
-use parqodec_tools::dataset::{Dataset, OpenOptions};
+use parqodec_tools::dataset::{Dataset, DatasetReadOptions};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use tempfile::TempDir;
@@ -109,7 +109,7 @@ fn any_selection_gives_the_rows_of_one_file() {
         proptest::option::of(0..12_u64),
     );
     let check = |(condition, columns, skip, limit): (Option<String>, _, _, _)| {
-        let mut options = OpenOptions::default();
+        let mut options = DatasetReadOptions::default();
         options.condition.clone_from(&condition);
         let dataset = Dataset::open(&[root.path()], &options).unwrap();
         assert_eq!(dataset.schema(), whole.schema());
@@ -140,4 +140,25 @@ fn any_selection_gives_the_rows_of_one_file() {
         Ok(())
     };
     TestRunner::new(config).run(&selections, check).unwrap();
+}
+
+#[test]
+fn what_counts_within_one_file_is_refused() {
+    let (root, _) = tables();
+    let dataset = Dataset::open(&[root.path()], &DatasetReadOptions::default()).unwrap();
+    let [mut rows, mut row_groups] = [(); 2].map(|()| Selection::default());
+    (rows.rows, row_groups.row_groups) = (Some((0..2).into()), Some(vec![0]));
+    for selection in [rows, row_groups] {
+        let mut text = Vec::new();
+        for error in [
+            dataset.batches(&selection).unwrap_err(),
+            dataset.cells(&selection).unwrap_err(),
+            (dataset.write_lines(&selection, LineFormat::Json, &mut text, &Default::default()))
+                .unwrap_err(),
+        ] {
+            assert_eq!(error.kind(), parqodec::ErrorKind::InvalidInput);
+            assert!(error.to_string().contains("one file"), "{error}");
+        }
+        assert!(text.is_empty());
+    }
 }

@@ -9,8 +9,8 @@ use parqodec::{Chunk, ReadOptions, Reader};
 use parqodec_tools::inspect::{ColumnSummary, StatedSize, column_summary, with_chunks};
 
 use crate::failure::Result;
-use crate::inputs::{Found, MoreInputs, Request, noting};
-use crate::options::{Columns, Format, Input, Printing, RowGroups, Threads};
+use crate::inputs::{Found, Scope};
+use crate::options::{Columns, Format, Input, Printing};
 use crate::output::to_stdout;
 
 const EXAMPLES: &str = "\
@@ -31,42 +31,30 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     columns: Columns,
     #[command(flatten)]
-    row_groups: RowGroups,
-    #[command(flatten)]
-    threads: Threads,
-    #[command(flatten)]
     printing: Printing,
     #[command(flatten)]
     pub(crate) input: Input,
     #[command(flatten)]
-    more: MoreInputs,
+    scope: Scope,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let read = arguments.input.complete(ReadOptions::default())?;
-    let is_chosen = arguments.columns.is_given() || arguments.row_groups.is_given();
+    let is_chosen = arguments.columns.is_given() || arguments.scope.row_groups.is_given();
     let (format, lists_chunks) = (arguments.printing.format, arguments.chunks || is_chosen);
-    let reader = match arguments.more.find(Request {
-        input: &arguments.input,
-        read: &read,
-        threads: &arguments.threads,
-        row_groups: &arguments.row_groups,
-        condition: None,
-    })? {
+    let reader = match arguments.scope.find(&arguments.input, &read, None)? {
         Found::File(source) => Reader::new(source, read)?,
         Found::Dataset(found) => {
             let columns = arguments.columns.resolve_in(found.schema())?;
-            return noting(&found, || {
-                to_stdout(|out| match format {
-                    Format::Table => dataset::print(&found, lists_chunks.then_some(&columns), out),
-                    Format::Jsonl => dataset::print_objects(&found, &columns, out),
-                })
+            return to_stdout(|out| match format {
+                Format::Table => dataset::print(&found, lists_chunks.then_some(&columns), out),
+                Format::Jsonl => dataset::print_objects(&found, &columns, out),
             });
         }
     };
     reader.check_keys()?;
     let columns = arguments.columns.resolve(&reader)?;
-    let row_groups = arguments.row_groups.resolve(&reader)?;
+    let row_groups = arguments.scope.row_groups.resolve(&reader)?;
     to_stdout(|out| {
         if format == Format::Jsonl {
             return Ok(jsonl::print(&reader, &columns, &row_groups, out)?);

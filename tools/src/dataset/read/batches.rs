@@ -164,6 +164,10 @@ impl BatchSource for DatasetBatches {
         &self.schema
     }
 
+    fn is_encrypted(&self) -> bool {
+        self.dataset.0.first.is_encrypted() || self.dataset.0.options.decryption.is_some()
+    }
+
     fn read(&mut self, batches: &mut Vec<Batch>) -> Result<usize> {
         self.failure.clone().map_or(Ok(()), Err)?;
         (self.refill(batches)).inspect_err(|error| self.failure = Some(error.clone()))

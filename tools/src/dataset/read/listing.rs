@@ -178,7 +178,8 @@ impl Listing {
 impl PartFile {
     fn alone(place: Folder, size: u64) -> Self {
         Self {
-            path: place.to_string(),
+            path: (place.path().and_then(Path::to_str))
+                .map_or_else(|| place.to_string(), String::from),
             place,
             name_start: 0,
             size,

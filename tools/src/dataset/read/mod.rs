@@ -35,8 +35,8 @@ use super::write::check_meanings;
 use crate::rewrite::agreement;
 pub use batches::DatasetBatches;
 use layout::Layout;
+pub use opening::DatasetReadOptions;
 pub(super) use opening::NO_PARTS;
-pub use opening::OpenOptions;
 use summary::Summary;
 pub use survey::Survey;
 pub use text::DatasetCells;
@@ -49,9 +49,9 @@ pub use text::DatasetCells;
 ///
 /// ```no_run
 /// use parqodec_records::parse_predicate;
-/// use parqodec_tools::dataset::{Dataset, OpenOptions};
+/// use parqodec_tools::dataset::{Dataset, DatasetReadOptions};
 ///
-/// let trips = Dataset::open(&["trips"], &OpenOptions::default())?;
+/// let trips = Dataset::open(&["trips"], &DatasetReadOptions::default())?;
 /// let predicate = parse_predicate("year = 2024 AND fare > 5", trips.schema())?;
 /// println!("{}", trips.count(Some(&predicate), &Default::default())?);
 /// # Ok::<(), parqodec::Error>(())
@@ -182,7 +182,7 @@ impl Dataset {
     }
 
     /// Names the part at `index` in an error of `work`.
-    fn in_part<T>(&self, index: usize, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn in_part<T>(&self, index: usize, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let part = self.part(index)?;
         work().map_err(|error| part.blame(error))
     }

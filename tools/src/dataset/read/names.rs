@@ -54,6 +54,15 @@ pub(super) fn role(name: &str, size: u64, is_hidden: bool) -> Role {
 /// Orders paths folder by folder, and runs of digits by their value.
 pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
     let (mut left, mut right) = (a.as_bytes(), b.as_bytes());
+    // The paths of one listing start alike. No number goes on past a word that ends in another byte.
+    while let (Some((x, after_x)), Some((y, after_y))) = (
+        left.split_first_chunk::<8>(),
+        right.split_first_chunk::<8>(),
+    ) && x == y
+        && !x.last().is_some_and(u8::is_ascii_digit)
+    {
+        (left, right) = (after_x, after_y);
+    }
     loop {
         let order = match (left.split_first(), right.split_first()) {
             (Some((x, _)), Some((y, _))) if x.is_ascii_digit() && y.is_ascii_digit() => {

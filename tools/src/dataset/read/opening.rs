@@ -21,7 +21,7 @@ const MOST_TRIES: usize = 16;
 /// How a [`Dataset`] is opened.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct OpenOptions {
+pub struct DatasetReadOptions {
     /// For each part. All share its budget.
     pub read: ReadOptions,
     /// The most bytes that each open object of a store keeps.
@@ -39,7 +39,7 @@ impl Dataset {
     ///
     /// Fails if a path names nothing, if there is no part, or if the parts are not all in the
     /// same levels of `key=value` folders.
-    pub fn open(paths: &[impl AsRef<Path>], options: &OpenOptions) -> Result<Self> {
+    pub fn open(paths: &[impl AsRef<Path>], options: &DatasetReadOptions) -> Result<Self> {
         let mut listing = Listing::new(paths, options.cache)?;
         let (parts, notices, read) = (listing.parts, &mut listing.notices, &options.read);
         let keys = keys::parse(&parts)?;

@@ -237,11 +237,11 @@ fn follows_from(said: Option<&Statistics>, found: Option<&Statistics>) -> bool {
     let nothing = Statistics::default();
     let (said, found) = (said.unwrap_or(&nothing), found.unwrap_or(&nothing));
     // Its writer may also have filled in the older or the newer fields from the others.
-    let bounds = |it: &Statistics| {
-        [(&it.min_value, &it.min), (&it.max_value, &it.max)]
-            .map(|(new, old)| new.clone().or(old.clone()))
+    let is_among = |said: [_; 2], found: [_; 2]| {
+        (said.into_iter()).all(|said| found.into_iter().any(|found| follows(said, found)))
     };
-    (bounds(said).iter().zip(&bounds(found))).all(|(said, found)| follows(said, found))
+    is_among([&said.min_value, &said.min], [&found.min_value, &found.min])
+        && is_among([&said.max_value, &said.max], [&found.max_value, &found.max])
         && follows(&said.null_count, &found.null_count)
         && follows(&said.nan_count, &found.nan_count)
 }

@@ -12,7 +12,7 @@ use super::FolderErrorKind::{Exists, Failed, Refused};
 use super::contents::{Contents, PART_LIST, is_parquet};
 use super::error::cannot_write;
 use super::staging::Staging;
-use super::{Committed, DatasetOptions, DatasetWriter, Mode, Sink, SummaryWriter};
+use super::{Committed, DatasetWriteOptions, DatasetWriter, Mode, Sink, SummaryWriter};
 use super::{disk, journal, names, summary, swap};
 use crate::rewrite::agreement;
 
@@ -23,7 +23,7 @@ const RUN: usize = 64;
 pub(super) fn survey(
     folder: &Path,
     staging: &Staging,
-    options: &DatasetOptions,
+    options: &DatasetWriteOptions,
 ) -> Result<Contents> {
     let old = Contents::of(&staging.folder).map_err(cannot_write(folder))?;
     if let Some((name, cause)) = &old.obstacle {
@@ -234,7 +234,11 @@ fn join_footers(
 }
 
 /// Gives each new file the permissions of the old one with its name, or else of the first part.
-fn keep_permissions(root: &Path, old: &[String], coming: &[(String, PathBuf)]) -> io::Result<()> {
+pub(super) fn keep_permissions(
+    root: &Path,
+    old: &[String],
+    coming: &[(String, PathBuf)],
+) -> io::Result<()> {
     let of = |name: &String| fs::metadata(root.join(name)).map(|it| it.permissions());
     let Some(Ok(first)) = old.first().map(of) else {
         return Ok(());

@@ -1,6 +1,7 @@
 //! Writing a data set. The `cutter` or a [`Split`] fills files in `staging`, whose names the
 //! `roster` keeps. The `commit` publishes them in one `swap`, or else under a `journal`.
 
+mod bundle;
 mod commit;
 mod contents;
 mod cutter;
@@ -23,18 +24,19 @@ use std::{fmt, mem};
 use parqodec::encryption::Encryption;
 use parqodec::format::KeyValue;
 use parqodec::schema::Column;
-use parqodec::{Codec, Error, Reader, Result, Schema, WriteOptions, Writer};
+use parqodec::{Codec, Error, ReadOptions, Reader, Result, Schema, WriteOptions, Writer};
 use parqodec_records::BatchSource;
 
 use super::hive::Partitioning;
-use super::{Dataset, OpenOptions};
-use crate::rewrite::{Notices, agreement, invalid};
+use super::{Dataset, DatasetReadOptions};
+use crate::rewrite::{CategoryOrders, Notices, agreement, invalid};
 use crate::{PartSize, RewriteOptions, Rewritten, Split, write_behind};
 use FolderErrorKind::Refused;
+pub use bundle::Bundle;
 use error::cannot_write;
 pub use error::{FolderError, FolderErrorKind};
-pub use names::{Part, PartNames};
-pub use options::{DatasetOptions, Mode};
+pub use names::{NewPart, PartNames};
+pub use options::{DatasetWriteOptions, Mode};
 use roster::Roster;
 use staging::Staging;
 pub use summary::SummaryWriter;
@@ -46,14 +48,14 @@ pub(super) use summary::check_meanings;
 /// ```
 /// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};
 /// use parqodec_records::{FileBatches, Selection};
-/// use parqodec_tools::dataset::{DatasetOptions, DatasetWriter};
+/// use parqodec_tools::dataset::{DatasetWriteOptions, DatasetWriter};
 ///
 /// # let schema = "message m { required int32 year; required int32 n; }".parse()?;
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
 /// # writer.write(&[BatchRef::new(&[2025, 2024, 2025]), BatchRef::new(&[7, 3, 5])])?;
 /// # let (reader, place) = (Reader::from_bytes(writer.finish()?)?, tempfile::tempdir()?);
 /// # let folder = place.path().join("trips");
-/// let mut options = DatasetOptions::default();
+/// let mut options = DatasetWriteOptions::default();
 /// options.partition_on.push("year".into());
 /// let mut dataset = DatasetWriter::new(&folder, &options)?;
 /// dataset.write(&mut FileBatches::new(&reader, &Selection::default())?, &WriteOptions::new())?;
@@ -63,9 +65,11 @@ pub(super) use summary::check_meanings;
 pub struct DatasetWriter {
     /// As the caller spells it, for messages.
     folder: PathBuf,
-    options: DatasetOptions,
+    options: DatasetWriteOptions,
     staging: Staging,
     roster: Roster,
+    /// Those of the parts that are appended to, and how to read the new ones.
+    categories: (CategoryOrders, ReadOptions),
     notices: Notices,
     state: State,
 }
@@ -91,7 +95,7 @@ pub struct Committed {
 /// ones. Footers are read on rayon's current pool.
 pub fn summarize(folder: impl AsRef<Path>) -> Result<()> {
     let folder = folder.as_ref();
-    let options = DatasetOptions {
+    let options = DatasetWriteOptions {
         mode: Mode::Append,
         summary: true,
         ..Default::default()
@@ -107,7 +111,7 @@ pub fn summarize(folder: impl AsRef<Path>) -> Result<()> {
 impl DatasetWriter {
     /// Locks the local `folder`, and undoes the commit of any writer that was killed there. The
     /// folder may be missing, but not the one above it.
-    pub fn new(folder: impl AsRef<Path>, options: &DatasetOptions) -> Result<Self> {
+    pub fn new(folder: impl AsRef<Path>, options: &DatasetWriteOptions) -> Result<Self> {
         let folder = folder.as_ref();
         let staging = Staging::open(&resolve(folder)?).map_err(cannot_write(folder))?;
         let old = commit::survey(folder, &staging, options)?;
@@ -122,6 +126,7 @@ impl DatasetWriter {
             options: options.clone(),
             roster: Roster::new(options.names.clone(), earlier, folders),
             staging,
+            categories: Default::default(),
             notices: Notices::default(),
             state: State::Unused,
         })
@@ -168,8 +173,7 @@ impl DatasetWriter {
     /// What removes the unfinished files from another thread, before an interrupted process ends.
     /// It must not run during the commit.
     pub fn canceller(&self) -> impl Fn() + Send + use<> {
-        let (path, folder) = (self.staging.path.clone(), self.staging.folder.clone());
-        move || staging::discard(&path, &folder)
+        self.staging.canceller()
     }
 
     /// Stores the parts durably, and then shows them to readers. Fails if the write has.
@@ -191,13 +195,32 @@ impl DatasetWriter {
         if mem::replace(&mut self.state, State::Broken) != State::Unused {
             return Err(invalid("a writer of a data set takes only one source"));
         }
-        write(self).map(|()| self.state = State::Written)
+        write(self)?;
+        self.check_categories()
+            .map(|()| self.state = State::Written)
+    }
+
+    /// Readers join the dictionaries of all parts, so an order holds only if those are the same.
+    fn check_categories(&mut self) -> Result<()> {
+        let (orders, options) = &mut self.categories;
+        let parts = if orders.is_empty() {
+            0
+        } else {
+            self.roster.len()
+        };
+        for number in 0..parts {
+            let part = Reader::new(File::open(self.staging.file(number))?, options.clone())?;
+            if let Some(cause) = orders.meet(&part)? {
+                return Err(Refused.at(&self.folder, format_args!("cannot append: {cause}")));
+            }
+        }
+        Ok(())
     }
 
     /// Fails unless parts like these, in folders for the `keys`, can join those that the folder
     /// keeps. Returns what they must follow, if there are any.
     fn begin(
-        &self,
+        &mut self,
         schema: &Schema,
         pairs: &[KeyValue],
         keys: &[Column],
@@ -214,9 +237,9 @@ impl DatasetWriter {
             let cause = cause.split("; no option").next().unwrap_or_default();
             Refused.at(path, format_args!("cannot append: {cause}"))
         };
-        let mut options = OpenOptions {
+        let mut options = DatasetReadOptions {
             ignore_summary: true,
-            ..OpenOptions::default()
+            ..DatasetReadOptions::default()
         };
         options.read.decryption = encryption.map(|how| how.decryption().allow_plain(true));
         let old = match Dataset::open(&[&self.folder], &options) {
@@ -226,7 +249,8 @@ impl DatasetWriter {
         let Some(name) = old.parts().first().map(|part| part.name()) else {
             return Ok(None);
         };
-        let compare = || {
+        let mut orders = CategoryOrders::default();
+        let mut compare = || {
             let names = Vec::from_iter(keys.iter().map(|key| key.field().name().to_owned()));
             summary::check_keys(&names, name)?;
             let first = old.open_part(0)?;
@@ -237,15 +261,21 @@ impl DatasetWriter {
             pairs.iter().for_each(|pair| new.add_metadata(pair.clone()));
             agreement::check(schema, first.schema())?;
             summary::check_meanings(&Reader::from_bytes(new.finish()?)?, &first)?;
+            let mut parts = (0..old.parts().len()).map_while(|at| old.open_part(at).ok());
+            if let Some(part) = parts.find(|part| part.rows() > 0) {
+                orders.meet(&part)?;
+            }
             earlier::levels(&old, keys).map(Some)
         };
-        compare().map_err(|cause| refuse(&self.folder.join(name), cause))
+        let levels = compare().map_err(|cause| refuse(&self.folder.join(name), cause))?;
+        self.categories = (orders, options.read);
+        Ok(levels)
     }
 
     fn create_part(&mut self, folder: &str, codec: Codec) -> Result<Sink> {
         let path = self.staging.file(self.roster.len());
         self.roster.add(folder, codec)?;
-        Sink::create(&path, &self.folder)
+        Ok(Sink::create(&path, &self.folder)?)
     }
 }
 
@@ -287,7 +317,7 @@ struct Sink {
 }
 
 impl Sink {
-    fn create(path: &Path, folder: &Path) -> Result<Self> {
+    fn create(path: &Path, folder: &Path) -> io::Result<Self> {
         Ok(Self {
             file: File::create_new(path).map_err(cannot_write(folder))?,
             folder: folder.to_owned(),

@@ -15,7 +15,7 @@ use crate::rewrite::invalid;
 /// What a part's name can be made of.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Part<'a> {
+pub struct NewPart<'a> {
     /// The partition's folders, each followed by `/`.
     pub folder: &'a str,
     /// Its number in that folder, from 0 or after the parts that are appended to.
@@ -26,7 +26,7 @@ pub struct Part<'a> {
     pub codec: Codec,
 }
 
-type Namer = dyn Fn(&Part<'_>) -> String + Send + Sync;
+type Namer = dyn Fn(&NewPart<'_>) -> String + Send + Sync;
 
 /// Names parts. The default is `part.0.parquet` and so on, with zeros in front so that they sort.
 ///
@@ -47,7 +47,7 @@ pub struct PartNames(pub(super) Option<Arc<Namer>>);
 
 impl PartNames {
     /// Names each part by `name`.
-    pub fn new(name: impl Fn(&Part<'_>) -> String + Send + Sync + 'static) -> Self {
+    pub fn new(name: impl Fn(&NewPart<'_>) -> String + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(name)))
     }
 }
@@ -56,7 +56,7 @@ impl FromStr for PartNames {
     type Err = Error;
 
     fn from_str(template: &str) -> Result<Self> {
-        let sample = Part {
+        let sample = NewPart {
             folder: "",
             number: 0,
             time: UNIX_EPOCH,
@@ -76,7 +76,7 @@ impl fmt::Debug for PartNames {
     }
 }
 
-fn fill(template: &str, part: &Part<'_>) -> Result<String> {
+fn fill(template: &str, part: &NewPart<'_>) -> Result<String> {
     let unknown = || {
         invalid(
             "a name can have {number}, {number:WIDTH}, {uuid}, {timestamp} and {codec}, and no \

@@ -20,7 +20,7 @@ pub enum Mode {
 /// How to write a data set. By default it is new, and one file named `part.0.parquet`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct DatasetOptions {
+pub struct DatasetWriteOptions {
     /// What becomes of the data set that the folder holds.
     pub mode: Mode,
     /// The most that a part holds. Only a copy can count [`PartSize::RowGroups`].
@@ -37,7 +37,7 @@ pub struct DatasetOptions {
     pub inputs: Vec<PathBuf>,
 }
 
-impl Default for DatasetOptions {
+impl Default for DatasetWriteOptions {
     fn default() -> Self {
         Self {
             mode: Mode::Create,
@@ -51,7 +51,7 @@ impl Default for DatasetOptions {
     }
 }
 
-impl DatasetOptions {
+impl DatasetWriteOptions {
     /// Whether rows change their order, so that no page can be copied.
     pub fn moves_rows(&self) -> bool {
         !(self.partition_on.is_empty() && self.sort.keys.is_empty())

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use parqodec::{Codec, Result};
 
 use super::super::hive;
-use super::names::{self, Part, PartNames};
+use super::names::{self, NewPart, PartNames};
 use crate::rewrite::invalid;
 
 pub(super) struct Roster {
@@ -89,7 +89,7 @@ impl Roster {
         if let Some(namer) = &self.names.0 {
             let time = self.time;
             let name_of = |number| {
-                namer(&Part {
+                namer(&NewPart {
                     folder,
                     number,
                     time,

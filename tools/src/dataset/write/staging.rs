@@ -120,6 +120,12 @@ impl Staging {
         self.path.join(NEW).join("tree")
     }
 
+    /// What does the work of dropping it, from another thread.
+    pub(super) fn canceller(&self) -> impl Fn() + Send + use<> {
+        let (path, folder) = (self.path.clone(), self.folder.clone());
+        move || discard(&path, &folder)
+    }
+
     pub(super) fn is_inside(&self) -> bool {
         self.path.starts_with(&self.folder)
     }
@@ -136,7 +142,7 @@ impl Drop for Staging {
 }
 
 /// Removes the staging folder at `path`, unless a commit has yet to be undone with what it holds.
-pub(super) fn discard(path: &Path, folder: &Path) {
+fn discard(path: &Path, folder: &Path) {
     // A file that another thread makes meanwhile can spoil the first attempt.
     if !folder.join(JOURNAL).exists() && clear(path).or_else(|_| clear(path)).is_ok() {
         _ = fs::remove_file(path.join(LOCK)).and_then(|()| fs::remove_dir(path));

@@ -2,8 +2,8 @@
 
 use std::io::{BufWriter, Write};
 
-use parqodec::format::{FileMetaData, JoinedFooter, KeyValue, MAGIC, Thrift, Trailer};
-use parqodec::{Error, ErrorKind, Reader, Result};
+use parqodec::format::{FileMetaData, JoinedFooter, KeyValue, MAGIC, Statistics, Thrift, Trailer};
+use parqodec::{Chunk, Error, ErrorKind, Reader, Result};
 
 use super::super::hive::{self, Partitioning};
 use crate::rewrite::{self, Notices, agreement, invalid, metadata};
@@ -105,10 +105,8 @@ impl SummaryWriter {
                 if let Some(stored) = &mut entry.meta_data
                     && let Some(statistics) = &mut stored.statistics
                 {
-                    let mut safe = part.chunk(index, column.index())?.summary_of(statistics)?;
                     let is_alike = part.column_order(column) == self.first.column_order(column);
-                    safe.bounds.take_if(|_| !is_alike);
-                    *statistics = safe.into();
+                    keep_trusted(statistics, &part.chunk(index, column.index())?, is_alike)?;
                 }
             }
         }
@@ -160,6 +158,23 @@ impl SummaryWriter {
         drop(buffered);
         Ok(sink)
     }
+}
+
+/// Removes what the chunk's own footer does not vouch for, and its newer bounds unless the summary
+/// states a like order. Nothing is converted, since readers compare the rest with that footer.
+fn keep_trusted(stored: &mut Statistics, chunk: &Chunk, is_alike: bool) -> Result<()> {
+    let (safe, mut newer, mut older) = (chunk.summary_of(stored)?, stored.clone(), stored.clone());
+    (newer.min, newer.max, older.min_value, older.max_value) = (None, None, None, None);
+    if !is_alike || chunk.summary_of(&newer)?.bounds.is_none() {
+        (stored.min_value, stored.is_min_value_exact) = (None, None);
+        (stored.max_value, stored.is_max_value_exact) = (None, None);
+    }
+    if chunk.summary_of(&older)?.bounds.is_none() {
+        (stored.min, stored.max) = (None, None);
+    }
+    stored.null_count.take_if(|_| safe.null_count.is_none());
+    stored.nan_count.take_if(|_| safe.nan_count.is_none());
+    Ok(())
 }
 
 pub(super) fn pairs_of(part: &Reader) -> &[KeyValue] {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64;
 use parqodec::format::KeyValue;
-use parqodec::schema::{Column, PhysicalType};
+use parqodec::schema::{Column, LogicalType, PhysicalType, TimeUnit};
 
 use super::super::agreement::annotation;
 use super::super::fate::Fate;
@@ -120,6 +120,20 @@ impl Schema {
         project(self.slot(FIELDS)?, fates)
     }
 
+    /// Adds a top-level leaf at `position`.
+    pub(super) fn insert(&mut self, position: usize, column: &Column) -> Option<()> {
+        let (tag, parameters) = type_of(column);
+        let mut field = vec![
+            Node::Text(column.field().name().into()),
+            Node::Scalar(column.max_definition_level().into(), 1),
+            Node::Scalar(tag, 1),
+            Node::Table(parameters),
+        ];
+        field.extend([Node::Absent, Node::Tables(Vec::new()), Node::Absent]);
+        let fields = self.slot(FIELDS)?.items_mut()?;
+        (position <= fields.len()).then(|| fields.insert(position, Node::Table(field)))
+    }
+
     /// For each of the file's `columns`, the type that gives its stored values a meaning which
     /// Parquet's own type does not. `None` if the schema has other columns.
     pub(super) fn meanings(&self, columns: &[Column]) -> Option<Vec<Option<String>>> {
@@ -176,6 +190,23 @@ impl Schema {
             .collect()
     }
 
+    /// The indices of the columns whose categories have an order, each with the list of them if
+    /// the field has that, as a Polars Enum does.
+    pub(super) fn ordered(&mut self) -> Vec<(usize, Option<Vec<u8>>)> {
+        let ordered = |(index, field): (usize, &mut Node)| {
+            let mut pairs = field.get(FIELD_METADATA).items().iter();
+            let list = pairs.find(|pair| has_prefix(pair, b"_PL_ENUM_VALUES"));
+            let list = list.and_then(|pair| pair.get(1).text()).map(Vec::from);
+            let is_ordered = scalar(field.get(DICTIONARY).get(IS_ORDERED)) > Some(0);
+            (is_ordered || list.is_some()).then_some((index, list))
+        };
+        self.leaves()
+            .into_iter()
+            .enumerate()
+            .filter_map(ordered)
+            .collect()
+    }
+
     /// Lets the categoricals among the sorted `columns` have any categories, in no order. Returns
     /// those that were ordered.
     pub(super) fn loosen(&mut self, columns: &[usize]) -> Vec<usize> {
@@ -206,6 +237,41 @@ impl Schema {
             }
         }
         leaves
+    }
+}
+
+/// The tag and the table of the type that Arrow gives `column` without a hint.
+fn type_of(column: &Column) -> (u64, Vec<Node>) {
+    use {LogicalType as Logical, PhysicalType as Physical};
+    let (short, int) = (|it| Node::Scalar(it, 2), |it| Node::Scalar(it, 4));
+    let integer = |bits, signed: bool| (2, vec![int(bits), Node::Scalar(signed.into(), 1)]);
+    let unit_of = |unit: &TimeUnit| match unit {
+        TimeUnit::Millis => short(1),
+        TimeUnit::Micros => short(2),
+        TimeUnit::Nanos => short(3),
+    };
+    match (column.logical_type(), column.physical_type()) {
+        (Some(&Logical::Integer { bits, signed }), _) => integer(bits.into(), signed),
+        (Some(&Logical::Decimal { precision, scale }), _) => {
+            let bits = if precision > 38 { 256 } else { 128 };
+            (7, vec![int(precision.into()), int(scale.into()), int(bits)])
+        }
+        (Some(Logical::Float16), _) => (3, vec![short(0)]),
+        (Some(Logical::Date), _) => (8, vec![short(0)]),
+        (Some(Logical::Time { unit, .. }), Physical::Int32) => (9, vec![unit_of(unit), int(32)]),
+        (Some(Logical::Time { unit, .. }), _) => (9, vec![unit_of(unit), int(64)]),
+        (Some(Logical::Timestamp { unit, utc }), _) => {
+            let zone = utc.then(|| Node::Text("UTC".into()));
+            (10, vec![unit_of(unit), zone.unwrap_or_default()])
+        }
+        (_, Physical::Boolean) => (6, Vec::new()),
+        (_, Physical::Int32) => integer(32, true),
+        (_, Physical::Int64) => integer(64, true),
+        (_, Physical::Int96) => (10, vec![short(3), Node::Absent]),
+        (_, Physical::Float) => (3, vec![short(1)]),
+        (_, Physical::Double) => (3, vec![short(2)]),
+        (_, Physical::ByteArray) => (if column.is_text() { 5 } else { 4 }, Vec::new()),
+        (_, Physical::FixedLenByteArray(width)) => (15, vec![int(width as u64)]),
     }
 }
 

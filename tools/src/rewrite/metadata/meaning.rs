@@ -70,6 +70,18 @@ pub(crate) fn categoricals(reader: &Reader, options: &RewriteOptions) -> Vec<Opt
     found
 }
 
+/// The columns whose categories have an order, each with those if the metadata lists them.
+pub(in crate::rewrite) fn ordered_categoricals(reader: &Reader) -> Vec<(usize, Option<Vec<u8>>)> {
+    if let Some(mut arrow) = arrow_schema(reader) {
+        return arrow.ordered();
+    }
+    let json = find(reader, pandas::KEY)
+        .and_then(parse)
+        .unwrap_or_default();
+    let columns = pandas::ordered(&json).filter_map(|name| reader.schema().find([name]).ok());
+    columns.map(|column| (column.index(), None)).collect()
+}
+
 /// For each column, the Arrow type that its values cannot be understood without.
 fn arrow_types(reader: &Reader) -> Vec<Option<String>> {
     let columns = reader.schema().columns();

@@ -22,8 +22,8 @@ use super::fate::Fate;
 use super::input::Input;
 use super::projection::Projection;
 use super::{Notices, RewriteOptions, categories};
-pub(super) use meaning::Meanings;
 pub(crate) use meaning::{Categorical, arrow_disagreements, categoricals};
+pub(super) use meaning::{Meanings, ordered_categoricals};
 
 /// By the names of the source's top-level fields.
 type Fates<'a> = HashMap<&'a str, &'a Fate>;
@@ -154,6 +154,29 @@ impl Metadata {
 
     fn project(&mut self, source: &Schema, fates: &[Fate], notices: &mut Notices) {
         self.arrow.take_if(|schema| schema.project(fates).is_none());
+        self.leave_old_schemas(notices);
+        let names = source.fields().iter().map(|field| field.name());
+        let fates = Fates::from_iter(names.zip(fates));
+        self.edit(pandas::KEY, notices, |json, notices| {
+            pandas::project(json, &fates, notices)
+        });
+        self.edit(geo::KEY, notices, |json, _| geo::project(json, &fates));
+    }
+
+    /// Makes the pairs true of `table`, which has these top-level `columns` too, in ascending order.
+    pub(super) fn widen(&mut self, table: &Schema, columns: &[usize], notices: &mut Notices) {
+        for &column in columns {
+            let position =
+                (table.shape().fields().iter()).position(|it| it.columns.contains(&column));
+            let insert =
+                |schema: &mut arrow::Schema| schema.insert(position?, &table.columns()[column]);
+            self.arrow.take_if(|schema| insert(schema).is_none());
+            self.leave_old_schemas(notices);
+        }
+    }
+
+    /// After a change of the columns. Only Arrow's schema can have followed that.
+    fn leave_old_schemas(&mut self, notices: &mut Notices) {
         let kept = [self.arrow.is_some(), false];
         for (list, keeps_arrow) in self.lists.iter_mut().zip(kept) {
             let lies = |pair: &mut KeyValue| {
@@ -165,12 +188,6 @@ impl Metadata {
                 ));
             }
         }
-        let names = source.fields().iter().map(|field| field.name());
-        let fates = Fates::from_iter(names.zip(fates));
-        self.edit(pandas::KEY, notices, |json, notices| {
-            pandas::project(json, &fates, notices)
-        });
-        self.edit(geo::KEY, notices, |json, _| geo::project(json, &fates));
     }
 
     /// Applies `change` to the JSON under `key`, or removes the pair if that fails.

@@ -93,6 +93,14 @@ pub(super) fn categoricals(json: &Value) -> impl Iterator<Item = &str> {
         .filter_map(field_name)
 }
 
+/// The names of those whose categories have an order.
+pub(super) fn ordered(json: &Value) -> impl Iterator<Item = &str> {
+    let columns = json["columns"].as_array().into_iter().flatten();
+    columns
+        .filter(|column| is_categorical(column) && column["metadata"]["ordered"] == true)
+        .filter_map(field_name)
+}
+
 /// Forgets the number and the order of the categories of the columns with these `names`.
 pub(super) fn loosen(json: &mut Value, names: &HashSet<&str>) -> Option<()> {
     for column in array(json, "columns")? {
