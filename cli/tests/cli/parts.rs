@@ -458,3 +458,25 @@ fn a_data_set_is_compacted_and_partitioned_anew() {
     place.ok("rewrite locked -o plain --keys keys --decrypt");
     assert_eq!(place.ok("cat plain --format jsonl"), ROWS);
 }
+
+#[test]
+fn a_partition_is_one_part_whether_or_not_its_rows_are_together() {
+    for (keys, expected) in [
+        (["b", "b", "b", "a", "c"], "3 0 1 2 4"),
+        (["b", "b", "a", "a", "b"], "2 3 0 1 4"),
+        (["a", "b", "a", "c", "c"], "0 2 1 3 4"),
+    ] {
+        let place = with_keys(&keys);
+        place.ok("rewrite in.parquet -o short --row-group-rows 2");
+        for input in ["in.parquet", "short"] {
+            place.ok(&format!("rewrite {input} -o d --partition-on k --force"));
+            assert!(
+                paths(&place, "d")
+                    .iter()
+                    .all(|path| path.ends_with("/part.0.parquet"))
+            );
+            let rows = place.ok("cat d --column n --format csv");
+            assert_eq!(Vec::from_iter(rows.lines().skip(1)).join(" "), expected);
+        }
+    }
+}

@@ -73,15 +73,18 @@ pub fn drain(
     source: &mut dyn BatchSource,
     mut consume: impl FnMut(&[BatchRef<'_>]) -> Result<()> + Send,
 ) -> Result<()> {
-    let (mut ready, mut next) = (Vec::new(), Vec::new());
-    let mut rows = source.read(&mut ready)?;
-    while rows > 0 {
-        let batches = Vec::from_iter(ready.iter().map(Batch::as_ref));
-        let (consumed, read) = rayon::join(|| consume(&batches), || source.read(&mut next));
-        rows = consumed.and(read)?;
-        mem::swap(&mut ready, &mut next);
-    }
-    Ok(())
+    // From outside the pool, each join would wake a thread and put this one to sleep.
+    rayon::scope(|_| {
+        let (mut ready, mut next) = (Vec::new(), Vec::new());
+        let mut rows = source.read(&mut ready)?;
+        while rows > 0 {
+            let batches = Vec::from_iter(ready.iter().map(Batch::as_ref));
+            let (consumed, read) = rayon::join(|| consume(&batches), || source.read(&mut next));
+            rows = consumed.and(read)?;
+            mem::swap(&mut ready, &mut next);
+        }
+        Ok(())
+    })
 }
 
 /// As [`Writer::new`], but the writer encodes its columns on rayon's current pool.

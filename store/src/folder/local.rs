@@ -1,17 +1,42 @@
 //! Listing a folder on a disk.
 
 use std::collections::HashSet;
-use std::fs::{self, Metadata};
+use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
 use crate::Entry;
 
-pub(super) fn files(
+type Keep<'a> = &'a mut dyn FnMut(&str, bool) -> bool;
+
+pub(super) fn files(root: &Path, keep: Keep<'_>) -> io::Result<Vec<Entry>> {
+    let mut files = walk(root, keep, |name, entry, target| {
+        // The entry's own saves the system a walk along the whole path.
+        let metadata = target.map_or_else(|| entry.metadata(), Ok);
+        let metadata = metadata.map_err(|cause| about(&name, &cause))?;
+        let modified = metadata.modified()?;
+        Ok(Entry {
+            name,
+            size: metadata.len(),
+            modified,
+            changed: changed(&metadata).unwrap_or(modified),
+        })
+    })?;
+    files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Ok(files)
+}
+
+pub(super) fn names(root: &Path, keep: Keep<'_>) -> io::Result<Vec<String>> {
+    walk(root, keep, |name, _, _| Ok(name))
+}
+
+/// `describe` is given each file's name and entry, and what that leads to if it is a link.
+fn walk<T>(
     root: &Path,
-    keep: &mut dyn FnMut(&str, bool) -> bool,
-) -> io::Result<Vec<Entry>> {
+    keep: Keep<'_>,
+    describe: impl Fn(String, &DirEntry, Option<Metadata>) -> io::Result<T>,
+) -> io::Result<Vec<T>> {
     let root = existing(root)?;
     let (mut files, mut followed) = (Vec::new(), HashSet::new());
     let mut pending = vec![String::new()];
@@ -34,17 +59,7 @@ pub(super) fn files(
             } else if exact.to_str().is_none() {
                 return Err(not_text(&name));
             } else if kind.is_file() {
-                // The entry's own saves the system a walk along the whole path.
-                let metadata = target
-                    .map_or_else(|| entry.metadata(), Ok)
-                    .map_err(failed)?;
-                let modified = metadata.modified()?;
-                files.push(Entry {
-                    name,
-                    size: metadata.len(),
-                    modified,
-                    changed: changed(&metadata).unwrap_or(modified),
-                });
+                files.push(describe(name, &entry, target)?);
             } else if kind.is_dir() && !(own_kind.is_symlink() && is_loop(root, &name)?) {
                 // Without a loop, each level of links can still double the ways to a file.
                 if own_kind.is_symlink() && !followed.insert(path.canonicalize()?.join(exact)) {
@@ -55,7 +70,6 @@ pub(super) fn files(
             }
         }
     }
-    files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     Ok(files)
 }
 

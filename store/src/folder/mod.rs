@@ -117,6 +117,19 @@ impl Folder {
         }
     }
 
+    /// Only the names of [those files](Self::files_where), in any order. On a disk, this spares a
+    /// system call for each.
+    pub fn names_where(&self, mut keep: impl FnMut(&str, bool) -> bool) -> io::Result<Vec<String>> {
+        match self.path() {
+            Some(path) => local::names(path, &mut keep),
+            None => Ok(self
+                .files_where(keep)?
+                .into_iter()
+                .map(|file| file.name)
+                .collect()),
+        }
+    }
+
     /// The names of the folders directly in this one, empty ones too, in order.
     pub fn folders(&self) -> io::Result<Vec<String>> {
         match &self.0 {

@@ -43,6 +43,9 @@ fn a_disk_and_a_store_look_alike() {
         assert_eq!(folder.folders().unwrap(), ["a", "b"]);
         let some = folder.files_where(|name, is_folder| !(is_folder && name == "a"));
         assert_eq!(names(some), ["b/y", "top"]);
+        let mut all = folder.names_where(|_, _| true).unwrap();
+        all.sort();
+        assert_eq!(all, FILES.map(|(name, _)| name));
         let below = folder.child("a").unwrap();
         assert_eq!(names(below.files()), ["deep/x", "empty"]);
         for (name, text) in FILES {

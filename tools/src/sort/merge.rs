@@ -20,7 +20,7 @@ use super::unsorted::{permute, reset};
 /// The blocks of a run that are in memory. With one, a round might find only a few rows in it.
 pub(super) const LOADED: usize = 2;
 /// The rows from one block that repay turning to it.
-const ROWS_PER_BLOCK: usize = 512;
+const ROWS_PER_BLOCK: usize = 256;
 
 #[derive(Debug, Default)]
 struct Run {

@@ -116,7 +116,9 @@ impl Sorter {
         let (mut rest, mut weights) = (batches.to_vec(), &weights[..]);
         while !weights.is_empty() {
             // Large blocks merge faster, but a small sort should not wait for their memory.
-            let most_rows = (self.rows / 16).clamp(MOST_ROWS / 8, MOST_ROWS);
+            let most_rows = (self.rows / 64)
+                .next_power_of_two()
+                .clamp(MOST_ROWS / 8, MOST_ROWS);
             let (mut total, held) = (self.unsorted.weight, self.unsorted.weights.len());
             let fitting = weights
                 .iter()

@@ -103,7 +103,7 @@ fn spills(file: &Reader, options: &SortOptions) -> bool {
 fn generated_files_sort_as_a_plain_sort_does() {
     let generator = Generator::new().without(Feature::ManyRows);
     let (mut spilled, mut orders) = (0, Vec::new());
-    for seed in 0..200 {
+    for seed in 0..300 {
         let case = generator.case(seed as u64);
         let file = Reader::from_bytes(case.file().unwrap()).unwrap();
         let mut columns = sortable(&file);

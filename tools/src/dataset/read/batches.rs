@@ -79,7 +79,7 @@ impl DatasetBatches {
     /// Returns whether there is another piece.
     fn fill_queue(&mut self) -> Result<bool> {
         let (dataset, stored) = (&self.dataset, &self.stored);
-        let is_small = |piece: &Piece| dataset.part(piece.part).is_ok_and(|it| it.size <= SMALL);
+        let is_small = |piece: &Piece| dataset.part(piece.part).is_ok_and(|it| it.size() <= SMALL);
         let mut wave = Vec::from_iter(self.pieces.next().transpose()?);
         while wave.len() < AHEAD
             && let Some(Ok(piece)) = self.pieces.next_if(|it| it.as_ref().is_ok_and(is_small))

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use parqodec::format::{ENCRYPTED_MAGIC, MAGIC};
 use parqodec::{Error, Result};
 use parqodec_records::escape_hidden;
-use parqodec_store::{Entry, Folder};
+use parqodec_store::Folder;
 use rayon::prelude::*;
 
 use super::names::{self, Role};
 use super::pattern::Pattern;
-use super::{PartFile, named};
+use super::{DatasetReadOptions, PartFile, named};
 use crate::dataset::hive;
 
 /// How many of the files that are passed over get a notice of their own.
@@ -26,17 +27,19 @@ pub(super) struct Listing {
     pub(super) summary: Option<PartFile>,
     pub(super) common_summary: Option<PartFile>,
     pub(super) notices: Vec<String>,
+    /// Whether most parts may never be looked at: a condition prunes, and no summary is checked.
+    defers_sizes: bool,
     doubtful: Vec<PartFile>,
     /// Paths and reasons.
     strays: Vec<(String, &'static str)>,
 }
 
 impl Listing {
-    pub(super) fn new(paths: &[impl AsRef<Path>], cache: Option<u64>) -> Result<Self> {
+    pub(super) fn new(paths: &[impl AsRef<Path>], options: &DatasetReadOptions) -> Result<Self> {
         let mut listing = Self::default();
         for path in paths.iter().map(AsRef::as_ref) {
             let name = parqodec_store::redact(&path.to_string_lossy());
-            (listing.add(path, cache, paths.len() == 1)).map_err(|error| named(error, &name))?;
+            (listing.add(path, options, paths.len() == 1)).map_err(|error| named(error, &name))?;
         }
         let doubtful = std::mem::take(&mut listing.doubtful);
         let verdicts: Vec<_> = doubtful.par_iter().map(looks_like_parquet).collect();
@@ -61,10 +64,10 @@ impl Listing {
         Ok(listing)
     }
 
-    fn add(&mut self, path: &Path, cache: Option<u64>, is_alone: bool) -> Result<()> {
+    fn add(&mut self, path: &Path, options: &DatasetReadOptions, is_alone: bool) -> Result<()> {
         let locate = |path: &Path| {
             let place = Folder::new(path)?;
-            io::Result::Ok(cache.into_iter().fold(place, Folder::with_cache))
+            io::Result::Ok(options.cache.into_iter().fold(place, Folder::with_cache))
         };
         let place = locate(path)?;
         let size = match place.path() {
@@ -75,6 +78,9 @@ impl Listing {
             None => place.open_as_file().and_then(|source| source.size()),
         };
         let (shown, is_local) = (place.to_string(), place.path().is_some());
+        self.defers_sizes = is_local
+            && options.condition.is_some()
+            && (options.ignore_summary || !path.join(hive::METADATA).exists());
         let name = names::last(shown.trim_end_matches('/'));
         // A shell's * brings along what a folder's listing would pass over.
         if !is_alone && name.starts_with('_') && hive::is_hidden(name) && exists(&size) {
@@ -91,7 +97,8 @@ impl Listing {
                 return Ok(());
             }
             Ok(size) => {
-                self.parts.push(PartFile::alone(place, size));
+                let (size, file) = (size.into(), PartFile::at(place));
+                self.parts.push(PartFile { size, ..file });
                 return Ok(());
             }
             Err(error) if error.kind() == io::ErrorKind::IsADirectory => {
@@ -129,7 +136,7 @@ impl Listing {
             hive::is_hidden(names::last(name)) && !pattern.is_some_and(|it| it.reveals(name))
         };
         let mut logs = BTreeSet::new();
-        let entries = folder.files_where(|name, is_folder| match is_folder {
+        let keep = |name: &str, is_folder: bool| match is_folder {
             true if is_hidden(name) => {
                 logs.extend(hive::LOGS.into_iter().find(|&log| log == names::last(name)));
                 false
@@ -138,7 +145,24 @@ impl Listing {
             // Editors lock files with broken links.
             false if names::last(name).starts_with('.') && is_hidden(name) => false,
             false => pattern.is_none_or(|pattern| pattern.matches(name)),
-        })?;
+        };
+        let mut entries = match self.defers_sizes {
+            true => Vec::from_iter(
+                folder
+                    .names_where(keep)?
+                    .into_iter()
+                    .map(|name| (name, None)),
+            ),
+            false => Vec::from_iter(
+                folder
+                    .files_where(keep)?
+                    .into_iter()
+                    .map(|it| (it.name, Some((it.size, [it.modified, it.changed])))),
+            ),
+        };
+        // Names are shorter than paths, and leave the sort of those nothing to do.
+        entries.sort_unstable_by(|a, b| names::natural_order(&a.0, &b.0));
+        self.parts.reserve(entries.len());
         self.notices.extend(logs.into_iter().map(|log| {
             format!(
                 "{}: the log in {log} is not read, so files that it has removed or never \
@@ -147,10 +171,16 @@ impl Listing {
             )
         }));
         let has_files = !entries.is_empty();
-        for entry in entries {
-            let role = names::role(names::last(&entry.name), entry.size, is_hidden(&entry.name));
-            let file = PartFile::within(folder, &entry, is_root)?;
-            match (role, entry.name.as_str()) {
+        for (name, facts) in entries {
+            let mut file = PartFile::at(folder.child(&name)?);
+            if let Some((size, times)) = facts {
+                (file.size, file.times) = (size.into(), times);
+            }
+            if is_root {
+                file.name_start = file.path.len().saturating_sub(name.len());
+            }
+            let role = names::role(names::last(&name), || file.size(), is_hidden(&name));
+            match (role, name.as_str()) {
                 (Role::Part, _) => self.parts.push(file),
                 (Role::Doubtful, _) => self.doubtful.push(file),
                 (Role::Stray(reason), _) => self.strays.push((file.path, reason)),
@@ -176,24 +206,15 @@ impl Listing {
 }
 
 impl PartFile {
-    fn alone(place: Folder, size: u64) -> Self {
+    fn at(place: Folder) -> Self {
         Self {
             path: (place.path().and_then(Path::to_str))
                 .map_or_else(|| place.to_string(), String::from),
             place,
             name_start: 0,
-            size,
+            size: OnceLock::new(),
             times: [std::time::UNIX_EPOCH; 2],
         }
-    }
-
-    fn within(folder: &Folder, entry: &Entry, is_root: bool) -> Result<Self> {
-        let mut part = Self::alone(folder.child(&entry.name)?, entry.size);
-        part.times = [entry.modified, entry.changed];
-        if is_root {
-            part.name_start = part.path.len().saturating_sub(entry.name.len());
-        }
-        Ok(part)
     }
 }
 

@@ -82,7 +82,7 @@ pub struct PartFile {
     path: String,
     /// Where the folders that can be partitions start in the path.
     name_start: usize,
-    size: u64,
+    size: OnceLock<u64>,
     /// When it was modified, and when it was changed.
     times: [SystemTime; 2],
 }
@@ -93,9 +93,10 @@ impl PartFile {
         &self.path
     }
 
-    /// Its bytes when it was listed.
+    /// Its bytes when it was listed, or first asked for. 0 if it had gone by then.
     pub fn size(&self) -> u64 {
-        self.size
+        let measure = || Some(self.place.path()?.metadata().ok()?.len());
+        *self.size.get_or_init(|| measure().unwrap_or(0))
     }
 
     pub(super) fn name(&self) -> &str {

@@ -33,7 +33,7 @@ pub(super) fn has_parquet_extension(name: &str) -> bool {
 }
 
 /// `is_hidden` is false for a name that the user has asked for.
-pub(super) fn role(name: &str, size: u64, is_hidden: bool) -> Role {
+pub(super) fn role(name: &str, size: impl Fn() -> u64, is_hidden: bool) -> Role {
     let is_parquet = has_parquet_extension(name);
     match name {
         // Those with a dot are the leavings of editors, file managers and unfinished writes.
@@ -44,7 +44,7 @@ pub(super) fn role(name: &str, size: u64, is_hidden: bool) -> Role {
         _ if is_parquet => Role::Part,
         _ if name.ends_with("._COPYING_") => Role::Stray("Hadoop has not finished copying it"),
         // Hive writes such a file for a bucket without rows.
-        _ if size == 0 => Role::Stray("it is empty"),
+        _ if size() == 0 => Role::Stray("it is empty"),
         // Hive's and Trino's parts, such as 000000_0.
         _ if name.starts_with(|c: char| c.is_ascii_digit()) && !name.contains('.') => Role::Part,
         _ => Role::Doubtful,

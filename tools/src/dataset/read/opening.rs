@@ -40,7 +40,7 @@ impl Dataset {
     /// Fails if a path names nothing, if there is no part, or if the parts are not all in the
     /// same levels of `key=value` folders.
     pub fn open(paths: &[impl AsRef<Path>], options: &DatasetReadOptions) -> Result<Self> {
-        let mut listing = Listing::new(paths, options.cache)?;
+        let mut listing = Listing::new(paths, options)?;
         let (parts, notices, read) = (listing.parts, &mut listing.notices, &options.read);
         let keys = keys::parse(&parts)?;
         let common = (listing.common_summary.as_ref())

@@ -43,8 +43,8 @@ impl Summary {
         let reader = file.open(options)?;
         let mut claims = assign(&reader, parts)?;
         for (claim, part) in claims.iter_mut().zip(parts) {
-            if claim.data_end.saturating_add(Trailer::SIZE as i64) > part.size.cast_signed() {
-                let (name, size, end) = (part.name(), part.size, claim.data_end);
+            if claim.data_end.saturating_add(Trailer::SIZE as i64) > part.size().cast_signed() {
+                let (name, size, end) = (part.name(), part.size(), claim.data_end);
                 return Err(stale(format!(
                     "{name:?} has {size} bytes, but its data should reach to {end}"
                 )));
@@ -64,7 +64,7 @@ impl Summary {
         for (claim, part) in claims.iter_mut().zip(parts) {
             if claim.row_groups.is_empty()
                 && usual.is_some()
-                && part.size.cast_signed() > most_empty
+                && part.size().cast_signed() > most_empty
             {
                 return Err(stale(format!("it lacks {:?}", part.name())));
             }
@@ -205,7 +205,7 @@ fn rest(reader: &Reader, claim: &Claim, part: &PartFile) -> Option<i64> {
         if count > 14 { varint(count) } else { 0 },
     ];
     ([claim.data_end, listed].into_iter().chain(counts)).try_fold(
-        part.size.cast_signed().checked_add(paths)?,
+        part.size().cast_signed().checked_add(paths)?,
         i64::checked_sub,
     )
 }

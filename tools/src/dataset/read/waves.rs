@@ -42,9 +42,13 @@ impl Dataset {
         let threads = rayon::current_num_threads();
         let longest = WIDEST_WAVE.checked_div(self.schema().columns().len());
         let longest = longest.unwrap_or(1).min(LONGEST_WAVE).max(threads);
-        let size = |piece: &Piece| self.parts().get(piece.part).map_or(0, |part| part.size);
+        let size = |piece: &Piece| {
+            self.parts()
+                .get(piece.part)
+                .map_or(0, super::PartFile::size)
+        };
         let (mut pieces, mut passed) = (pieces.peekable(), 0);
-        progress.expect(self.size());
+        progress.expect(self.parts().len() as u64);
         while let Some(first) = pieces.next().transpose()? {
             let mut room = match size(&first) {
                 small if small <= bytes => {
@@ -62,8 +66,7 @@ impl Dataset {
             }
             visit(&wave)?;
             let end = wave.last().map_or(passed, |it| it.part.saturating_add(1));
-            let done = self.parts().get(passed..end).unwrap_or_default();
-            done.iter().for_each(|part| progress.advance(part.size));
+            progress.advance(end.saturating_sub(passed) as u64);
             passed = end;
         }
         Ok(())

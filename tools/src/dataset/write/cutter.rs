@@ -1,23 +1,29 @@
 //! Rows, in the order of their partitions, on their way into one part at a time.
 
+use std::collections::HashSet;
+
 use parqodec::format::{KeyValue, SortingColumn};
 use parqodec::schema::Column;
-use parqodec::{BatchRef, Codec, Columns, Result, Schema, Value, WriteOptions, Writer};
-use parqodec_records::{BatchSource, Meaning, RowIndex, drain, parallel_writer};
+use parqodec::{BatchRef, Codec, Columns, Reader, Result, Schema, Value, WriteOptions, Writer};
+use parqodec_records::{
+    BatchSource, FileBatches, Meaning, RowIndex, Selection, drain, parallel_writer,
+};
 
 use super::super::hive::{self, Partitioning};
 use super::earlier::Level;
 use super::{DatasetWriter, Sink};
 use crate::rewrite::{self, blame_file, invalid};
-use crate::{PartSize, SortKey, Sorted};
+use crate::{PartSize, SortKey, Sorted, sort};
 
 /// The rows that tell how large a row is. Each later step at most doubles them.
 const FIRST_STEP: u64 = 4;
 
+/// `comes_in_runs` is given the partition columns, and tells whether rows need no sort for those.
 pub(super) fn write(
     dataset: &mut DatasetWriter,
     source: &mut dyn BatchSource,
     write: &WriteOptions,
+    comes_in_runs: impl FnOnce(&[usize]) -> Result<bool>,
 ) -> Result<()> {
     let (options, table) = (dataset.options.clone(), source.schema().clone());
     if let Some(PartSize::RowGroups(_)) = options.part_size {
@@ -48,9 +54,13 @@ pub(super) fn write(
             ..SortKey::new(index)
         };
         (sort.keys).splice(..0, indices.iter().map(exact));
-        let lowered;
-        (sorted, lowered) = Sorted::for_writing(source, &sort, write)?;
-        (&mut sorted, lowered)
+        if options.sort.keys.is_empty() && comes_in_runs(&indices)? {
+            (source, sort::plan(&table, &sort, write, 1)?.1)
+        } else {
+            let lowered;
+            (sorted, lowered) = Sorted::for_writing(source, &sort, write)?;
+            (&mut sorted, lowered)
+        }
     } else {
         (source, write.clone())
     };
@@ -293,4 +303,29 @@ fn end_of_run(keys: &[Key<'_>], start: usize, rows: usize) -> usize {
         }) = middle;
     }
     other
+}
+
+/// Whether all rows with the same values in `columns` are next to each other, as those of a log are
+/// by day. It reads only those columns, and no further than the first row that shows otherwise.
+pub(super) fn comes_in_runs(reader: &Reader, columns: Vec<usize>) -> Result<bool> {
+    let mut selection = Selection::default();
+    selection.columns = Some(columns);
+    let mut source = FileBatches::new(reader, &selection)?;
+    let (mut batches, mut seen, mut last) = (Vec::new(), HashSet::new(), Vec::new());
+    while let rows @ 1.. = source.read(&mut batches)? {
+        let keys = source.schema().columns().iter().zip(&batches);
+        let keys: Vec<_> =
+            Result::from_iter(keys.map(|(column, it)| Key::new(column, it.as_ref())))?;
+        let starts_run =
+            |&row: &usize| row == 0 || !keys.iter().all(|key| key.is_same(row - 1, row));
+        for row in (0..rows).filter(starts_run) {
+            let bytes = |key: &Key<'_>| key.value(row).map(|value| value.as_bytes().to_vec());
+            let values = Vec::from_iter(keys.iter().map(bytes));
+            if values != last && !seen.insert(values.clone()) {
+                return Ok(false);
+            }
+            last = values;
+        }
+    }
+    Ok(true)
 }

@@ -137,7 +137,7 @@ impl DatasetWriter {
     ///
     /// Rows are sorted by their partition, so one part is open at a time, however they come.
     pub fn write(&mut self, source: &mut dyn BatchSource, options: &WriteOptions) -> Result<()> {
-        self.once(|this| cutter::write(this, source, options))
+        self.once(|this| cutter::write(this, source, options, |_| Ok(false)))
     }
 
     /// Writes the rows of `reader` with the changes of [`rewrite`](crate::rewrite), and copies its
@@ -148,7 +148,11 @@ impl DatasetWriter {
             rows.notices()
                 .iter()
                 .for_each(|notice| self.notices.add(notice));
-            return self.write(&mut rows, &options);
+            let kept = changes.columns_of_copy(reader.schema())?;
+            let comes_in_runs = |keys: &[usize]| {
+                cutter::comes_in_runs(reader, keys.iter().map(|&key| kept[key]).collect())
+            };
+            return self.once(|this| cutter::write(this, &mut rows, &options, comes_in_runs));
         }
         self.once(|this| {
             let size = (this.options.part_size).unwrap_or(PartSize::RowGroups(usize::MAX));
