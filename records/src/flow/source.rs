@@ -1,5 +1,9 @@
+use std::cmp::Reverse;
 use std::io::Write;
 use std::mem;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use parqodec::format::{KeyValue, SortingColumn};
 use parqodec::{Batch, BatchRef, Result, Schema, WriteOptions, Writer};
@@ -93,12 +97,28 @@ pub fn parallel_writer<W: Write>(
     schema: Schema,
     options: &WriteOptions,
 ) -> Result<Writer<W>> {
+    let spent = Vec::from_iter(schema.columns().iter().map(|_| AtomicU64::new(0)));
     let mut writer = Writer::new(sink, schema, options)?;
-    writer.set_threads(|count, job| match rayon::current_num_threads() {
+    writer.set_threads(move |count, job| match rayon::current_num_threads() {
         1 => (0..count).for_each(job),
-        _ => (0..count).into_par_iter().with_max_len(1).for_each(job),
+        _ => slowest_first(count, job, &spent),
     });
     Ok(writer)
+}
+
+/// One column often takes most of the time, and the other threads would wait if it came last.
+/// `spent` has the nanoseconds that each has taken so far.
+fn slowest_first(count: usize, job: &(dyn Fn(usize) + Sync), spent: &[AtomicU64]) {
+    let mut columns = Vec::from_iter(spent.iter().take(count).enumerate());
+    columns.sort_by_cached_key(|(_, spent)| Reverse(spent.load(Relaxed)));
+    columns
+        .into_iter()
+        .par_bridge()
+        .for_each(|(column, spent)| {
+            let start = Instant::now();
+            job(column);
+            spent.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        });
 }
 
 /// Writes the rows of `source` to `sink` as one file, with its metadata and its order.
