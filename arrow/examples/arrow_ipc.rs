@@ -9,7 +9,7 @@ use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::StreamWriter;
 use arrow_schema::ArrowError;
 use parqodec::{Reader, WriteOptions};
-use parqodec_arrow::{ArrowOptions, ArrowReader, ArrowWriter};
+use parqodec_arrow::{ArrowReadOptions, ArrowReader, ArrowWriter};
 
 fn copy(from: impl RecordBatchReader, mut to: impl RecordBatchWriter) -> Result<(), ArrowError> {
     for batch in from {
@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             Ok(copy(from, to)?)
         }
         [job, input, output] if job == "from-parquet" => {
-            let from = ArrowReader::new(&Reader::open(input)?, &ArrowOptions::default())?;
+            let from = ArrowReader::new(&Reader::open(input)?, &ArrowReadOptions::default())?;
             let to = StreamWriter::try_new_buffered(File::create_new(output)?, &from.schema())?;
             Ok(copy(from, to)?)
         }

@@ -3,12 +3,11 @@
 use std::error::Error;
 
 use parqodec::Reader;
-use parqodec_arrow::{ArrowOptions, ArrowReader};
+use parqodec_arrow::{ArrowReadOptions, ArrowReader, Selection};
 
 fn count_nulls(file: &Reader, rows: u64) -> Result<Vec<(String, usize)>, Box<dyn Error>> {
-    let mut options = ArrowOptions::default();
-    options.selection.rows = Some((0..rows).into());
-    options.views = true;
+    let selection = Selection::all().rows((0..rows).into());
+    let options = ArrowReadOptions::new().selection(selection).views(true);
     let batches = ArrowReader::new(file, &options)?;
 
     let schema = batches.schema();

@@ -1,6 +1,6 @@
 """Record batches in both directions, against the parquet crate and Polars."""
 
-from . import programs, python_peers
+from . import affinity, programs, python_peers
 from .bench import Bench
 from .cases import WRITE_TARGETS, Case, Results
 from .markdown import Row, number, table, times
@@ -16,7 +16,8 @@ def measure(bench: Bench, job: str, case: Case) -> Results:
         results = python_peers.read(case, rounds, only_polars=True)
     else:
         results = python_peers.write(case, rounds, bench.scratch, only_polars=True)
-    return results | programs.harness(f"arrow-{job}", case, rounds)
+    with affinity.all_cpus():
+        return results | programs.harness(f"arrow-{job}", case, rounds)
 
 
 def row(bench: Bench, job: str, case: Case) -> Row:
@@ -24,7 +25,7 @@ def row(bench: Bench, job: str, case: Case) -> Row:
     results = bench.once(f"arrow {job}", case, lambda: measure(bench, job, case))
     ms = {name: result.ms for name, result in results.items()}
     target = 1 if case.codec == "zstd" else SPEED
-    return {
+    cells: Row = {
         "data": case.name,
         "codec": case.codec,
         "parqodec": number(ms["ours"]),
@@ -36,6 +37,9 @@ def row(bench: Bench, job: str, case: Case) -> Row:
         "Polars": number(ms["polars"]),
         "to Polars": times(ms["polars"] / ms["ours-views"], 1),
     }
+    if job == "read":
+        cells["two threads"] = times(ms["ours"] / ms["threads"])
+    return cells
 
 
 def job_table(bench: Bench, job: str) -> str:

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, Error, Ident, LitInt, LitStr, Result, Token, Type};
+use syn::{Attribute, Error, Ident, LitInt, LitStr, Path, Result, Token, Type};
 
 /// Each name with its variant of `EncodingChoice` or, after those, of `Encoding`.
 const CHOICES: [(&str, &str); 3] = [
@@ -43,6 +43,7 @@ pub(crate) struct Attributes {
     pub(crate) default: bool,
     pub(crate) skip: bool,
     pub(crate) via: Option<Type>,
+    pub(crate) crate_path: Option<Path>,
 }
 
 impl Attributes {
@@ -84,6 +85,7 @@ impl Attributes {
             "logical_type" => self.logical_type = Some(meta.value()?.parse()?),
             "encoding" => self.encoding = Some(encoding(&meta.value()?.parse()?)?),
             "codec" => self.codec = Some(codec(meta.value()?.parse()?)?),
+            "crate" => self.crate_path = Some(meta.value()?.parse::<LitStr>()?.parse()?),
             "via" => self.via = Some(meta.value()?.parse()?),
             _ if meta.input.peek(Token![=]) => {
                 return Err(meta.error(format!("`{key}` takes no value")));

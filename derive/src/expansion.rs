@@ -35,7 +35,7 @@ pub(crate) struct Methods {
 
 pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let is_named = matches!(&input.data, Data::Struct(it) if matches!(it.fields, Fields::Named(_)));
-    let keys = &["name", "logical_type", "via"][usize::from(!is_named)..];
+    let keys = &["name", "logical_type", "via", "crate"][usize::from(!is_named)..];
     let attributes = Attributes::parse(&input.attrs, "this type", keys)?;
     let refuse = |cause| Err(Error::new(input.ident.span(), cause));
     let methods = match (&attributes.via, &input.data) {
@@ -54,6 +54,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     (methods.parts.iter()).try_for_each(|ty| check_type(ty, &input.ident))?;
     let writing = writing(input, &methods);
     let reading = (!methods.parts.iter().any(borrows)).then(|| reading(input, &methods));
+    let records = (attributes.crate_path).unwrap_or_else(|| parse_quote!(::parqodec_records));
     let name = &input.ident;
     // A generic type is checked where it is declared with its arguments.
     let check = (input.generics.params.is_empty())
@@ -61,7 +62,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     Ok(quote! {
         #[allow(unused_variables, unreachable_code, clippy::all, clippy::pedantic)]
         const _: () = {
-            use ::parqodec_records::__support as __p;
+            use #records::__support as __p;
             #check
             #writing
             #reading

@@ -45,11 +45,12 @@ pub(crate) fn methods(name: &Ident, fields: &FieldsNamed, own: &Attributes) -> R
         declared.push(quote!(declarer.field::<#ty>(#settings, __p::Option::None)?));
         bound.push(quote!(binder.field::<#ty>(shape, #name, #logical_type, #has_default)?));
         assembled.push(quote!(__p::#assemble::<#ty>(binding.part(#index), from, repetition)?));
-        runs.push(quote!(__p::Run::<#ty>::#run(binding.part(#index), from, rows)?));
+        runs.push(quote!(__p::Run::<#ty>::#run(binding.part(#index), from, places.len())?));
         parts.push(ty.clone());
         members.push(member);
     }
     let locals = Vec::from_iter((0..parts.len()).map(|index| format_ident!("__{index}")));
+    let indices = 0..parts.len();
     let name = (own.name.as_ref()).map_or_else(|| name.unraw().to_string(), LitStr::value);
     let logical_type = own.logical_type();
     Ok(Methods {
@@ -79,15 +80,17 @@ pub(crate) fn methods(name: &Ident, fields: &FieldsNamed, own: &Attributes) -> R
             fn assemble_rows(
                 binding: &__p::Binding,
                 from: &mut __p::Assembly<'_>,
-                rows: usize,
+                places: ::core::ops::Range<usize>,
                 out: &mut ::std::vec::Vec<Self>,
             ) -> __p::Result<()> {
                 if binding.is_nullable() {
-                    return __p::assemble_each(binding, from, rows, out);
+                    return __p::assemble_each(binding, from, places, out);
                 }
                 #(let mut #locals = #runs;)*
-                out.extend((0..rows).map(|_| Self { #(#members: #locals.take(),)* #(#skipped,)* }));
-                __p::Result::Ok(())
+                __p::join_runs(places, out, || __p::Result::Ok(Self {
+                    #(#members: #locals.take(binding, #indices, from)?,)*
+                    #(#skipped,)*
+                }))
             }
         },
         is_record: true,

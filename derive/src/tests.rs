@@ -92,3 +92,13 @@ fn only_types_that_own_their_fields_are_read() {
         assert_eq!(code.contains("FromParquet for"), is_read, "{input}");
     }
 }
+
+#[test]
+fn the_crate_can_have_another_path() {
+    for input in ["struct S { a: u8 }", "struct S(u8);", "enum S { A }"] {
+        let input = format!(r#"#[parquet(crate = "outer::rows")] {input}"#);
+        let code = expansion(input.parse().unwrap()).unwrap();
+        assert!(code.contains("use outer :: rows :: __support"), "{code}");
+        assert!(!code.contains("parqodec"), "{code}");
+    }
+}

@@ -24,13 +24,15 @@
 //! | Write and read rows without a struct | [`Row`], [`Datum`] |
 //! | Turn rows into anything | [`RowReader`], [`Visitor`] |
 //! | Read rows from JSON | [`JsonReader`] |
-//! | Keep only the rows that match | [`parse_predicate`], [`Selection::predicate`] |
+//! | Keep only the rows that match | [`parse_predicate`], [`Selection::predicate()`] |
 //! | Read CSV or TSV | [`CsvReader`] |
 //! | Print rows | [`write_json_lines`], [`write_csv`], [`Cells`]; on several threads, [`write_lines`] |
 //! | See one column's levels beside its values | [`for_each_entry`] |
 //! | Give a stored value its meaning | [`Meaning`], [`LogicalValue`] |
 //! | Parse or print a schema as parquet-go's tags, or print it as Rust | [`Declaration`], [`to_json_tags`], [`to_tag_list`], [`to_rust_structs`] |
 //! | Read, build or convert a Variant | [`variant`] |
+//!
+//! A program also depends on `parqodec`, whose features choose the codecs.
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod csv;
@@ -69,13 +71,14 @@ pub use structs::derive::Record;
 #[doc(hidden)]
 pub use structs::support as __support;
 pub use structs::{
-    FromParquet, Int96, Record, RecordBatches, RecordReader, RecordWriter, ToParquet,
+    FromParquet, Int96, Record, RecordReader, RecordWriter, StructBatches, ToParquet,
 };
 pub use tags::{to_json_tags, to_tag_list};
 pub use text::{
     Additions, Cell, Cells, Constant, CsvOptions, LineFormat, escape_hidden, write_csv,
     write_json_lines, write_lines, write_lines_with,
 };
+pub use value::stored::decimal_type;
 pub use value::{
     Decimal, FileLocation, FileReference, Interval, LogicalValue, Meaning, Time, Timestamp,
 };

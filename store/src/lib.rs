@@ -19,6 +19,8 @@
 //!
 //! Every call blocks. The requests run on threads of this crate, so a call works the same with or
 //! without an async runtime around it.
+//!
+//! A program also depends on `parqodec`, whose features choose the codecs.
 #![forbid(unsafe_code)]
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 

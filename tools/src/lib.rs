@@ -15,6 +15,8 @@
 //! assert_eq!(scan(&smaller, &[0], &[0], 1)?[0].values, 3);
 //! # Ok::<(), parqodec::Error>(())
 //! ```
+//!
+//! A program also depends on `parqodec`, whose features choose the codecs.
 #![forbid(unsafe_code)]
 
 pub mod advise;

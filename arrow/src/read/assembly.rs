@@ -19,9 +19,12 @@ use super::leaf::{Leaf, slot_size};
 use super::values::{Slots, null_buffer};
 use crate::error::corrupt;
 use crate::schema::{Kind, Node};
+use crate::threads::map_each;
 
-/// The batches of all columns, on their way into arrays.
-pub(super) struct Assembly<'a> {
+/// The batches of the columns under a top-level field, on their way into its array.
+struct Assembly<'a> {
+    /// The position of the first among all columns.
+    first: usize,
     sources: Vec<Source<'a>>,
 }
 
@@ -34,12 +37,32 @@ struct Source<'a> {
     leaf: &'a mut Leaf,
 }
 
+/// An array of `rows` slots for each of the top-level `nodes`.
+pub(super) fn assemble(
+    nodes: &[Node],
+    (mut columns, mut batches, mut leaves): Parts<'_>,
+    rows: usize,
+    is_shared: bool,
+) -> Result<Vec<ArrayRef>> {
+    let ends = (nodes.iter().skip(1).map(|next| next.column)).chain([columns.len()]);
+    let fields = nodes.iter().zip(ends).map(|(node, end)| {
+        let own = ..end.saturating_sub(node.column);
+        let parts = (
+            columns.split_off(own).unwrap_or_default(),
+            batches.split_off_mut(own).unwrap_or_default(),
+            leaves.split_off_mut(own).unwrap_or_default(),
+        );
+        (node, parts)
+    });
+    map_each(fields, is_shared, |(node, parts)| {
+        Assembly::new(node.column, parts)?.array(node, rows, 0)
+    })
+}
+
+type Parts<'a> = (&'a [Column], &'a mut [Batch], &'a mut [Leaf]);
+
 impl<'a> Assembly<'a> {
-    pub(super) fn new(
-        columns: &'a [Column],
-        batches: &'a mut [Batch],
-        leaves: &'a mut [Leaf],
-    ) -> Result<Self> {
+    fn new(first: usize, (columns, batches, leaves): Parts<'a>) -> Result<Self> {
         let mut sources = Vec::with_capacity(columns.len());
         for ((column, batch), leaf) in columns.iter().zip(batches).zip(leaves) {
             let nesting = Nesting::new(column, &batch.repetition, &batch.definition);
@@ -51,21 +74,16 @@ impl<'a> Assembly<'a> {
                 leaf,
             });
         }
-        Ok(Self { sources })
+        Ok(Self { first, sources })
     }
 
     /// An array of `len` slots for each node. Entries are slots from definition level `floor` on.
-    pub(super) fn arrays(
-        &mut self,
-        nodes: &[Node],
-        len: usize,
-        floor: u8,
-    ) -> Result<Vec<ArrayRef>> {
+    fn arrays(&mut self, nodes: &[Node], len: usize, floor: u8) -> Result<Vec<ArrayRef>> {
         (nodes.iter().map(|node| self.array(node, len, floor))).collect()
     }
 
     fn array(&mut self, node: &Node, len: usize, floor: u8) -> Result<ArrayRef> {
-        let source = self.sources.get_mut(node.column);
+        let source = self.sources.get_mut(node.column.wrapping_sub(self.first));
         let source = source.ok_or_else(|| corrupt("a field has no column"))?;
         let (column, nesting) = (source.column, source.nesting);
         let is_full = matches!(node.kind, Kind::Leaf) && source.values.len() == len;
@@ -155,7 +173,7 @@ impl<'a> Assembly<'a> {
         {
             return Err(corrupt(format_args!(
                 "a list has {length} elements, but ARROW:schema gives each {size}; set \
-                 ArrowOptions::ignore_arrow_schema"
+                 ArrowReadOptions::ignore_arrow_schema"
             )));
         }
         if nulls.is_none() {

@@ -10,13 +10,13 @@
 )]
 
 use std::hint::select_unpredictable;
-use std::mem::{self, MaybeUninit};
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::{iter, ptr};
 
 use arrow_array::types::{ByteArrayType, ByteViewType};
 use arrow_array::{ArrayRef, GenericByteArray, GenericByteViewArray, OffsetSizeTrait};
-use arrow_buffer::{ArrowNativeType, Buffer, OffsetBuffer};
+use arrow_buffer::{ArrowNativeType, Buffer, NullBuffer, OffsetBuffer};
 use parqodec::encodings::{ByteArraysRef, View};
 use parqodec::nesting::spread;
 use parqodec::{ByteArrays, Bytes, Result};
@@ -75,7 +75,8 @@ pub(super) fn joined<T: ByteArrayType>(
         ..=8 => join::<16, T::Offset>(values.as_ref(), size),
         9..=20 => join::<32, _>(values.as_ref(), size),
         21..=44 => join::<64, _>(values.as_ref(), size),
-        _ => join::<128, _>(values.as_ref(), size),
+        45..=80 => join::<128, _>(values.as_ref(), size),
+        _ => join::<0, _>(values.as_ref(), size),
     };
     if T::Offset::from_usize(bytes.len()).is_none() {
         return Err(too_large(format_args!(
@@ -83,24 +84,37 @@ pub(super) fn joined<T: ByteArrayType>(
             T::DATA_TYPE
         )));
     }
-    if let Some(mask) = &slots.mask {
-        let lengths = Vec::from_iter(offsets.windows(2).map(|pair| pair[1] - pair[0]));
-        offsets = spread(&lengths, mask)?;
-        offsets.reserve_exact(1);
-        offsets.push(T::Offset::default());
-        let mut start = T::Offset::default();
-        for offset in &mut offsets {
-            start = start + mem::replace(offset, start);
-        }
+    let nulls = slots.nulls();
+    if let Some(nulls) = &nulls {
+        offsets = spread_offsets(&offsets, nulls);
     }
-    // SAFETY: the offsets rise from 0 to the length of `bytes`, which their type holds, and there
-    // is one more of them than bits in the mask. They cut `bytes` into the values, of which those
-    // that must be UTF-8 are.
+    // SAFETY: the offsets rise from 0 within the length of `bytes`, which their type holds, and
+    // there is one more of them than bits in the mask. They cut `bytes` into the values, of which
+    // those that must be UTF-8 are.
     let array = unsafe {
         let offsets = OffsetBuffer::new_unchecked(offsets.into());
-        GenericByteArray::<T>::new_unchecked(offsets, bytes.into(), slots.nulls())
+        GenericByteArray::<T>::new_unchecked(offsets, bytes.into(), nulls)
     };
     Ok(Arc::new(array))
+}
+
+/// The offsets of all slots from those of the values, which are as many as the valid slots.
+fn spread_offsets<O: OffsetSizeTrait>(dense: &[O], nulls: &NullBuffer) -> Vec<O> {
+    let (mut offsets, mut passed) = (vec![O::default(); nulls.len() + 1], 0);
+    for (ends, mut word) in offsets[1..]
+        .chunks_mut(64)
+        .zip(nulls.inner().bit_chunks().iter_padded())
+    {
+        if word == 0 {
+            ends.fill(dense[passed]);
+            continue;
+        }
+        for end in ends {
+            (passed, word) = (passed + (word & 1) as usize, word >> 1);
+            *end = dense[passed];
+        }
+    }
+    offsets
 }
 
 fn is_inline(views: &[View]) -> bool {
@@ -128,7 +142,7 @@ fn join_inline<O: OffsetSizeTrait>(views: &[View], size: usize) -> (Vec<O>, Vec<
 }
 
 /// The values back to back, and their offsets. Most are moved as `N` bytes, some of them needless,
-/// so that no branch depends on their lengths.
+/// so that no branch depends on their lengths. An `N` of 0 leaves them to `memcpy`.
 fn join<const N: usize, O: OffsetSizeTrait>(
     values: ByteArraysRef<'_>,
     size: usize,
@@ -144,7 +158,7 @@ fn join<const N: usize, O: OffsetSizeTrait>(
         let source: &[u8] = sources[select_unpredictable(is_inline, 0, buffer + 1)];
         let at = select_unpredictable(is_inline, size_of::<View>() * index + 4, at);
         match source.get(at..at + N) {
-            Some(padded) if len <= N => copy(padded, &mut room[end..end + N]),
+            Some(padded) if N > 0 && len <= N => copy(padded, &mut room[end..end + N]),
             _ => copy(&source[at..at + len], &mut room[end..end + len]),
         }
         end += len;
@@ -171,7 +185,16 @@ mod tests {
 
     #[test]
     fn arrays_are_those_of_the_validating_constructors() {
-        for (longest, period) in [(1, 9), (12, 500), (16, 500), (30, 2), (70, 500), (300, 7)] {
+        for (longest, period) in [
+            (1, 9),
+            (12, 500),
+            (16, 500),
+            (30, 2),
+            (70, 500),
+            (130, 3),
+            (300, 7),
+            (9, 1),
+        ] {
             let text = |slot: usize| "é".repeat(slot * 7 % longest / 2) + &"x".repeat(slot % 2);
             let slots =
                 Vec::from_iter((1..200).map(|slot| (slot % period > 0).then(|| text(slot))));

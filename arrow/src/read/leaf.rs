@@ -154,7 +154,7 @@ fn keyed(values: &mut Values, key_type: &DataType) -> Result<Arc<Values>> {
     {
         return Err(too_large(format_args!(
             "a row has {count} distinct values, but ARROW:schema gives them keys of {key_type}; set \
-             ArrowOptions::ignore_arrow_schema"
+             ArrowReadOptions::ignore_arrow_schema"
         )));
     }
     let entries = Arc::new(builder.entries().clone());
@@ -177,7 +177,7 @@ fn copied_bytes(values: &Values, data_type: &DataType) -> Result<usize> {
     if size > MOST_OFFSET as u64 && matches!(data_type, Utf8 | Binary) {
         return Err(too_large(format_args!(
             "a row has {size} bytes, and a {data_type} array at most {MOST_OFFSET}; set \
-             ArrowOptions::views"
+             ArrowReadOptions::views"
         )));
     }
     Ok(usize::try_from(size).unwrap_or(usize::MAX))

@@ -9,5 +9,5 @@ mod options;
 mod reader;
 mod values;
 
-pub use options::ArrowOptions;
+pub use options::ArrowReadOptions;
 pub use reader::ArrowReader;

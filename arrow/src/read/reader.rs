@@ -10,14 +10,15 @@ use parqodec::format::Footer;
 use parqodec::{Batch, Error, ErrorKind, Reader, Reservation, Result};
 use parqodec_records::{BatchSource, FileBatches};
 
-use super::ArrowOptions;
-use super::assembly::{Assembly, padded_size};
+use super::ArrowReadOptions;
+use super::assembly::{assemble, padded_size};
 use super::halves::halves;
 use super::leaf::Leaf;
 use crate::error::{corrupt, external};
 use crate::schema::{Node, Plan, embedded};
+use crate::threads::map_each;
 
-/// Reads a file as record batches.
+/// Reads a file as record batches, with the columns of large ones on rayon's current pool.
 ///
 /// No batch spans two row groups, and one that would overflow an Arrow type or the memory budget
 /// comes in shorter pieces. As an iterator it ends after its first error, which holds a
@@ -41,7 +42,7 @@ pub struct ArrowReader {
 impl ArrowReader {
     /// Fails if the selection does not suit the file, or has a map's values without its keys.
     /// Reads no pages yet.
-    pub fn new(reader: &Reader, options: &ArrowOptions) -> Result<Self> {
+    pub fn new(reader: &Reader, options: &ArrowReadOptions) -> Result<Self> {
         let (footer, budget) = (reader.footer(), &reader.options().memory);
         let columns = options.selection.columns_of(reader)?;
         let mut for_schema = budget.reserve("the Arrow schema", memory_bound(footer))?;
@@ -105,7 +106,11 @@ impl ArrowReader {
         if let Some(error) = &self.failure {
             return Err(error.clone());
         }
-        let result = self.next_batch();
+        let result = match self.source.is_shared() {
+            // From outside the pool, each step would wake it anew.
+            true => rayon::scope(|_| self.next_batch()),
+            false => self.next_batch(),
+        };
         let result = result.map_err(|error| error.in_row_group(self.source.row_group()));
         result.inspect_err(|error| self.failure = Some(error.clone()))
     }
@@ -166,19 +171,23 @@ impl ArrowReader {
 
     /// Fails with `LimitExceeded`, and loses no value, unless the batches fit Arrow and the budget.
     fn prepare(&mut self) -> Result<()> {
-        let (columns, mut sizes) = (self.source.schema().columns(), Vec::new());
-        for ((leaf, batch), column) in self.leaves.iter_mut().zip(&mut self.batches).zip(columns) {
-            let size = leaf.prepare(column, batch);
-            sizes.push(size.map_err(|error| error.in_column(column))?);
-        }
+        let (columns, is_shared) = (self.source.schema().columns(), self.source.is_shared());
+        let leaves = self.leaves.iter_mut().zip(&mut self.batches).zip(columns);
+        let sizes = map_each(leaves, is_shared, |((leaf, batch), column)| {
+            (leaf.prepare(column, batch)).map_err(|error| error.in_column(column))
+        })?;
         let size = padded_size(&self.nodes, &self.batches, &sizes, 0);
         self.for_batch.resize(size)
     }
 
     fn assemble(&mut self, rows: usize) -> Result<RecordBatch> {
-        let (columns, batches) = (self.source.schema().columns(), &mut self.batches);
-        let mut assembly = Assembly::new(columns, batches, &mut self.leaves)?;
-        let arrays = assembly.arrays(&self.nodes, rows, 0)?;
+        let (columns, is_shared) = (self.source.schema().columns(), self.source.is_shared());
+        let arrays = assemble(
+            &self.nodes,
+            (columns, &mut self.batches, &mut self.leaves),
+            rows,
+            is_shared,
+        )?;
         let options = RecordBatchOptions::new().with_row_count(Some(rows));
         RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options).map_err(corrupt)
     }

@@ -149,7 +149,9 @@ impl Conversion<'_> {
         use DataType::{Interval, Time32, Timestamp};
         let advice = match self.data_type {
             Interval(IntervalUnit::MonthDayNano) => "",
-            Time32(_) | Timestamp(..) | Interval(_) => "; set ArrowOptions::ignore_arrow_schema",
+            Time32(_) | Timestamp(..) | Interval(_) => {
+                "; set ArrowReadOptions::ignore_arrow_schema"
+            }
             _ => "",
         };
         let converted = try_map(values.iter().copied(), convert);
@@ -186,7 +188,7 @@ impl Conversion<'_> {
             };
             (i64::try_from(count).ok()).filter(|_| self.rounds || count * unit == nanos)
         };
-        let advice = "; that is nanoseconds in an INT96, so set ArrowOptions::int96_unit";
+        let advice = "; that is nanoseconds in an INT96, so set ArrowReadOptions::int96_unit";
         let converted = try_map(values.iter().copied().map(int96_nanos), convert);
         slots.fill(&mut converted.map_err(|nanos| self.misfit(nanos, advice))?)
     }

@@ -1,11 +1,11 @@
 //! The Parquet schema for an Arrow schema.
 
-use std::f64::consts::LOG2_10;
 use std::fmt::Display;
 
 use arrow_schema::{DataType, FieldRef, TimeUnit as Unit};
 use parqodec::schema::{Field, LogicalType, PhysicalType, Quoted, Repetition, TimeUnit};
 use parqodec::{Error, Result, Schema};
+use parqodec_records::decimal_type;
 
 use super::to_arrow::check_depth;
 use super::{FIELD_ID, JSON, MAX_DEPTH, UTC, UUID, VARIANT};
@@ -187,13 +187,7 @@ fn leaf(
         | Arrow::Decimal128(precision, scale)
         | Arrow::Decimal256(precision, scale)) => {
             let (precision, scale) = (u32::from(precision), u32::try_from(scale).ok()?);
-            let bits = f64::from(precision) * LOG2_10 + 1.0;
-            let physical = match precision {
-                ..=9 => Int32,
-                10..=18 => Int64,
-                19..=76 => FixedLenByteArray((bits / 8.0).ceil() as usize),
-                _ => return None,
-            };
+            let physical = (precision <= 76).then(|| decimal_type(precision))?;
             (physical, Some(LogicalType::Decimal { precision, scale }))
         }
         _ => return None,

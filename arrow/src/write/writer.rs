@@ -1,18 +1,18 @@
 use std::io::Write;
 
-use arrow_array::{ArrayRef, RecordBatch, RecordBatchWriter};
+use arrow_array::{RecordBatch, RecordBatchWriter};
 use arrow_schema::{ArrowError, SchemaRef};
 use parqodec::format::{KeyValue, SortingColumn};
 use parqodec::schema::Quoted;
 use parqodec::{Error, Result, WriteOptions, Writer};
 use parqodec_records::parallel_writer;
-use rayon::prelude::*;
 
 use super::leaf::{Leaf, Shredded};
 use super::shredding::shred;
 use crate::error::{external, invalid};
 use crate::from_arrow_schema;
 use crate::schema::{embedded, leaves};
+use crate::threads::map_each;
 
 /// The rows converted at a time, which bounds the memory that a huge batch needs beside its own.
 const STEP: usize = 64 * 1024;
@@ -64,6 +64,16 @@ impl<W: Write> ArrowWriter<W> {
             leaves: all,
             failure: None,
         })
+    }
+
+    /// The schema of the batches.
+    pub fn schema(&self) -> SchemaRef {
+        self.schema.clone()
+    }
+
+    /// As [`Writer::size`].
+    pub fn size(&self) -> u64 {
+        self.writer.size()
     }
 
     /// Adds a key and a value to the footer.
@@ -119,20 +129,10 @@ impl<W: Write> ArrowWriter<W> {
     fn write_step(&mut self, batch: &RecordBatch) -> Result<()> {
         let schema = self.writer.schema();
         let is_many = batch.num_rows().saturating_mul(schema.columns().len()) > FEW_VALUES;
-        let (shapes, arrays) = (schema.shape().fields(), batch.columns());
-        let work = |((shape, array), leaves): ((_, &ArrayRef), &mut Vec<Leaf>)| {
+        let fields = (schema.shape().fields().iter().zip(batch.columns())).zip(&mut self.leaves);
+        let fields = map_each(fields, is_many, |((shape, array), leaves)| {
             shred(shape, array, leaves)
-        };
-        let fields: Vec<Result<Vec<Shredded>>> = match is_many && rayon::current_num_threads() > 1 {
-            true => (shapes
-                .par_iter()
-                .zip(arrays)
-                .zip(&mut self.leaves)
-                .map(work))
-            .collect(),
-            false => (shapes.iter().zip(arrays).zip(&mut self.leaves).map(work)).collect(),
-        };
-        let fields = fields.into_iter().collect::<Result<Vec<_>>>()?;
+        })?;
         if fields.iter().flatten().any(|column| column.changes_order) {
             self.writer.finish_row_group()?;
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use arrow_array::RecordBatch;
 use arrow_schema::TimeUnit;
 use parqodec::{Bytes, ReadOptions, Reader};
-use parqodec_arrow::ArrowOptions;
+use parqodec_arrow::ArrowReadOptions;
 
 use crate::{batches, edited, json, peer_read, read, without_extension, write};
 
@@ -53,7 +53,7 @@ fn every_file_equals_the_crates() {
             continue;
         }
         let file = Bytes::from(fs::read(&path).unwrap());
-        let (mut unchecked, mut options) = (ReadOptions::default(), ArrowOptions::default());
+        let (mut unchecked, mut options) = (ReadOptions::default(), ArrowReadOptions::default());
         unchecked.verify_checksums = false;
         (options.views, options.int96_unit) = (true, Some(TimeUnit::Microsecond));
         let reader = Reader::new(file.clone(), unchecked).unwrap();

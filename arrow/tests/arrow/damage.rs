@@ -4,7 +4,7 @@ use arrow_array::RecordBatch;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use parqodec::{BatchRef, Budget, Bytes, ReadOptions, Reader, WriteOptions};
-use parqodec_arrow::ArrowOptions;
+use parqodec_arrow::ArrowReadOptions;
 
 use crate::samples::{around, leaves};
 use crate::{assert_fails, batches, read, stored, write_with};
@@ -24,7 +24,7 @@ fn sample() -> Bytes {
 
 /// Returns whether the file could be read.
 fn survives(file: Vec<u8>, views: bool) -> bool {
-    let (mut limits, mut options) = (ReadOptions::default(), ArrowOptions::default());
+    let (mut limits, mut options) = (ReadOptions::default(), ArrowReadOptions::default());
     (limits.memory, limits.check_utf8, options.views) = (Budget::new(1 << 22), false, views);
     Reader::new(Bytes::from(file), limits)
         .and_then(|file| batches(&file, &options))

@@ -2,7 +2,7 @@
 
 use arrow_schema::{Field, Metadata, TimeUnit};
 use parqodec::{Bytes, Reader, RowSelection};
-use parqodec_arrow::ArrowOptions;
+use parqodec_arrow::ArrowReadOptions;
 use parqodec_tools::generate::{Feature, Generator};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{self, ParquetRecordBatchReaderBuilder};
@@ -39,7 +39,7 @@ fn whole_files_equal_the_crates() {
     for seed in 0..150 {
         let case = generator.case(seed);
         let file = Bytes::from(case.file().unwrap());
-        let mut options = ArrowOptions::default();
+        let mut options = ArrowReadOptions::default();
         options.batch_rows = Some(1 + seed as usize % 40);
         let ours = read_with(&file, &options).unwrap_or_else(|error| panic!("{seed}: {error}"));
         assert_eq!(ours.num_rows(), case.rows.len());
@@ -60,7 +60,7 @@ fn parts_of_files_equal_the_crates() {
         let (rows, count) = (reader.rows() as usize, reader.schema().columns().len());
         let columns = Vec::from_iter((0..count).filter(|column| (column + count) % 3 != 0));
         let ranges = (1..rows).step_by(7).map(|start| start..rows.min(start + 4));
-        let mut options = ArrowOptions::default();
+        let mut options = ArrowReadOptions::default();
         options.selection.columns = Some(columns.clone());
         options.selection.rows = Some(RowSelection::from_iter(
             ranges.clone().map(|it| it.start as u64..it.end as u64),
@@ -89,11 +89,11 @@ fn what_is_read_can_be_written_and_read_again() {
         .without(Feature::ManyRows)
         .without(Feature::Interval);
     for seed in 300..360 {
-        let mut options = ArrowOptions::default();
+        let mut options = ArrowReadOptions::default();
         (options.views, options.int96_unit) = (seed % 2 == 0, Some(TimeUnit::Millisecond));
         let file = generator.case(seed).file().unwrap().into();
         let first = read_with(&file, &options).unwrap_or_else(|error| panic!("{seed}: {error}"));
-        let again = write(&first).and_then(|file| read_with(&file, &ArrowOptions::default()));
+        let again = write(&first).and_then(|file| read_with(&file, &ArrowReadOptions::default()));
         assert_eq!(
             again.unwrap_or_else(|error| panic!("{seed}: {error}")),
             first,

@@ -21,7 +21,7 @@ use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchReader, make_array};
 use arrow_data::ArrayData;
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 use parqodec::{BatchRef, Bytes, Reader, WriteOptions, Writer};
-use parqodec_arrow::{ArrowOptions, ArrowReader, ArrowWriter};
+use parqodec_arrow::{ArrowReadOptions, ArrowReader, ArrowWriter};
 use parqodec_records::{RowReader, Selection, write_json_lines};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
@@ -58,7 +58,7 @@ fn stored(fields: &str, batches: &[BatchRef<'_>], hint: Option<DataType>) -> Byt
 }
 
 /// Every array goes through Arrow's own validation, which the reader skips in places.
-fn batches(file: &Reader, options: &ArrowOptions) -> parqodec::Result<Vec<RecordBatch>> {
+fn batches(file: &Reader, options: &ArrowReadOptions) -> parqodec::Result<Vec<RecordBatch>> {
     let (mut reader, mut batches) = (ArrowReader::new(file, options)?, Vec::new());
     while let Some(batch) = reader.read()? {
         for array in batch.columns() {
@@ -69,14 +69,14 @@ fn batches(file: &Reader, options: &ArrowOptions) -> parqodec::Result<Vec<Record
     Ok(batches)
 }
 
-fn read_with(file: &Bytes, options: &ArrowOptions) -> parqodec::Result<RecordBatch> {
+fn read_with(file: &Bytes, options: &ArrowReadOptions) -> parqodec::Result<RecordBatch> {
     let file = Reader::from_bytes(file.clone())?;
     let schema = ArrowReader::new(&file, options)?.schema();
     Ok(arrow_select::concat::concat_batches(&schema, &batches(&file, options)?).unwrap())
 }
 
 fn read(file: &Bytes) -> parqodec::Result<RecordBatch> {
-    read_with(file, &ArrowOptions::default())
+    read_with(file, &ArrowReadOptions::default())
 }
 
 fn json(file: &Bytes) -> String {

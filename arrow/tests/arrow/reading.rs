@@ -8,7 +8,7 @@ use arrow_array::*;
 use arrow_schema::{DataType, Field, TimeUnit};
 use parqodec::encodings::FixedArraysRef;
 use parqodec::{BatchRef, Budget, ByteArrays, Bytes, ErrorKind, ReadOptions, Reader, RowSelection};
-use parqodec_arrow::{ArrowOptions, ArrowReader};
+use parqodec_arrow::{ArrowReadOptions, ArrowReader};
 
 use crate::{assert_fails, batch_of, batches, read, read_with, stored, write};
 
@@ -19,10 +19,32 @@ fn within(file: &Bytes, memory: usize) -> Reader {
 }
 
 #[test]
+fn threads_change_no_batch() {
+    let leaves = crate::samples::leaves();
+    let nested = [(27, 0), (23, 4), (1, 3), (11, 1)]
+        .map(|(leaf, kind)| crate::samples::around(&leaves[leaf]).swap_remove(kind));
+    let columns = (nested.iter().chain(&leaves).enumerate())
+        .map(|(index, array)| (format!("c{index}"), array.clone()));
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let file = crate::write_with(&vec![batch; 120], &parqodec::WriteOptions::new()).unwrap();
+    let file = Reader::from_bytes(file).unwrap();
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        (pool.unwrap())
+            .install(|| batches(&file, &ArrowReadOptions::new().batch_rows(8000)).unwrap())
+    });
+    assert_eq!(
+        Vec::from_iter(one.iter().map(RecordBatch::num_rows)),
+        [8000, 8000, 2000]
+    );
+    assert!(one == three);
+}
+
+#[test]
 fn rows_are_chosen_then_matched_then_skipped() {
     let file = write(&batch_of(Int32Array::from_iter_values(0..100))).unwrap();
     let file = Reader::from_bytes(file).unwrap();
-    let mut options = ArrowOptions::default();
+    let mut options = ArrowReadOptions::default();
     options.selection.rows = Some(RowSelection::from_iter([5..12, 90..95]));
     options.selection.predicate = parqodec_records::parse_predicate("x > 8", file.schema()).ok();
     (options.selection.skip, options.selection.limit) = (1, Some(5));
@@ -47,7 +69,7 @@ fn int96_never_wraps() {
         read(&file),
         &["253402214400000001999", "int96_unit", "column x"],
     );
-    let mut options = ArrowOptions::default();
+    let mut options = ArrowReadOptions::default();
     options.int96_unit = Some(TimeUnit::Microsecond);
     let micros = read_with(&file, &options).unwrap();
     assert_eq!(
@@ -127,7 +149,7 @@ fn a_hint_that_the_values_contradict_is_an_error() {
     let pair = BatchRef::new(&[1, 2])
         .with_repetition(&[0, 1])
         .with_definition(&[1, 1]);
-    let mut options = ArrowOptions::default();
+    let mut options = ArrowReadOptions::default();
     options.ignore_arrow_schema = true;
     for (file, cause) in [
         (stamps, "1500"),
@@ -159,7 +181,7 @@ fn text_is_checked_whatever_the_options_say() {
         (&annotated, false),
         (&annotated, true),
     ] {
-        let (mut unchecked, mut options) = (ReadOptions::default(), ArrowOptions::default());
+        let (mut unchecked, mut options) = (ReadOptions::default(), ArrowReadOptions::default());
         (unchecked.check_utf8, options.views) = (false, views);
         let mut reader =
             ArrowReader::new(&Reader::new(file.clone(), unchecked).unwrap(), &options).unwrap();
@@ -175,7 +197,11 @@ fn batches_shrink_until_their_keys_fit() {
         DataType::Dictionary(DataType::Int8.into(), DataType::Int32.into()),
     );
     let file = stored("required int32 x;", &[BatchRef::new(&numbers)], Some(hint));
-    let read = batches(&Reader::from_bytes(file).unwrap(), &ArrowOptions::default()).unwrap();
+    let read = batches(
+        &Reader::from_bytes(file).unwrap(),
+        &ArrowReadOptions::default(),
+    )
+    .unwrap();
     assert!(read.iter().map(RecordBatch::num_rows).eq([125; 4]));
     let keyed = read
         .iter()
@@ -193,7 +219,7 @@ fn batches_shrink_until_they_fit_the_budget() {
     let batch = batch_of(lists.finish());
     let (file, mut options) = (
         within(&write(&batch).unwrap(), 500_000),
-        ArrowOptions::default(),
+        ArrowReadOptions::default(),
     );
     options.batch_rows = Some(1000);
     let read = batches(&file, &options).unwrap();
@@ -227,7 +253,7 @@ fn nulls_that_would_fill_memory_are_refused() {
             hint,
         ),
     ] {
-        let error = batches(&within(&file, 1 << 24), &ArrowOptions::default()).unwrap_err();
+        let error = batches(&within(&file, 1 << 24), &ArrowReadOptions::default()).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::LimitExceeded, "{error}");
     }
 }
@@ -239,7 +265,7 @@ fn null_fixed_size_lists_come_in_pieces() {
         FixedSizeListArray::from_iter_primitive::<Int32Type, _, _>((0..200).map(list), 1000);
     let batch = batch_of(lists);
     let file = within(&write(&batch).unwrap(), 1 << 20);
-    let read = batches(&file, &ArrowOptions::default()).unwrap();
+    let read = batches(&file, &ArrowReadOptions::default()).unwrap();
     assert!(read.len() > 2);
     assert_eq!(
         arrow_select::concat::concat_batches(&batch.schema(), &read).unwrap(),
@@ -276,7 +302,7 @@ fn another_unit_keeps_the_zone_of_int96_keys() {
         &[BatchRef::new(&[[0_u8; 12]])],
         Some(hint),
     );
-    let mut options = ArrowOptions::default();
+    let mut options = ArrowReadOptions::default();
     options.int96_unit = Some(TimeUnit::Second);
     let read = read_with(&file, &options).unwrap();
     assert_eq!(read.column(0).data_type(), &tokyo(TimeUnit::Second));

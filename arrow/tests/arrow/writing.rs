@@ -9,7 +9,7 @@ use arrow_schema::{
     DataType, Field, Fields, IntervalUnit, Schema, TimeUnit, UnionFields, UnionMode,
 };
 use parqodec::{Reader, WriteOptions};
-use parqodec_arrow::{ArrowOptions, ArrowWriter, from_arrow_schema, to_arrow_schema};
+use parqodec_arrow::{ArrowReadOptions, ArrowWriter, from_arrow_schema, to_arrow_schema};
 
 use crate::samples::{LEN, around, leaves, picked};
 use crate::{assert_fails, batch_of, batches, edited, json, peer_read, read, write, write_with};
@@ -167,7 +167,11 @@ fn categories_keep_their_order_in_every_row_group() {
         sizes(&five, &[4, 0]),
     ];
     let file = write_with(&written, &WriteOptions::new().row_group_rows(4)).unwrap();
-    let read = batches(&Reader::from_bytes(file).unwrap(), &ArrowOptions::default()).unwrap();
+    let read = batches(
+        &Reader::from_bytes(file).unwrap(),
+        &ArrowReadOptions::default(),
+    )
+    .unwrap();
     let expected = [
         sizes(&three, &[2, 0, 2, 1]),
         sizes(&three, &[1]),
@@ -218,7 +222,7 @@ fn ids_extensions_and_metadata_reach_both_schemas() {
     let file = write(&RecordBatch::new_empty(schema.clone())).unwrap();
     assert_eq!(read(&file).unwrap().schema(), schema);
 
-    let mut options = ArrowOptions::default();
+    let mut options = ArrowReadOptions::default();
     options.selection.columns = Some(vec![2]);
     let part = crate::read_with(&file, &options).unwrap().schema();
     assert_eq!(part.field(0).extension_type_name(), None);
@@ -363,4 +367,15 @@ fn the_deepest_field_comes_back_and_deeper_ones_are_refused() {
     let writer = parqodec::Writer::new(Vec::new(), schema.parse().unwrap(), &WriteOptions::new());
     let file = writer.unwrap().finish().unwrap().into();
     assert_fails(read(&file), &["251 fields", "at most 64"]);
+}
+
+#[test]
+fn the_writer_tells_its_schema_and_its_size() {
+    let batch = batch_of(Int64Array::from_iter_values(0..1000));
+    let options = WriteOptions::new().compression("none".parse().unwrap());
+    let options = options.encoding(parqodec::Encoding::Plain);
+    let mut writer = ArrowWriter::new(Vec::new(), batch.schema(), &options).unwrap();
+    assert_eq!(writer.schema(), batch.schema());
+    writer.write(&batch).unwrap();
+    assert!((8000..9100).contains(&writer.size()), "{}", writer.size());
 }

@@ -3,8 +3,9 @@
 use std::hint::black_box;
 
 use parqodec::{Bytes, Reader, WriteOptions};
-use parqodec_arrow::{ArrowOptions, ArrowReader, ArrowWriter};
+use parqodec_arrow::{ArrowReadOptions, ArrowReader, ArrowWriter};
 use parquet_peer::{ArrowTable, Codec, Layout, Strings, read_arrow};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Result;
 use crate::arguments::{Common, Contender, Write};
@@ -27,11 +28,15 @@ const ANY_LAYOUT: Layout = Layout {
     alp: false,
 };
 
+fn pool(threads: usize) -> Result<ThreadPool> {
+    Ok(ThreadPoolBuilder::new().num_threads(threads).build()?)
+}
+
 fn open(file: &Bytes, strings: Strings, batch_rows: Option<usize>) -> Result<ArrowReader> {
-    let mut options = ArrowOptions::default();
-    options.views = matches!(strings, Strings::Views);
+    let mut options = ArrowReadOptions::new()
+        .views(matches!(strings, Strings::Views))
+        .ignore_arrow_schema(true);
     options.batch_rows = batch_rows;
-    options.ignore_arrow_schema = true;
     Ok(ArrowReader::new(
         &Reader::from_bytes(file.clone())?,
         &options,
@@ -41,22 +46,32 @@ fn open(file: &Bytes, strings: Strings, batch_rows: Option<usize>) -> Result<Arr
 pub fn read(file: &Bytes, common: &Common) -> Result<Vec<Outcome>> {
     let reader = Reader::from_bytes(file.clone())?;
     let (selection, rows) = (&select(&reader, None)?, usize::try_from(reader.rows())?);
+    let (one_thread, two_threads) = (&pool(1)?, &pool(2)?);
     let mut outcomes = Vec::new();
     for (strings, ours, peer) in RACES {
         if common.verifies() {
-            ArrowTable::load(file, strings, ANY_LAYOUT)?.check(&mut open(file, strings, None)?)?;
+            let table = ArrowTable::load(file, strings, ANY_LAYOUT)?;
+            for pool in [one_thread, two_threads] {
+                pool.install(|| -> Result<()> {
+                    Ok(table.check(&mut open(file, strings, None)?)?)
+                })?;
+            }
         }
         let mut race = Race::new(common);
+        let read = move |size| {
+            let batches = open(file, strings, size)?;
+            (batches.map(|it| Ok(black_box(it?).num_rows()))).sum::<Result<usize>>()
+        };
         for size in [None, Some(2048)] {
-            let read = move || {
-                (open(file, strings, size)?.map(|it| Ok(black_box(it?).num_rows())))
-                    .sum::<Result<usize>>()
-            };
-            race.enter(
-                ours,
-                size.map(|size| format!("batches of {size}")),
-                move || counted(rows, read),
-            );
+            let setting = size.map(|size| format!("batches of {size}"));
+            race.enter(ours, setting, move || {
+                counted(rows, || one_thread.install(|| read(size)))
+            });
+        }
+        if ours == Contender::Ours {
+            race.enter(Contender::Threads, None, move || {
+                counted(rows, || two_threads.install(|| read(None)))
+            });
         }
         for &size in &PEER_BATCH_ROWS[..2] {
             race.enter(peer, Some(format!("batches of {size}")), move || {
@@ -72,7 +87,7 @@ pub fn write(file: &Bytes, arguments: &Write) -> Result<Vec<Outcome>> {
     let common = &arguments.common;
     let (layout, compression) = layout(&Reader::from_bytes(file.clone())?, arguments)?;
     let (options, sink) = (&options(&layout, compression), &Sink::new(4 * file.len()));
-    let one_thread = &rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let one_thread = &pool(1)?;
     let mut outcomes = Vec::new();
     for (strings, ours, peer) in RACES {
         if !common.wants(ours) && !common.wants(peer) {

@@ -8,6 +8,7 @@ use crate::rows::{Batches, Load};
 
 /// The selected rows of a Parquet file, with its columns in step. No batch spans two row groups.
 ///
+/// The columns of a large batch are decoded on the threads of rayon's current pool.
 /// After an error, every call returns that error again.
 #[derive(Debug)]
 pub struct FileBatches {
@@ -21,7 +22,8 @@ impl FileBatches {
     /// Fails if `selection` does not suit the file, or has a map's values without its keys.
     pub fn new(reader: &Reader, selection: &Selection) -> Result<Self> {
         let columns = selection.columns_of(reader)?;
-        let batches = Batches::new(reader, &columns, selection)?;
+        let mut batches = Batches::new(reader, &columns, selection)?;
+        batches.uses_threads = true;
         Ok(Self {
             schema: reader.schema().project(&columns)?,
             load: Load::new(&batches),
@@ -42,6 +44,12 @@ impl FileBatches {
         self.batches.keeps_keys_of.extend(columns);
         self.batches.keeps_keys_of.sort_unstable();
         self
+    }
+
+    /// Whether the columns of the latest batches were decoded on several threads. Further work on
+    /// them is then best shared too, as they lie in those threads' caches.
+    pub fn is_shared(&self) -> bool {
+        self.batches.is_shared
     }
 
     /// The row group that the latest batches come from.

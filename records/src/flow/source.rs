@@ -131,9 +131,7 @@ fn slowest_first(count: usize, job: &(dyn Fn(usize) + Sync), spent: &[AtomicU64]
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
 /// # writer.write(&[BatchRef::new(&[7, 3, 5])])?;
 /// # let reader = Reader::from_bytes(writer.finish()?)?;
-/// let mut selection = Selection::default();
-/// selection.limit = Some(2);
-/// let mut head = FileBatches::new(&reader, &selection)?;
+/// let mut head = FileBatches::new(&reader, &Selection::all().limit(2))?;
 /// let file = write_file(&mut head, Vec::new(), &WriteOptions::new())?;
 /// assert_eq!(Reader::from_bytes(file)?.rows(), 2);
 /// # Ok::<(), parqodec::Error>(())

@@ -5,6 +5,7 @@ use parqodec::format::Trailer;
 use parqodec::schema::Column;
 use parqodec::select::Filter;
 use parqodec::{ColumnReader, Error, ErrorKind, Reader, Reservation, Result, RowSelection};
+use rayon::prelude::*;
 
 use super::Selection;
 use super::cursor::Cursor;
@@ -16,6 +17,9 @@ const FULL_BATCHES: f64 = 32.0;
 
 /// Rows without columns take no bytes, so nothing but this bounds what a footer can claim.
 const MOST_EMPTY_ROWS: u64 = 1 << 24;
+
+/// The values and stored bytes in a batch from which it repays waking other threads.
+const LEAST_SHARED_WORK: f64 = 200_000.0;
 
 pub(super) struct Observer(pub(super) Box<dyn Fn(u64) + Send + Sync>);
 
@@ -35,6 +39,11 @@ pub(crate) struct Batches {
     pub(crate) keeps_keys_of: Vec<usize>,
     /// The rows in a batch, unless the columns are to suggest them.
     pub(crate) fixed_rows: Option<usize>,
+    /// Whether columns may be decoded side by side on rayon's current pool. The caller then runs
+    /// other jobs of the pool while it waits, so none of those may wait for it.
+    pub(crate) uses_threads: bool,
+    /// Whether those of the latest batch were.
+    pub(crate) is_shared: bool,
     pub(crate) columns: Vec<Column>,
     pub(super) observer: Observer,
     /// The rows that are still to be read in the current row group.
@@ -49,6 +58,8 @@ pub(crate) struct Batches {
     readers: Vec<ColumnReader>,
     row_groups: vec::IntoIter<usize>,
     batch_rows: usize,
+    /// The fewest rows whose columns are decoded side by side in this row group.
+    least_shared_rows: u64,
     skip: u64,
     limit: u64,
     _reservation: Reservation,
@@ -83,6 +94,8 @@ impl Batches {
             keeps_keys: false,
             keeps_keys_of: Vec::new(),
             fixed_rows: None,
+            uses_threads: false,
+            is_shared: false,
             observer: Observer(Box::new(|_| {})),
             left: Span::default(),
             unreported: 0..0,
@@ -90,6 +103,7 @@ impl Batches {
             readers: Vec::with_capacity(columns.len()),
             row_groups: row_groups.into_iter(),
             batch_rows: 0,
+            least_shared_rows: u64::MAX,
             skip: selection.skip,
             limit: selection.limit.unwrap_or(u64::MAX),
         })
@@ -120,8 +134,14 @@ impl Batches {
             return Ok(None);
         };
         // A column reader fails unless its chunk has the rows that the row group states.
-        for (cursor, reader) in cursors.iter_mut().zip(&mut self.readers) {
-            cursor.refill(reader, count as usize)?;
+        let refill = |(cursor, reader)| Cursor::refill(cursor, reader, count as usize);
+        self.is_shared = count >= self.least_shared_rows && rayon::current_num_threads() > 1;
+        if self.is_shared {
+            // This keeps the error of the first column that has one.
+            (cursors.par_iter_mut().zip(&mut self.readers).map(refill))
+                .reduce(|| Ok(()), Result::and)?;
+        } else {
+            (cursors.iter_mut().zip(&mut self.readers)).try_for_each(refill)?;
         }
         self.limit = self.limit.saturating_sub(count);
         self.report(extent.end);
@@ -187,7 +207,24 @@ impl Batches {
         }
         let suggested = ((FULL_BATCHES / batches_per_row) as usize).clamp(1, fewest_rows);
         self.batch_rows = self.fixed_rows.unwrap_or(suggested);
+        self.least_shared_rows = self.least_shared_rows(row_group).unwrap_or(u64::MAX);
         Ok(())
+    }
+
+    /// `None` unless the budget has room for the whole chunks, as otherwise it would depend on
+    /// timing which column is refused.
+    fn least_shared_rows(&self, row_group: usize) -> Option<u64> {
+        let group = self.reader.footer().row_groups.get(row_group)?;
+        let (mut values, mut bytes) = (0.0, 0.0);
+        for column in &self.columns {
+            let chunk = group.columns.get(column.index())?;
+            values += chunk.num_values.max(0) as f64;
+            bytes += chunk.total_uncompressed_size.max(0) as f64;
+        }
+        let budget = &self.reader.options().memory;
+        let has_room = budget.used() as f64 + bytes < budget.limit() as f64 / 4.0;
+        let rows = LEAST_SHARED_WORK / (values + bytes) * group.num_rows as f64;
+        (self.uses_threads && self.columns.len() > 1 && has_room).then_some(rows as u64)
     }
 
     /// Those of a row group's `rows` that are chosen and match the predicate.

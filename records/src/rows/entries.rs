@@ -6,6 +6,7 @@ use crate::LogicalValue;
 
 /// A value, a null or an empty list of one column, with its levels.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Entry<'a> {
     /// The repetition level. Each 0 starts a row.
     pub repetition: u8,

@@ -8,6 +8,7 @@ use crate::variant::Variant;
 ///
 /// A map is a list of structs with the fields `key` and `value`, whatever the file calls them.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Event<'a> {
     /// A leaf's value, or a null in place of a leaf, list or struct.
     Value(LogicalValue<'a>),

@@ -21,18 +21,18 @@ const MOST_BYTES: usize = 8 << 20;
 ///
 /// ```
 /// use parqodec::{Reader, WriteOptions};
-/// use parqodec_records::{Record, RecordBatches, write_file};
+/// use parqodec_records::{Record, StructBatches, write_file};
 ///
 /// #[derive(Record)]
 /// struct Point { x: f32, y: f32 }
 ///
 /// let points = [Point { x: 0.5, y: 2.0 }];
-/// let mut source = RecordBatches::new(&points, Point::declaration()?.schema)?;
+/// let mut source = StructBatches::new(&points, Point::declaration()?.schema)?;
 /// let file = write_file(&mut source, Vec::new(), &WriteOptions::new())?;
 /// assert_eq!(Reader::from_bytes(file)?.rows(), 1);
 /// # Ok::<(), parqodec::Error>(())
 /// ```
-pub struct RecordBatches<'a, T> {
+pub struct StructBatches<'a, T> {
     schema: Schema,
     pieces: slice::Chunks<'a, T>,
     /// The number that errors give the first row of the next piece.
@@ -49,7 +49,7 @@ struct Piece<'a, T> {
     ready: Option<Result<(Vec<Batch>, usize)>>,
 }
 
-impl<'a, T: ToParquet + Sync> RecordBatches<'a, T> {
+impl<'a, T: ToParquet + Sync> StructBatches<'a, T> {
     /// Fails if `T` is a struct whose fields are not those of `schema`.
     pub fn new(rows: &'a [T], schema: Schema) -> Result<Self> {
         check_schema::<T>(&schema)?;
@@ -87,7 +87,7 @@ impl<'a, T: ToParquet + Sync> RecordBatches<'a, T> {
     }
 }
 
-impl<T: ToParquet + Sync> BatchSource for RecordBatches<'_, T> {
+impl<T: ToParquet + Sync> BatchSource for StructBatches<'_, T> {
     fn schema(&self) -> &Schema {
         &self.schema
     }
@@ -114,9 +114,9 @@ impl<T: ToParquet + Sync> BatchSource for RecordBatches<'_, T> {
     }
 }
 
-impl<T> fmt::Debug for RecordBatches<'_, T> {
+impl<T> fmt::Debug for StructBatches<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("RecordBatches"))
+        (f.debug_struct("StructBatches"))
             .field("schema", &self.schema)
             .finish_non_exhaustive()
     }

@@ -23,6 +23,16 @@
 /// # Ok::<(), parqodec::Error>(())
 /// ```
 ///
+/// If the dependency is renamed or re-exported, `crate` gives its path:
+///
+/// ```
+/// use parqodec_records as rows;
+///
+/// #[derive(rows::Record)]
+/// #[parquet(crate = "rows")]
+/// struct Point { x: f32 }
+/// ```
+///
 /// The manual's page on structs lists the types and the attributes.
 ///
 /// # What does not compile

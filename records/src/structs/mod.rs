@@ -16,7 +16,7 @@ mod traits;
 mod wrappers;
 mod writer;
 
-pub use batches::RecordBatches;
+pub use batches::StructBatches;
 pub(crate) use binding::Kind;
 pub use leaves::Int96;
 pub(crate) use lists::{assemble_list, shred_list};
@@ -32,7 +32,7 @@ pub mod support {
     pub use parqodec::schema::{Field, LogicalType, Shape};
     pub use parqodec::{Encoding, EncodingChoice, Result};
 
-    pub use super::assembling::{Run, assemble, assemble_each, assemble_or_default};
+    pub use super::assembling::{Run, assemble, assemble_each, assemble_or_default, join_runs};
     pub use super::binding::{Binder, Binding};
     pub use super::declarer::{Attributes, Declarer};
     pub use super::leaves::{assemble_name, bind_name};

@@ -34,8 +34,7 @@ const MOST_BYTES: usize = 4 << 20;
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
 /// # writer.write(&[BatchRef::new(&[0.5_f32; 3]), BatchRef::new(&[7, 3, 5])])?;
 /// # let reader = Reader::from_bytes(writer.finish()?)?;
-/// let mut selection = Selection::default();
-/// selection.skip = 1;
+/// let selection = Selection::all().skip(1);
 /// let counts: Vec<Count> = RecordReader::new(&reader, &selection)?.collect::<Result<_, _>>()?;
 /// assert_eq!(counts, [Count { n: 3 }, Count { n: 5 }]);
 /// # Ok::<(), parqodec::Error>(())
@@ -47,7 +46,9 @@ pub struct RecordReader<T> {
     /// In the order of their rows.
     jobs: VecDeque<Job<T>>,
     /// The tools of the jobs that can still be started.
-    idle: Vec<(Assembler<()>, Vec<T>)>,
+    idle: Vec<Assembler<()>>,
+    /// Rows that the caller has done with, whose places the next ones take.
+    spent: Vec<Vec<T>>,
     is_parallel: bool,
     /// What the iterator yields next.
     ready: VecDeque<T>,
@@ -72,16 +73,12 @@ impl<T: FromParquet + Send> RecordReader<T> {
         let _for_plan = reserve_plan(reader)?;
         let mut binder = Binder::new(reader.schema(), selection.columns_of(reader)?);
         let binding = binder.row::<T>()?;
-        let batches = Batches::new(reader, &binder.columns, selection)?;
+        let mut batches = Batches::new(reader, &binder.columns, selection)?;
+        batches.uses_threads = true;
         let budget = reader.options().memory.clone();
         let threads = rayon::current_num_threads().min(budget.limit() / BUDGET_PER_THREAD);
         let is_parallel = threads > 1;
-        let tools = |_| {
-            Ok((
-                Assembler::with_plan(&batches, (), &binder.variants, None)?,
-                Vec::new(),
-            ))
-        };
+        let tools = |_| Assembler::with_plan(&batches, (), &binder.variants, None);
         let jobs = if is_parallel { 2 * threads } else { 1 };
         let (idle, load) = (
             (0..jobs).map(tools).collect::<Result<_>>()?,
@@ -93,6 +90,7 @@ impl<T: FromParquet + Send> RecordReader<T> {
             budget,
             jobs: VecDeque::new(),
             idle,
+            spent: Vec::new(),
             is_parallel,
             ready: VecDeque::new(),
             has_failed: false,
@@ -101,29 +99,40 @@ impl<T: FromParquet + Send> RecordReader<T> {
     }
 
     /// Replaces the content of `rows` by the next rows, and returns their number: 0 at the end.
+    ///
+    /// Rows that own memory are quickest to read if they are left in `rows`. Each is then dropped
+    /// as a later one is made, on any thread of the pool.
     pub fn read(&mut self, rows: &mut Vec<T>) -> Result<usize> {
-        rows.clear();
-        rows.extend(self.ready.drain(..));
-        while rows.is_empty() {
+        if !self.ready.is_empty() {
+            *rows = mem::take(&mut self.ready).into();
+            return Ok(rows.len());
+        }
+        self.spent.push(mem::take(rows));
+        let outcome = self.next_rows().map(|next| *rows = next);
+        if rows.is_empty() {
+            self.spent.clear();
+        }
+        outcome.map(|()| rows.len())
+    }
+
+    fn next_rows(&mut self) -> Result<Vec<T>> {
+        loop {
             match self.jobs.front_mut() {
-                Some(job) if !job.rows.is_empty() => mem::swap(rows, &mut job.rows),
-                Some(job) if job.parcel.outcome.is_ok() && !job.parcel.load.is_empty() => {
-                    self.convert();
-                }
+                Some(job) if !job.rows.is_empty() => return Ok(mem::take(&mut job.rows)),
+                Some(job) if job.can_convert() => self.convert(),
                 Some(job) => {
                     job.parcel.outcome.clone()?;
                     if let Some(job) = self.jobs.pop_front() {
                         self.supply.recycle(job.parcel);
-                        self.idle.push((job.assembler, job.rows));
+                        self.idle.push(job.assembler);
                     }
                 }
                 None => match Job::start(&self.supply, &mut self.idle) {
                     Some(job) => self.jobs.push_back(job),
-                    None => break,
+                    None => return Ok(Vec::new()),
                 },
             }
         }
-        Ok(rows.len())
     }
 
     /// Gives rows to the jobs that have none, while the batches of the next jobs are decoded.
@@ -133,12 +142,19 @@ impl<T: FromParquet + Send> RecordReader<T> {
         } else {
             2 * STEP_ROWS
         };
-        let convert = |job: &mut Job<T>| job.convert(&self.binding, most_rows, &self.budget);
-        if self.jobs.back().is_some_and(|job| job.parcel.is_alone()) && self.jobs.len() == 1 {
-            return self.jobs.iter_mut().for_each(convert);
-        }
+        let convert =
+            |(job, spent)| Job::convert(job, spent, &self.binding, most_rows, &self.budget);
         let mut may_start = !self.jobs.back().is_some_and(|job| job.parcel.is_alone());
-        let half = (self.jobs.len() + self.idle.len()) / 2;
+        let (is_alone, half) = (
+            !may_start && self.jobs.len() == 1,
+            (self.jobs.len() + self.idle.len()) / 2,
+        );
+        let waiting = (self.jobs.iter_mut().filter(|job| job.can_convert()))
+            .map(|job| (job, self.spent.pop().unwrap_or_default()));
+        if is_alone {
+            return waiting.for_each(convert);
+        }
+        let waiting = Vec::from_iter(waiting);
         let start = std::iter::from_fn(|| {
             let job = may_start.then(|| Job::start(&self.supply, &mut self.idle))??;
             may_start = !job.parcel.is_alone();
@@ -146,7 +162,7 @@ impl<T: FromParquet + Send> RecordReader<T> {
         });
         let (started, ()) = rayon::join(
             || Vec::from_iter(start.take(half)),
-            || self.jobs.par_iter_mut().with_max_len(1).for_each(convert),
+            || waiting.into_par_iter().with_max_len(1).for_each(convert),
         );
         self.jobs.extend(started);
     }
@@ -164,43 +180,47 @@ impl<T: FromParquet + Send> RecordReader<T> {
 }
 
 impl<T: FromParquet> Job<T> {
-    fn start(supply: &Supply, idle: &mut Vec<(Assembler<()>, Vec<T>)>) -> Option<Self> {
-        let parcel = (!idle.is_empty()).then(|| supply.take(|_| {}))??;
-        let (assembler, rows) = idle.pop()?;
+    fn start(supply: &Supply, idle: &mut Vec<Assembler<()>>) -> Option<Self> {
         Some(Self {
-            parcel,
-            assembler,
-            rows,
+            parcel: (!idle.is_empty()).then(|| supply.take(|_| {}))??,
+            assembler: idle.pop()?,
+            rows: Vec::new(),
         })
     }
 
-    fn convert(&mut self, binding: &Binding, most_rows: usize, budget: &Budget) {
-        if self.rows.is_empty() && self.parcel.outcome.is_ok() {
-            let most_bytes = MOST_BYTES.min(budget.limit() / 16);
-            let load = &self.parcel.load;
-            let size_of_next = |rows: usize| {
-                (load.cursors.iter().map(|cursor| cursor.owned_size(rows)))
-                    .chain([binding.allocated(&load.cursors, rows, (None, 0))])
-                    .fold(rows.saturating_mul(size_of::<T>()), usize::saturating_add)
-            };
-            let mut count = most_rows.min(load.rows());
-            let mut size = size_of_next(count);
-            while size > most_bytes && count > 1 {
-                count = (count / size.div_ceil(most_bytes.max(1))).max(1);
-                size = size_of_next(count);
-            }
-            // The rows belong to the caller, so the budget only has to have room for them.
-            self.parcel.outcome =
-                (budget.reserve("the rows", size)).and_then(|_room| self.assemble(binding, count));
+    fn can_convert(&self) -> bool {
+        self.rows.is_empty() && self.parcel.outcome.is_ok() && !self.parcel.load.is_empty()
+    }
+
+    fn convert(&mut self, mut spent: Vec<T>, binding: &Binding, most_rows: usize, budget: &Budget) {
+        let most_bytes = MOST_BYTES.min(budget.limit() / 16);
+        let load = &self.parcel.load;
+        let size_of_next = |rows: usize| {
+            (load.cursors.iter().map(|cursor| cursor.owned_size(rows)))
+                .chain([binding.allocated(&load.cursors, rows, (None, 0))])
+                .fold(rows.saturating_mul(size_of::<T>()), usize::saturating_add)
+        };
+        let mut count = most_rows.min(load.rows());
+        let mut size = size_of_next(count);
+        while size > most_bytes && count > 1 {
+            count = (count / size.div_ceil(most_bytes.max(1))).max(1);
+            size = size_of_next(count);
         }
+        // A huge row is not made beside another.
+        spent.truncate(if size > most_bytes { 0 } else { count });
+        // The rows belong to the caller, so the budget only has to have room for them.
+        self.parcel.outcome = budget.reserve("the rows", size).and_then(|_room| {
+            self.rows = spent;
+            self.assemble(binding, count)
+        });
     }
 
     fn assemble(&mut self, binding: &Binding, count: usize) -> Result<()> {
         let (load, rows) = (&mut self.parcel.load, &mut self.rows);
-        rows.reserve(count);
+        rows.reserve(count - rows.len());
         let is_done = self.assembler.try_rows(load, count, |from, ()| {
             (0..count).step_by(STEP_ROWS).try_for_each(|start| {
-                T::assemble_rows(binding, from, STEP_ROWS.min(count - start), rows)
+                T::assemble_rows(binding, from, start..count.min(start + STEP_ROWS), rows)
             })
         });
         if !is_done {

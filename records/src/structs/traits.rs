@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use parqodec::Result;
 use parqodec::schema::{Field, LogicalType, Shape};
 
@@ -108,17 +110,17 @@ pub trait FromParquet: Sized {
         Ok(())
     }
 
-    /// Appends the values of `rows` rows, column by column where it can. No group around them can
-    /// be null or repeat.
+    /// Puts the values of the next rows at `places` in `out`, which reaches at least to their start,
+    /// column by column where it can. No group around them can be null or repeat.
     #[doc(hidden)]
     #[inline]
     fn assemble_rows(
         binding: &Binding,
         from: &mut Assembly<'_>,
-        rows: usize,
+        places: Range<usize>,
         out: &mut Vec<Self>,
     ) -> Result<()> {
-        assemble_each(binding, from, rows, out)
+        assemble_each(binding, from, places, out)
     }
 
     /// A vector of `u8` is not a list.

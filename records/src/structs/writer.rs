@@ -1,11 +1,11 @@
 use std::io::Write;
 use std::{ptr, slice};
 
-use parqodec::format::KeyValue;
+use parqodec::format::{KeyValue, SortingColumn};
 use parqodec::{Batch, Error, Result, Schema, WriteOptions, Writer};
 
 use super::batches::{batch_rows, check_schema, shred_rows};
-use super::{RecordBatches, ToParquet};
+use super::{StructBatches, ToParquet};
 use crate::shredder::Shredder;
 use crate::{Declaration, drain, parallel_writer};
 
@@ -82,7 +82,7 @@ impl<W: Write + Send> RecordWriter<W> {
                 if this.pending_rows == 0 && rows.len() >= 2 * batch_rows {
                     count = rows.len() - rows.len() % batch_rows;
                     let schema = this.schema.clone();
-                    let mut source = RecordBatches::checked(&rows[..count], schema, this.rows);
+                    let mut source = StructBatches::checked(&rows[..count], schema, this.rows);
                     drain(&mut source, |batches| this.writer.write(batches))?;
                 } else {
                     let next = &rows[..rows.len().min(batch_rows - this.pending_rows)];
@@ -103,6 +103,22 @@ impl<W: Write + Send> RecordWriter<W> {
     /// Adds one row.
     pub fn push<T: ToParquet + Sync>(&mut self, row: &T) -> Result<()> {
         self.write(slice::from_ref(row))
+    }
+
+    /// The schema.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// As [`Writer::size`].
+    pub fn size(&self) -> u64 {
+        self.writer.size() + self.pending.size() as u64
+    }
+
+    /// As [`Writer::set_sorting_columns`].
+    pub fn set_sorting_columns(&mut self, columns: &[SortingColumn]) -> Result<()> {
+        self.guarded(Self::flush)?;
+        self.writer.set_sorting_columns(columns)
     }
 
     /// Adds a key and a value to the footer.

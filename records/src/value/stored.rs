@@ -95,8 +95,16 @@ fn narrow<F: Copy + Into<f64>>(value: LogicalValue<'_>, round: fn(f64) -> F) -> 
     Some(round(wide)).filter(|&narrow| narrow.into() == wide || wide.is_nan())
 }
 
-/// The physical type for a decimal of `precision` digits.
-pub(crate) fn decimal_type(precision: u32) -> PhysicalType {
+/// The narrowest physical type for a decimal of `precision` digits, from INT32 up.
+///
+/// ```
+/// use parqodec::schema::PhysicalType;
+/// use parqodec_records::decimal_type;
+///
+/// assert_eq!(decimal_type(18), PhysicalType::Int64);
+/// assert_eq!(decimal_type(38), PhysicalType::FixedLenByteArray(16));
+/// ```
+pub fn decimal_type(precision: u32) -> PhysicalType {
     match precision {
         ..=9 => PhysicalType::Int32,
         10..=18 => PhysicalType::Int64,

@@ -1,5 +1,5 @@
-use parqodec::{Batch, BatchRef, Reader, Schema, Values, WriteOptions, Writer};
-use parqodec_records::{FileBatches, RowIndex, Selection, gather, write_file};
+use parqodec::{Batch, BatchRef, Encoding, Reader, Schema, Values, WriteOptions, Writer};
+use parqodec_records::{BatchSource, FileBatches, RowIndex, Selection, gather, write_file};
 
 const SCHEMA: &str = "message m { required int64 a; required int64 b; }";
 
@@ -15,6 +15,45 @@ fn bytes_do_not_depend_on_the_threads() {
     });
     assert_eq!(one, three);
     assert_eq!(Reader::from_bytes(one).unwrap().rows(), 30_000);
+}
+
+#[test]
+fn columns_side_by_side_give_the_same_batches_and_the_first_error() {
+    let fields = String::from_iter((0..8).map(|n| format!("required int64 c{n};")));
+    let numbers = Vec::from_iter((0..8).map(|n| Vec::from_iter(n..n + 30_000_i64)));
+    let options = WriteOptions::new().compression("none".parse().unwrap());
+    let options = options.encoding(Encoding::Plain).page_rows(1000);
+    let schema = format!("message m {{ {fields} }}").parse().unwrap();
+    let mut writer = Writer::new(Vec::new(), schema, &options).unwrap();
+    let batches = Vec::from_iter(numbers.iter().map(|it| BatchRef::new(&it[..])));
+    writer.write(&batches).unwrap();
+    let mut bytes = writer.finish().unwrap();
+    // Both faults are in the third batch, and the later column meets its own sooner.
+    let sound = Reader::from_bytes(bytes.clone()).unwrap();
+    for (column, row) in [(3, 22_500), (4, 18_500)] {
+        let start = sound.footer().row_groups[0].columns[column].first_page_offset;
+        bytes[start as usize + 8 * row] ^= 1;
+    }
+    let file = Reader::from_bytes(bytes).unwrap();
+
+    let [one, four] = [1, 4].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.unwrap().install(|| {
+            let mut source = FileBatches::new(&file, &Selection::all()).unwrap();
+            let mut batches = Vec::new();
+            for start in [0, 8192] {
+                assert_eq!(source.read(&mut batches).unwrap(), 8192);
+                assert_eq!(source.is_shared(), threads > 1);
+                let expected = numbers
+                    .iter()
+                    .map(|it| Values::Int64(it[start..][..8192].to_vec()));
+                assert!(batches.iter().map(|it| it.values.clone()).eq(expected));
+            }
+            source.read(&mut batches).unwrap_err().to_string()
+        })
+    });
+    assert!(one.contains("column c3"), "{one}");
+    assert_eq!(one, four);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Text and bytes.
 
+use std::hint::black_box;
+
 use parqodec::schema::{Column, LogicalType, PhysicalType, Shape};
 use parqodec::{Result, Values};
 
@@ -25,6 +27,18 @@ macro_rules! texts {
             fn store(&self, _: Option<&LogicalType>, values: &mut Values) -> Option<()> {
                 let Values::ByteArray(values) = values else { return None };
                 values.push_str(self).ok()
+            }
+
+            #[inline]
+            fn store_all<'a>(
+                all: impl ExactSizeIterator<Item = Option<&'a Self>> + Clone,
+                _: &Shape,
+                values: &mut Values,
+            ) -> Option<()> {
+                // The texts lie all over the heap. A loop that does little waits for many at once.
+                let firsts = all.clone().flatten().filter_map(|text| text.bytes().next());
+                black_box(firsts.fold(0, u8::wrapping_add));
+                all.flatten().try_for_each(|text| text.store(None, values))
             }
         }
         stores!([] $text);

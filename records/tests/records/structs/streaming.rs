@@ -2,11 +2,12 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use parqodec::format::SortingColumn;
 use parqodec::{
     Budget, Bytes, EncodingChoice, ErrorKind, ReadOptions, Reader, Result, Source, WriteOptions,
 };
 use parqodec_records::{
-    BatchSource, FromParquet, Record, RecordBatches, RecordReader, RecordWriter, Row, Selection,
+    BatchSource, FromParquet, Record, RecordReader, RecordWriter, Row, Selection, StructBatches,
     parse_predicate,
 };
 
@@ -61,13 +62,74 @@ fn threads_change_no_byte_no_row_and_no_error() {
 }
 
 #[test]
+fn rows_that_are_left_in_the_vector_never_come_back() {
+    let rows = entries(26_000);
+    let file = try_write(&rows, &WriteOptions::new().row_group_rows(9001)).unwrap();
+    let file = Reader::from_bytes(file).unwrap();
+    #[derive(Debug, Record)]
+    struct Strict {
+        a: u32,
+        text: String,
+    }
+    for threads in [1, 3] {
+        on_threads(threads, || {
+            let mut reader = RecordReader::<Entry>::new(&file, &Selection::all()).unwrap();
+            let (mut found, mut batch) = (Vec::new(), entries(10_000));
+            while reader.read(&mut batch).unwrap() > 0 {
+                found.extend_from_slice(&batch);
+            }
+            assert!(found == rows && batch.is_empty());
+
+            let mut reader = RecordReader::<Strict>::new(&file, &Selection::all()).unwrap();
+            let (mut found, mut batch) = (Vec::new(), Vec::new());
+            while reader.read(&mut batch).is_ok() {
+                found.extend(batch.iter().map(|row| row.a));
+            }
+            assert!(found.into_iter().eq(0..20_000) && batch.is_empty());
+        });
+    }
+}
+
+#[test]
+fn the_writer_tells_its_size_and_declares_an_order() {
+    let declaration = One::<i64>::declaration().unwrap();
+    let (schema, options) = (
+        declaration.schema.clone(),
+        WriteOptions::new().row_group_rows(100),
+    );
+    let mut writer = RecordWriter::new(Vec::new(), declaration, &options).unwrap();
+    assert_eq!(writer.schema(), &schema);
+    let (rows, before) = (
+        Vec::from_iter((0..100_i64).map(|a| One { a })),
+        writer.size(),
+    );
+    writer.write(&rows).unwrap();
+    assert_eq!(writer.size() - before, 800);
+
+    let by = |column_idx| SortingColumn {
+        column_idx,
+        descending: false,
+        nulls_first: false,
+    };
+    assert!(writer.set_sorting_columns(&[by(1)]).is_err());
+    writer.set_sorting_columns(&[by(0)]).unwrap();
+    writer.write(&rows).unwrap();
+    let file = Reader::from_bytes(writer.finish().unwrap()).unwrap();
+    let orders = file
+        .footer()
+        .row_groups
+        .iter()
+        .map(|it| it.sorting_columns.clone());
+    assert_eq!(Vec::from_iter(orders), [None, Some(vec![by(0)])]);
+}
+
+#[test]
 fn rows_are_skipped_limited_and_filtered() {
     let rows = entries(100);
     let file = try_write(&rows, &WriteOptions::new().row_group_rows(30)).unwrap();
     let file = Reader::from_bytes(file).unwrap();
-    let mut selection = Selection::default();
-    selection.predicate = Some(parse_predicate("text = '3'", file.schema()).unwrap());
-    (selection.skip, selection.limit) = (3, Some(5));
+    let predicate = parse_predicate("text = '3'", file.schema()).unwrap();
+    let selection = Selection::all().predicate(predicate).skip(3).limit(5);
     let mut reader = RecordReader::<One<u32>>::new(&file, &selection).unwrap();
     let (mut found, mut batch) = (vec![reader.next().unwrap().unwrap().a], Vec::new());
     while reader.read(&mut batch).unwrap() > 0 {
@@ -216,7 +278,7 @@ fn large_rows_make_short_batches() {
     for threads in [1, 3] {
         let lengths = on_threads(threads, || {
             let schema = One::<&[u8]>::declaration().unwrap().schema;
-            let (mut source, mut batches) = (RecordBatches::new(&rows, schema).unwrap(), vec![]);
+            let (mut source, mut batches) = (StructBatches::new(&rows, schema).unwrap(), vec![]);
             let next = || Some(source.read(&mut batches).unwrap()).filter(|&rows| rows > 0);
             Vec::from_iter(std::iter::from_fn(next))
         });
