@@ -144,11 +144,11 @@ class Bench:
             what, case, lambda: cat.measure(case.path, tiny, text, threads, rounds, output)
         )
 
-    def convert(self, case: Case, threads: int) -> Results:
-        """The command and the Python peers, turning a file's rows from CSV into Parquet."""
-        rounds, what = self.rounds("convert"), f"convert {threads}"
+    def convert(self, case: Case, text: str, threads: int) -> Results:
+        """The command and the Python peers, turning a file's rows from text into Parquet."""
+        rounds, what = self.rounds("convert"), f"convert {text} {threads}"
         return self.once(
-            what, case, lambda: convert.measure(case.path, threads, rounds, self.scratch)
+            what, case, lambda: convert.measure(case.path, text, threads, rounds, self.scratch)
         )
 
     def threads(self, job: str, case: Case) -> Results:

@@ -1,10 +1,11 @@
-"""`parqodec convert` against Polars, pyarrow and DuckDB, turning CSV into Parquet with Snappy."""
+"""`parqodec convert` against Polars, pyarrow and DuckDB, turning text into Parquet with Snappy."""
 
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet as pq
 
 from . import affinity, cat, convert_peer
 from .cases import Result, Results
@@ -24,12 +25,18 @@ def digest(path: Path, ours: Path) -> tuple[int, int]:
         return count, total
 
 
-def measure(source: Path, threads: int, rounds: int, scratch: Path) -> Results:
-    """Time each contender on `source` as CSV. The bytes of a result are its peak of memory."""
-    text, tiny = scratch / "rows.csv", scratch / "tiny.csv"
+def codecs(path: Path) -> set[str]:
+    """Name the codecs of a file's first row group."""
+    group = pq.read_metadata(path).row_group(0)
+    return {group.column(index).compression for index in range(group.num_columns)}
+
+
+def measure(source: Path, form: str, threads: int, rounds: int, scratch: Path) -> Results:
+    """Time each contender on `source` as csv or jsonl. A result's bytes are its peak of memory."""
+    text, tiny = scratch / f"rows.{form}", scratch / f"tiny.{form}"
     ours, theirs = scratch / "ours.parquet", scratch / "theirs.parquet"
-    cat.run(["cat", str(source), "--format=csv"], str(text))
-    cat.run(["cat", str(source), "--format=csv", "--limit=100"], str(tiny))
+    cat.run(["cat", str(source), f"--format={form}"], str(text))
+    cat.run(["cat", str(source), f"--format={form}", "--limit=100"], str(tiny))
 
     def run_ours() -> Result:
         ours.unlink(missing_ok=True)
@@ -37,17 +44,20 @@ def measure(source: Path, threads: int, rounds: int, scratch: Path) -> Results:
         return peak([str(COMMAND), "convert", str(text), *options], scratch)
 
     def run_peer(peer: str) -> Result:
+        theirs.unlink(missing_ok=True)
         arguments = [convert_peer.__file__, peer, str(threads), str(tiny), str(text), str(theirs)]
         seconds, size = run_for_peak([sys.executable, *arguments], scratch)
         return Result(1000 * float(seconds), bytes=size)
 
     with affinity.cpus(threads):
         results = {"ours": min((run_ours() for _ in range(rounds)), key=lambda run: run.ms)}
-        expected = digest(ours, ours)
+        expected = digest(ours, ours), {"SNAPPY"}
+        if expected[0][0] != pq.read_metadata(source).num_rows or codecs(ours) != {"SNAPPY"}:
+            sys.exit(f"{source} as {form}: we wrote other rows, or another codec")
         for peer in convert_peer.PEERS:
             results[peer] = run_peer(peer)
-            if (found := digest(theirs, ours)) != expected:
-                sys.exit(f"{source} as CSV: count and hash {found} from {peer}, not {expected}")
+            if (found := (digest(theirs, ours), codecs(theirs))) != expected:
+                sys.exit(f"{source} as {form}: {found} from {peer}, not {expected}")
         best = min(results[peer].ms for peer in convert_peer.PEERS)
         for peer in convert_peer.PEERS:
             for _ in range(1, rounds if results[peer].ms < CONTENTION * best else 0):

@@ -249,25 +249,37 @@ def sorting(bench: Bench) -> str:
     return table("Sorting", note, speeds) + table("Sorting on disk", limit, peaks)
 
 
+CONVERSIONS = [
+    ("uuid21", "csv", 1),
+    ("uuid21", "csv", 2),
+    ("lineitem", "csv", 2),
+    ("flights", "csv", 2),
+    ("logs", "csv", 2),
+    ("tiny", "csv", 2),
+    ("events", "jsonl", 2),
+    ("logs", "jsonl", 2),
+]
+
+
 def convert(bench: Bench) -> str:
-    """The command, turning CSV into Parquet."""
-    rows, runs = [], [("uuid21", 1), ("uuid21", 2), ("lineitem", 2), ("logs", 2), ("tiny", 2)]
-    for name, threads in [] if bench.plan.library_only else runs:
+    """The command, turning text into Parquet."""
+    rows = []
+    for name, text, threads in [] if bench.plan.library_only else CONVERSIONS:
         for case in bench.cases([name], ["snappy"]):
-            results = bench.convert(case, threads)
+            results = bench.convert(case, text, threads)
             ours = size(results, "ours")
             least = min(size(results, peer) for peer in results.keys() & PEERS)
-            row = {"data": name, "threads": str(threads)}
+            row = {"data": name, "text": text, "threads": str(threads)}
             row |= {NAMES[key]: number(results[key].ms) for key in NAMES if key in results}
             row["ratio"] = times(ratio(results), 0 if name == "tiny" else cases.CONVERT_SPEED)
             row |= {"our MiB": number(ours / 2**20), "least peer MiB": number(least / 2**20)}
             rows.append(row | {"memory ratio": times(least / ours, cases.CONVERT_MEMORY)})
     note = (
-        "Milliseconds from CSV to Parquet with Snappy, with types inferred: ours as a whole\n"
+        "Milliseconds from text to Parquet with Snappy, with types inferred: ours as a whole\n"
         "process, the peers in a warm one. Memory is the peak of the process, with a peer's\n"
         f"interpreter. Targets: {cases.CONVERT_SPEED}x, and {cases.CONVERT_MEMORY}x less memory."
     )
-    return table("CSV to Parquet", note, rows)
+    return table("Text to Parquet", note, rows)
 
 
 def threads(bench: Bench) -> str:

@@ -111,7 +111,7 @@ impl TextOptions {
         csv.delimiter = self.delimiter;
         csv.header = either(self.header, self.no_header);
         csv.skip_lines = self.skip_lines;
-        (csv.no_quotes, csv.quotes) = (self.no_quotes, self.quotes);
+        csv.quotes = either(self.quotes, self.no_quotes);
         csv.trim = either(self.trim, self.no_trim);
         csv.nulls.clone_from(&self.nulls);
         csv.decimal_mark = self.decimal_mark.map(|mark| match mark {
@@ -122,7 +122,7 @@ impl TextOptions {
             Order::Dmy => DateOrder::DayFirst,
             Order::Mdy => DateOrder::MonthFirst,
         });
-        csv.encoding.clone_from(&self.charset);
+        csv.charset.clone_from(&self.charset);
         csv.pad_rows = self.pad_rows;
         csv.keep_empty_rows = either(self.keep_empty_rows, self.skip_empty_rows);
         options

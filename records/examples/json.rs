@@ -7,12 +7,14 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 
 use parqodec::{Result, Schema, WriteOptions};
-use parqodec_records::{JsonOptions, JsonReader, write_file};
+use parqodec_records::{JsonReadOptions, JsonReader, write_file};
 
 fn convert<W: Write + Send>(json: impl Read + Send, schema: Option<Schema>, sink: W) -> Result<W> {
-    let mut options = JsonOptions::default();
-    options.schema = schema;
-    let mut rows = JsonReader::new(json, &options)?;
+    let options = JsonReadOptions::default();
+    let mut rows = match schema {
+        Some(schema) => JsonReader::with_schema(json, schema, &options)?,
+        None => JsonReader::new(json, &options)?,
+    };
     write_file(&mut rows, sink, &WriteOptions::new())
 }
 

@@ -61,7 +61,7 @@ pub use dynamic::{Datum, Row};
 pub use flow::{
     BatchSource, FileBatches, RowIndex, drain, gather, parallel_writer, with_metadata, write_file,
 };
-pub use json::{JsonOptions, JsonReader};
+pub use json::{JsonInference, JsonReadOptions, JsonReader};
 pub use parse::{Misfit, ValueParser};
 pub use predicate::{PredicateError, parse_implied_predicate, parse_literal, parse_predicate};
 pub use rows::{Entry, Event, Name, RowReader, Selection, Visitor, for_each_entry};
@@ -75,7 +75,7 @@ pub use structs::{
 };
 pub use tags::{to_json_tags, to_tag_list};
 pub use text::{
-    Additions, Cell, Cells, Constant, CsvOptions, LineFormat, escape_hidden, write_csv,
+    Additions, Cell, Cells, Constant, CsvWriteOptions, LineFormat, escape_hidden, write_csv,
     write_json_lines, write_lines, write_lines_with,
 };
 pub use value::stored::decimal_type;

@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 use parqodec::select::Predicate;
 use parqodec::{Reader, Schema};
 use parqodec_records::{
-    Cell, Cells, CsvOptions, LineFormat, LogicalValue, RowReader, Selection, parse_predicate,
+    Cell, Cells, CsvWriteOptions, LineFormat, LogicalValue, RowReader, Selection, parse_predicate,
     write_lines,
 };
 use parqodec_tools::Progress;
@@ -87,7 +87,7 @@ impl Arguments {
         write: impl FnOnce(Option<LineFormat>, &mut Stdout) -> parqodec::Result<()>,
     ) -> Result<()> {
         let is_terminal = io::stdout().is_terminal();
-        let mut csv = CsvOptions::default();
+        let mut csv = CsvWriteOptions::default();
         (csv.spreadsheet, csv.terminal) = (self.format == RowFormat::Spreadsheet, is_terminal);
         let format = match self.format {
             RowFormat::Table => None,

@@ -513,6 +513,7 @@ fn likely_mistakes_are_named() {
     let place = place_with(&[
         ("wrapped", r#"{"data":[{"t":1}]}"#),
         ("nan", r#"{"a":"x"} {"a":NaN}"#),
+        ("notes.json", "// rows\n{}"),
         ("log", "[2024-01-01] up\n"),
         ("schema", "message m { optional int64 t; }"),
     ]);
@@ -522,6 +523,8 @@ fn likely_mistakes_are_named() {
         "{notes}"
     );
     place.fails("convert nan -o bad", 1, "cannot hold NaN");
+    place.fails("convert notes.json -o bad", 1, "starts with a comment");
+    place.fails("schema log", 1, "convert FILE --print-schema");
     place.fails("convert log -o bad", 1, "--from csv");
     place.fails(
         "convert log --print-schema json-tags",

@@ -1,7 +1,7 @@
 //! Pages, statistics, columns and rows.
 
 use parqodec::{Batch, Chunk, ErrorKind, Reader, Result, RowSelection, nesting};
-use parqodec_records::{CsvOptions, RowReader, Selection, write_csv, write_json_lines};
+use parqodec_records::{CsvWriteOptions, RowReader, Selection, write_csv, write_json_lines};
 
 use crate::model::{self, Row};
 use crate::{MEMORY, located};
@@ -137,7 +137,7 @@ pub fn check_rows(file: &Reader, is_readable: bool, steps: [usize; 3]) -> Option
     let expected = text.lines().skip(steps[0]).take(steps[1]);
     assert!(json(file, &part).0.lines().eq(expected));
 
-    let (mut options, mut csv) = (CsvOptions::default(), Vec::new());
+    let (mut options, mut csv) = (CsvWriteOptions::default(), Vec::new());
     (options.spreadsheet, options.terminal) = (steps[0] % 2 == 1, true);
     write_csv(RowReader::new(file, &part).unwrap(), &mut csv, options).unwrap();
     assert!(!str::from_utf8(&csv).unwrap().contains('\x1b'));

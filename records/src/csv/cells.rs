@@ -12,8 +12,8 @@ use super::scanner::{Row, Scanner, Span};
 use crate::infer::{Block, Framing};
 use crate::parse::excerpt;
 
-pub(super) const NOT_UTF8: &str = "the text is not UTF-8, or not valid in the encoding that it is said to have; \
-     name its encoding, as in --charset windows-1252";
+pub(super) const NOT_UTF8: &str = "the text is not UTF-8, or not valid in the encoding that its byte-order \
+     mark or else --charset names; if it has no mark, name its encoding, as in --charset windows-1252";
 
 /// What rows and cells look like.
 #[derive(Clone, Debug)]
@@ -78,6 +78,9 @@ pub(super) struct Cells<'t> {
     block: &'t Block,
     /// The rows left out so far that could have been rows of nulls.
     pub(super) empty_rows: u64,
+    /// How many more rows are wanted, and where the first starts that was not.
+    pub(super) room: usize,
+    stop: Option<usize>,
 }
 
 impl<'t> Cells<'t> {
@@ -88,6 +91,8 @@ impl<'t> Cells<'t> {
             scanner: Scanner::new(block.bytes(), grid.syntax),
             block,
             empty_rows: 0,
+            room: usize::MAX,
+            stop: None,
         };
         cells.text = block.text().map_err(|at| cells.error(at, NOT_UTF8))?;
         Ok(cells)
@@ -95,11 +100,19 @@ impl<'t> Cells<'t> {
 
     /// Moves on to the next rows. Returns `false` at the end.
     pub(super) fn next_run(&mut self) -> Result<bool> {
+        if self.stop.is_some() {
+            return Ok(false);
+        }
         if !self.scanner.next_run() {
             let cause = format_args!("a quote is never closed; {UNCLOSED_ADVICE}");
             let unclosed = self.scanner.unclosed_quote();
             return unclosed.map_or(Ok(false), |at| Err(self.error(at, cause)));
         }
+        if let Some(&row) = self.scanner.rows.get(self.room) {
+            self.stop = Some(self.scanner.whole(row)[0] as usize);
+            self.scanner.rows.truncate(self.room);
+        }
+        self.room = self.room.saturating_sub(self.scanner.rows.len());
         if self.grid.doubts_quotes && self.scanner.has_quotes() {
             (self.scanner.rows.iter()).try_for_each(|&row| self.check_lines(row))?;
         }
@@ -116,6 +129,11 @@ impl<'t> Cells<'t> {
             self.scanner.rows = kept;
         }
         Ok(true)
+    }
+
+    /// At the end, the rows that there was no room for.
+    pub(super) fn rest(&self) -> Option<Block> {
+        self.stop.map(|at| self.block.rest(at, self.line(at)))
     }
 
     /// Fails if the lines of `row` would each be a row but for its quotes.

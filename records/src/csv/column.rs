@@ -6,13 +6,12 @@ use parqodec::{Batch, Values};
 
 use super::DecimalMark;
 use super::cells::{Cell, Cells, trim};
-use super::kind::Kind;
-use super::notation::{Notation, respell_date};
+use super::notation::{Notation, Spelling, respell_date};
 use super::plain::{locate, push_plain};
 use super::scanner::Span;
 use super::tally::Tally;
 use crate::infer::Scalar;
-use crate::parse::{Misfit, ValueParser};
+use crate::parse::{Form, Misfit, ValueParser};
 
 pub(super) const REQUIRED: &str = "the cell is null, but the field is required";
 
@@ -34,7 +33,6 @@ pub(super) struct BadCell {
 
 #[derive(Clone, Debug)]
 pub(super) struct ColumnParser {
-    kind: Kind,
     parser: ValueParser,
     is_optional: bool,
     notation: Notation,
@@ -44,14 +42,13 @@ pub(super) struct ColumnParser {
 
 impl ColumnParser {
     pub(super) fn new(column: &Column, mut notation: Notation, inferred: Option<Scalar>) -> Self {
-        let kind = Kind::of(column);
+        let parser = ValueParser::new(column);
         // An integer that is written `1.000` is hardly 1.
-        if kind.is_integer() && !notation.has_groups {
+        if parser.form().is_integer() && !notation.has_groups {
             notation.mark.take_if(|mark| *mark == DecimalMark::Point);
         }
         Self {
-            kind,
-            parser: ValueParser::new(column),
+            parser,
             is_optional: column.max_definition_level() > 0,
             notation,
             inferred,
@@ -66,10 +63,10 @@ impl ColumnParser {
         batch: &mut Batch,
         scratch: &mut Scratch,
     ) -> Result<bool, BadCell> {
-        let (grid, rows) = (cells.grid, cells.scanner.rows.len());
+        let (grid, rows, form) = (cells.grid, cells.scanner.rows.len(), self.parser.form());
         // Other words for null are caught when they fail to be values.
         let may_be_value = |null: &String| {
-            self.kind.is_verbatim() || self.kind == Kind::Boolean || null.contains(char::is_numeric)
+            form.is_verbatim() || form == Form::Boolean || null.contains(char::is_numeric)
         };
         if grid.syntax.is_padded || grid.nulls.iter().any(may_be_value) {
             return Ok(false);
@@ -81,9 +78,8 @@ impl ColumnParser {
         } = scratch;
         let first = batch.definition.len();
         batch.definition.resize(first.saturating_add(rows), 0);
-        spans.resize(rows, [0, 0]);
         let levels = batch.definition.get_mut(first..).unwrap_or_default();
-        let count = locate(cells, position, self.kind.is_verbatim(), levels, spans);
+        let count = locate(cells, position, levels, spans);
         let count = count.filter(|&count| self.is_optional || count == rows);
         if count.is_none() || !self.is_optional {
             batch.definition.truncate(first);
@@ -92,7 +88,7 @@ impl ColumnParser {
             return Ok(false);
         };
         numerals.clear();
-        if matches!(self.kind, Kind::Scaled { .. } | Kind::Double) {
+        if form.is_number() {
             let mark = match self.notation.mark {
                 Some(DecimalMark::Point) => b'.',
                 Some(DecimalMark::Comma) => b',',
@@ -107,13 +103,20 @@ impl ColumnParser {
             .filter(|it| **it == 1);
         let (mut spans, mut numerals) = (spans, &numerals[..]);
         loop {
-            let done = push_plain(self.kind, cells.text, spans, numerals, &mut batch.values);
+            let done = push_plain(
+                form,
+                self.notation.barred,
+                cells.text,
+                spans,
+                numerals,
+                &mut batch.values,
+            );
             let Some([span, others @ ..]) = spans.get(done..) else {
                 return Ok(true);
             };
             let cell = cells.slice(*span);
             let pushed = match levels.nth(done) {
-                _ if self.kind.is_verbatim() || !cells.is_null(trim(cell)) => {
+                _ if form.is_verbatim() || !cells.is_null(trim(cell)) => {
                     self.push_value(cell, &mut batch.values, text)
                 }
                 Some(level) => {
@@ -136,16 +139,16 @@ impl ColumnParser {
         batch: &mut Batch,
         scratch: &mut Scratch,
     ) -> Result<(), String> {
-        let is_null = match self.kind {
+        let is_null = match self.parser.form().is_verbatim() {
             // Where null is impossible, an empty cell can only be an empty text.
-            Kind::Text | Kind::Bytes => {
+            true => {
                 let is_null = match cell.is_quoted {
                     true => cell.text.is_empty() && cells.grid.nulls.iter().any(String::is_empty),
                     false => cells.is_null(&cell.text),
                 };
                 is_null && self.is_optional
             }
-            _ => cells.is_null(trim(&cell.text)),
+            false => cells.is_null(trim(&cell.text)),
         };
         if self.is_optional {
             batch.definition.push((!is_null).into());
@@ -163,18 +166,17 @@ impl ColumnParser {
         values: &mut Values,
         scratch: &mut String,
     ) -> Result<(), String> {
-        let text = match self.kind {
-            Kind::Text | Kind::Bytes => text,
-            _ => trim(text),
-        };
+        let form = self.parser.form();
+        let text = if form.is_verbatim() { text } else { trim(text) };
         let mut push = |text: &str| {
             let admits = |scalar: Scalar| scalar.admits(Scalar::of_text(text));
-            let is_admitted = self.kind == Kind::Text || self.inferred.is_none_or(admits);
+            let is_admitted = form == Form::Text || self.inferred.is_none_or(admits);
             is_admitted.then(|| self.parser.try_push(text, values))?
         };
-        let pushed = match self.kind {
-            kind if kind.is_number() => self.notation.number(text, scratch).and_then(push),
-            kind if kind.is_temporal() => push(text).or_else(|| {
+        let pushed = match form {
+            _ if self.is_like_barred_version(text) => None,
+            _ if form.is_number() => self.notation.number(text, scratch).and_then(push),
+            _ if form.is_temporal() => push(text).or_else(|| {
                 respell_date(text, self.notation.order, scratch)
                     .filter(|it| !it.has(self.notation.barred))?;
                 push(scratch)
@@ -184,25 +186,32 @@ impl ColumnParser {
         pushed.ok_or_else(|| self.misfit(text))
     }
 
+    fn is_like_barred_version(&self, text: &str) -> bool {
+        let barred = self.notation.barred & Spelling::VERSION;
+        barred != 0 && Spelling::of_plain(text).has(barred)
+    }
+
     #[cold]
     fn misfit(&self, text: &str) -> String {
-        let mut tally = Tally::default();
+        let (form, mut tally) = (self.parser.form(), Tally::default());
         tally.add(text, &mut String::new());
         let is_respelled = tally.is_typed() && Scalar::of_text(text) == Scalar::Text;
         let is_unsure = self.notation.number(text, &mut String::new()).is_none();
         let advice = if tally.null_words != 0 && self.is_optional {
             format!("; if that means null, pass --null '{text}'")
-        } else if self.parser.takes_hex() {
+        } else if self.is_like_barred_version(text) && tally.is_typed() {
+            "; the column may hold versions such as 1.1 and 1.10, so for numbers, pass --decimal-mark point".to_owned()
+        } else if form.is_hex() {
             "; for text, give the field (STRING) or convertedtype=UTF8".to_owned()
-        } else if self.kind.is_number() && is_unsure && self.notation.has_groups {
+        } else if form.is_number() && is_unsure && self.notation.has_groups {
             let other = match self.notation.mark {
                 Some(DecimalMark::Comma) => "point",
                 _ => "comma",
             };
             format!("; if its decimal mark is a {other}, pass --decimal-mark {other}")
-        } else if self.kind.is_number() && (is_respelled || is_unsure) {
+        } else if form.is_number() && (is_respelled || is_unsure) {
             "; to say what points and commas mean, pass --decimal-mark point or --decimal-mark comma".to_owned()
-        } else if self.kind.is_temporal() && is_respelled {
+        } else if form.is_temporal() && is_respelled {
             "; to say what comes first, pass --date-order dmy or --date-order mdy".to_owned()
         } else {
             String::new()

@@ -9,7 +9,7 @@ use super::sniffer::Head;
 use super::survey::Survey;
 use super::table::Origin;
 use super::verdict::{Context, Guess, Verdict};
-use crate::infer::Scalar;
+use crate::infer::{Scalar, check_table};
 use crate::parse::excerpt;
 
 const MOST_NOTICES: usize = 20;
@@ -103,6 +103,7 @@ impl Census {
     }
 
     pub(super) fn finish(self, options: &CsvReadOptions) -> Result<CsvInference> {
+        check_table(self.names.len(), 0, 0)?;
         let (mut fields, mut guesses, mut notices) = (Vec::new(), Vec::new(), Vec::new());
         for (name, verdict) in self.names.iter().zip(&self.verdicts) {
             let (guess, notice) = verdict.finish(options);

@@ -8,7 +8,6 @@ mod cells;
 mod column;
 mod header;
 mod inference;
-mod kind;
 mod notation;
 mod options;
 mod outline;

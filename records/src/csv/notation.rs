@@ -20,7 +20,7 @@ pub(super) struct Notation {
     pub(super) mark: Option<DecimalMark>,
     pub(super) has_groups: bool,
     pub(super) order: Option<DateOrder>,
-    /// The flags of a [`Spelling`] that no date may have, as the order was inferred without them.
+    /// The flags of a [`Spelling`] that no cell may have, as the type was inferred without them.
     pub(super) barred: u16,
 }
 
@@ -41,6 +41,7 @@ impl Spelling {
     pub(super) const TENTHS: u16 = 1 << 6;
     pub(super) const HUNDREDTHS: u16 = 1 << 7;
     pub(super) const PADDED: u16 = 1 << 8;
+    pub(super) const VERSION: u16 = Self::TENTHS | Self::HUNDREDTHS | Self::PADDED;
     /// Has a point, and is like none of those.
     pub(super) const NO_VERSION: u16 = 1 << 9;
     /// What divides a date that needs an order.
@@ -66,6 +67,23 @@ impl Spelling {
             _ => Self::NO_VERSION,
         })
         .with(Self::MARK, true)
+    }
+
+    /// A bit for each count of digits after the point with which a number can have one of `flags`.
+    pub(super) fn scales_of(flags: u16) -> u32 {
+        let has = |these| u32::from(Self(flags).has(these));
+        has(Self::TENTHS) << 1 | has(Self::HUNDREDTHS | Self::PADDED) << 2
+    }
+
+    /// Those of [`VERSION`](Self::VERSION) by which more numbers could make versions of these.
+    pub(super) fn missing_for_versions(self) -> u16 {
+        match self.among(Self::NO_VERSION | Self::TENTHS | Self::PADDED) {
+            _ if !self.has(Self::MARK) => Self::VERSION,
+            0 => Self::TENTHS | Self::PADDED,
+            Self::TENTHS => Self::PADDED,
+            Self::PADDED => Self::TENTHS,
+            _ => 0,
+        }
     }
 
     /// Whether it has any of `flags`.
@@ -248,6 +266,9 @@ fn push_time(text: &str, out: &mut String) -> Option<()> {
     };
     push_pair(hour, out);
     out.extend([":", rest]);
+    if half.is_some() && rest.len() == 2 {
+        out.push_str(":00");
+    }
     Some(())
 }
 

@@ -10,11 +10,9 @@ pub struct CsvReadOptions {
     pub header: Option<bool>,
     /// `--skip-lines`: the number of lines above the header, or above the rows if there is none.
     pub skip_lines: Option<usize>,
-    /// `--no-quotes`: whether `"` is a character like any other.
-    pub no_quotes: bool,
-    /// `--quotes`: whether a quoted cell between tabs or pipes may span lines that each look like
-    /// a whole row. Otherwise that is an error, as most programs that write those do not quote.
-    pub quotes: bool,
+    /// `--quotes` or `--no-quotes`: whether `"` encloses cells. By default it does, but between
+    /// tabs or pipes, where few programs quote, a cell whose lines each look like a row is an error.
+    pub quotes: Option<bool>,
     /// `--trim` or `--no-trim`: whether spaces around a text are dropped. By default they are if
     /// the header has them. Around other values they always are.
     pub trim: Option<bool>,
@@ -27,7 +25,7 @@ pub struct CsvReadOptions {
     pub date_order: Option<DateOrder>,
     /// `--charset`: a label of the WHATWG Encoding Standard, such as `windows-1252`. Without
     /// it, the input is UTF-8, or UTF-16 if its byte-order mark says so.
-    pub encoding: Option<String>,
+    pub charset: Option<String>,
     /// `--pad-rows`: whether a row may lack its last cells, which are then null.
     pub pad_rows: bool,
     /// `--keep-empty-rows` or `--skip-empty-rows`: whether a row of bare delimiters, or a blank
@@ -50,13 +48,12 @@ impl Default for CsvReadOptions {
             delimiter: None,
             header: None,
             skip_lines: None,
-            no_quotes: false,
-            quotes: false,
+            quotes: None,
             trim: None,
             nulls: Vec::new(),
             decimal_mark: None,
             date_order: None,
-            encoding: None,
+            charset: None,
             pad_rows: false,
             keep_empty_rows: None,
             ignore_unknown: false,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use parqodec::{Result, Schema};
+use parqodec::{Error, Result, Schema};
 
 use super::cells::{Grid, is_blank, trim, unquote};
 use super::header::Names;
@@ -11,7 +11,7 @@ use super::scanner::{Row, Scanner};
 use super::sniffer::{Head, split_line};
 use super::tally::{NULL_WORDS, Tally};
 use super::{CsvDialect, CsvReadOptions, error_on};
-use crate::infer::Framing;
+use crate::infer::{Framing, check_table};
 use crate::parse::excerpt;
 
 /// The rows that are looked at.
@@ -37,6 +37,8 @@ pub(super) struct Outline<'t> {
     /// How many cells of the first other line name a field of the given schema.
     matches: u32,
     has_header: bool,
+    /// The first line that would be no row of the table, though it may be one.
+    doubt: Option<Line>,
 }
 
 impl<'t> Outline<'t> {
@@ -85,6 +87,7 @@ impl<'t> Outline<'t> {
             titles: 0,
             matches: 0,
             has_header: true,
+            doubt: None,
         };
         if options.skip_lines.is_none() {
             outline.titles = outline.count_titles(names);
@@ -95,10 +98,22 @@ impl<'t> Outline<'t> {
         outline.has_header = options.header.unwrap_or_else(|| {
             outline.is_named(outline.titles, names) || !outline.is_like_data(outline.titles)
         });
-        // Above rows without a header, a line that is as wide is one of them.
-        if let Some(first) = outline.first().filter(|_| !outline.has_header) {
-            let is_narrow = |line: &&Line| line.row.cells != first.row.cells;
-            outline.titles = outline.lines.iter().take_while(is_narrow).count();
+        if let Some(&first) = outline.first() {
+            let titles = outline.lines.get(..outline.titles).unwrap_or_default();
+            let fits = |line: &Line| {
+                line.used <= first.row.cells
+                    && (line.row.cells >= first.used
+                        || options.pad_rows && !outline.is_comment(line))
+            };
+            let fitting = titles.iter().position(fits);
+            if !outline.has_header {
+                outline.titles = fitting.unwrap_or(outline.titles);
+            } else if options.header.is_none() && !outline.is_named(outline.titles, names) {
+                outline.doubt = match fitting.and_then(|index| titles.get(index)) {
+                    Some(&title) => Some(title).filter(|_| !outline.is_title_certain(title)),
+                    None => Some(first).filter(|_| outline.lacks_names()),
+                };
+            }
         }
         outline
     }
@@ -156,6 +171,9 @@ impl<'t> Outline<'t> {
         options: &CsvReadOptions,
         schema: Option<&Schema>,
     ) -> Result<Head> {
+        if let Some(doubt) = self.doubt {
+            return Err(self.ambiguity(doubt, line));
+        }
         let fields = schema.map(|schema| schema.fields().len() as u32);
         let rows = self.lines.get(self.titles..).unwrap_or_default();
         let (width, least) = match (self.first(), fields) {
@@ -171,6 +189,9 @@ impl<'t> Outline<'t> {
             ),
             (Some(first), None) => (first.row.cells, first.used),
         };
+        if schema.is_none() {
+            check_table(width as usize, 0, 0)?;
+        }
         let trims = options.trim.unwrap_or_else(|| self.is_padded(schema));
         let syntax = Syntax {
             is_padded: trims && self.syntax.is_padded,
@@ -201,7 +222,7 @@ impl<'t> Outline<'t> {
                 width,
                 least,
                 pads_rows: options.pad_rows,
-                doubts_quotes: !options.quotes && b"\t|".contains(&syntax.delimiter),
+                doubts_quotes: options.quotes.is_none() && b"\t|".contains(&syntax.delimiter),
                 keeps_empty_rows: options
                     .keep_empty_rows
                     .unwrap_or(schema.is_some_and(all_null)),
@@ -214,6 +235,25 @@ impl<'t> Outline<'t> {
             line,
             notices: self.notices(line, options, trims),
         })
+    }
+
+    /// `line` is that of the header.
+    fn ambiguity(&self, doubt: Line, line: u64) -> Error {
+        let span = self.scanner.whole(doubt.row);
+        let between = self.text.get(span[0] as usize..self.extent().0);
+        let own = line.saturating_sub(self.syntax.count_lines(between.unwrap_or_default()));
+        let above = if own < line {
+            line.saturating_sub(1)
+        } else {
+            line
+        };
+        let cause = format_args!(
+            "\"{}\" may be a row, a title or the header; for a row pass --no-header, \
+             for a title --skip-lines {above}, and for the header --header --skip-lines {}",
+            excerpt(&String::from_utf8_lossy(self.scanner.bytes(span))),
+            own.saturating_sub(1),
+        );
+        error_on(own, cause)
     }
 
     fn notices(&self, line: u64, options: &CsvReadOptions, trims: bool) -> Vec<String> {
@@ -256,6 +296,34 @@ impl<'t> Outline<'t> {
         self.lines.get(self.titles)
     }
 
+    fn is_comment(&self, line: &Line) -> bool {
+        (self.scanner.bytes(self.scanner.whole(line.row))).starts_with(b"#")
+    }
+
+    /// Whether a title that has the cells of a row is none: names stand above numbers or dates, and
+    /// it stands apart from them, or is itself a text above such a column.
+    fn is_title_certain(&self, title: Line) -> bool {
+        let Some([header, rows @ ..]) = self.lines.get(self.titles..) else {
+            return false;
+        };
+        let stands_apart = header.follows_blank && rows.first().is_some_and(|it| !it.follows_blank);
+        let is_misplaced =
+            self.is_typed(rows, 0) && !self.is_typed(&[*header], 0) && !self.is_typed(&[title], 0);
+        self.has_contrast(self.titles) && (stands_apart || is_misplaced || self.is_comment(&title))
+    }
+
+    /// Whether nothing speaks for the header, and values stand below a gap in it. A gap at its
+    /// start is usual, above an index.
+    fn lacks_names(&self) -> bool {
+        let Some([header, rows @ ..]) = self.lines.get(self.titles..) else {
+            return false;
+        };
+        let has_cell = |line: &Line, position| !self.cell(line, position).is_empty();
+        (1..header.row.cells)
+            .any(|at| !has_cell(header, at) && rows.iter().any(|it| has_cell(it, at)))
+            && !self.has_contrast(self.titles)
+    }
+
     /// Lines that are much narrower than the table, if something else confirms where that starts.
     fn count_titles(&self, names: Option<&Names>) -> usize {
         let mut widths = Vec::from_iter(self.lines.iter().map(|line| line.row.cells));
@@ -263,14 +331,9 @@ impl<'t> Outline<'t> {
         let width = widths.chunk_by(u32::eq).max_by_key(|same| same.len());
         let width = width.and_then(|same| same.first().copied()).unwrap_or(0);
         let used = self.lines.iter().fold(0, |most, line| line.used.max(most));
-        let is_comment = |line: &Line| {
-            self.scanner
-                .bytes(self.scanner.whole(line.row))
-                .starts_with(b"#")
-        };
         let is_title = |(index, line): &(usize, &Line)| {
             let next = self.lines.get(index.saturating_add(1));
-            let stands_apart = is_comment(line) || next.is_some_and(|next| next.follows_blank);
+            let stands_apart = self.is_comment(line) || next.is_some_and(|next| next.follows_blank);
             let is_narrow = line.row.cells != width && (line.filled <= used / 2 || stands_apart);
             (is_narrow || line.used == 1 && used > 1) && !self.is_named(*index, names)
         };
@@ -278,7 +341,7 @@ impl<'t> Outline<'t> {
         let (Some(top), Some(first)) = (self.lines.first(), self.lines.get(count)) else {
             return 0;
         };
-        let stands_apart = first.follows_blank || is_comment(top);
+        let stands_apart = first.follows_blank || self.is_comment(top);
         let is_confirmed = || {
             self.is_named(count, names)
                 || self.has_contrast(count)

@@ -1,13 +1,15 @@
 //! The loops over a column's cells in their most common forms.
 
+use std::ops::RangeInclusive;
+
 use parqodec::Values;
 use parqodec::encodings::marks::Numeral;
 
 use super::cells::Cells;
-use super::kind::Kind;
+use super::notation::Spelling;
 use super::scanner::Span;
-use crate::infer::is_odd_timestamp;
-use crate::parse::{parse_bool, parse_date, parse_timestamp};
+use crate::infer::plain_timestamp;
+use crate::parse::{Form, parse_bool, parse_date};
 
 /// Each is exact as a double.
 const POWERS: [f64; 16] = [
@@ -22,39 +24,61 @@ const KEPT_BY_DOUBLE: u64 = 1_000_000_000_000_000;
 pub(super) fn locate(
     cells: &Cells<'_>,
     position: u32,
-    keeps_empty: bool,
     levels: &mut [u8],
-    spans: &mut [Span],
+    spans: &mut Vec<Span>,
 ) -> Option<usize> {
-    let (text, mut count) = (cells.text.as_bytes(), 0_usize);
-    let rows = cells.scanner.column(position).zip(levels);
-    let mut put = |span: Span, is_present: bool, level: &mut u8| {
-        if let Some(slot) = spans.get_mut(count) {
-            *slot = span;
+    // Each of these loops is simple enough to keep its state in registers, or to be vectorised.
+    spans.clear();
+    spans.extend(cells.scanner.column(position));
+    let mut count = 0_u32;
+    for (level, &[_, length]) in levels.iter_mut().zip(&*spans) {
+        *level = (length > 0).into();
+        count = count.wrapping_add((length > 0).into());
+    }
+    let count = count as usize;
+    if count < levels.len() {
+        drop_empty(levels, spans);
+    }
+    let (text, spans) = (cells.text.as_bytes(), spans.get_mut(..count)?);
+    let is_quoted = |[start, _]: Span| text.get(start as usize) == Some(&b'"');
+    if cells.scanner.has_quotes() && spans.iter().any(|&span| is_quoted(span)) {
+        if cells.scanner.has_inner_quotes() {
+            return None;
         }
-        *level = is_present.into();
-        count = count.wrapping_add(is_present.into());
-    };
-    if !cells.scanner.has_quotes() {
-        rows.for_each(|(span, level)| put(span, span[1] > 0, level));
-        return Some(count);
+        for span in spans {
+            let quotes = u32::from(is_quoted(*span));
+            *span = [
+                span[0].wrapping_add(quotes),
+                span[1].wrapping_sub(quotes << 1),
+            ];
+        }
     }
-    let mut has_quotes = false;
-    for ([start, length], level) in rows {
-        let is_quoted = (length > 0) & (text.get(start as usize) == Some(&b'"'));
-        let quotes = u32::from(is_quoted);
-        let span = [start.wrapping_add(quotes), length.wrapping_sub(quotes << 1)];
-        has_quotes |= is_quoted;
-        put(span, (span[1] > 0) | is_quoted & keeps_empty, level);
+    Some(count)
+}
+
+/// Moves the spans whose level is 1 to the front.
+fn drop_empty(levels: &[u8], spans: &mut [Span]) {
+    let mut kept = 0_usize;
+    for (levels, first) in levels.chunks(64).zip((0_usize..).step_by(64)) {
+        let mut present = (levels.iter()).rfold(0, |bits, &level| bits << 1 | u64::from(level));
+        while present != 0 {
+            let span = spans
+                .get(first | present.trailing_zeros() as usize)
+                .copied();
+            if let (Some(span), Some(slot)) = (span, spans.get_mut(kept)) {
+                *slot = span;
+            }
+            (kept, present) = (kept.wrapping_add(1), present & present.wrapping_sub(1));
+        }
     }
-    (!has_quotes || !cells.scanner.has_inner_quotes()).then_some(count)
 }
 
 /// Appends values up to the first that has none of the forms which suit a column whether its type
 /// was inferred or not. Returns their number. Numbers come with their `numerals`.
 #[inline(never)]
 pub(super) fn push_plain(
-    kind: Kind,
+    form: Form,
+    barred: u16,
     text: &str,
     spans: &[Span],
     numerals: &[Numeral],
@@ -65,46 +89,68 @@ pub(super) fn push_plain(
             .get(start as usize..)?
             .get(..length as usize)
     };
-    match (kind, values) {
-        (Kind::Text, Values::ByteArray(all)) => {
+    match (form, values) {
+        (Form::Text, Values::ByteArray(all)) => {
             (all.extend_from_spans(text, spans)).map_or(0, |()| spans.len())
         }
         // Both operands are exact, so the quotient is rounded once.
-        (Kind::Double, Values::Double(all)) => push_while(all, numerals, |numeral| {
-            let (unscaled, scale) = numeral.get()?;
-            let power = POWERS.get(usize::from(scale))?;
-            (unscaled.unsigned_abs() < KEPT_BY_DOUBLE).then(|| unscaled as f64 / power)
-        }),
-        (Kind::Scaled { scale, min, max }, values) => {
-            let scaled = |numeral: Numeral| {
-                let number = match numeral.get()? {
-                    (number, own) if scale == own.into() => number,
-                    (number, own) => {
-                        number.checked_mul(10_i64.checked_pow(scale.checked_sub(own.into())?)?)?
-                    }
-                };
-                (min..=max).contains(&number).then_some(number)
-            };
-            match values {
-                Values::Int64(all) => push_while(all, numerals, scaled),
-                Values::Int32(all) => push_while(all, numerals, |it| Some(scaled(it)? as i32)),
-                _ => 0,
-            }
+        (Form::Float { .. }, Values::Double(all)) => {
+            let barred_scales = Spelling::scales_of(barred);
+            push_while(all, numerals, |numeral| {
+                let (unscaled, scale) = numeral.get()?;
+                let power = POWERS.get(usize::from(scale))?;
+                (unscaled.unsigned_abs() < KEPT_BY_DOUBLE && barred_scales >> scale & 1 == 0)
+                    .then(|| unscaled as f64 / power)
+            })
         }
-        (Kind::Date, Values::Int32(all)) => push_while(all, spans, |span| {
+        (Form::Integer { min, max }, values) => push_scaled(
+            numerals,
+            0,
+            min..=max.try_into().unwrap_or(i64::MAX),
+            values,
+        ),
+        (Form::Decimal { precision, scale }, values) => {
+            let max = 10_i64.saturating_pow(precision).saturating_sub(1);
+            push_scaled(numerals, scale, max.saturating_neg()..=max, values)
+        }
+        (Form::Date, Values::Int32(all)) => push_while(all, spans, |span| {
             Some(parse_date(cell(span).filter(|it| it.len() == 10)?)? as i32)
         }),
-        (Kind::Timestamp { unit, utc }, Values::Int64(all)) => push_while(all, spans, |span| {
-            let moment = parse_timestamp(cell(span).filter(|it| !is_odd_timestamp(it))?)?;
-            moment.count(unit).filter(|_| moment.zone.is_some() == utc)
-        }),
-        (Kind::Boolean, Values::Boolean(all)) => {
+        (Form::Timestamp { unit, utc }, Values::Int64(all)) => {
+            push_while(all, spans, |span| plain_timestamp(cell(span)?, unit, utc))
+        }
+        (Form::Boolean, Values::Boolean(all)) => {
             let before = all.len();
             for truth in spans.iter().map_while(|&span| parse_bool(cell(span)?)) {
                 all.push(truth);
             }
             all.len().saturating_sub(before)
         }
+        _ => 0,
+    }
+}
+
+/// For an integer, or a decimal in one.
+fn push_scaled(
+    numerals: &[Numeral],
+    scale: u32,
+    range: RangeInclusive<i64>,
+    values: &mut Values,
+) -> usize {
+    let scaled = |numeral: Numeral| {
+        let number = match numeral.get()? {
+            (number, own) if scale == own.into() => number,
+            (number, own) => {
+                number.checked_mul(10_i64.checked_pow(scale.checked_sub(own.into())?)?)?
+            }
+        };
+        (*range.start()..=*range.end())
+            .contains(&number)
+            .then_some(number)
+    };
+    match values {
+        Values::Int64(all) => push_while(all, numerals, scaled),
+        Values::Int32(all) => push_while(all, numerals, |it| Some(scaled(it)? as i32)),
         _ => 0,
     }
 }

@@ -5,7 +5,6 @@ use encoding_rs::Encoding;
 use parqodec::{Batch, Error, ErrorKind, Result, Schema};
 
 use super::inference::Census;
-use super::kind::Kind;
 use super::notation::{Notation, Spelling};
 use super::quotes::Syntax;
 use super::sniffer::{Head, sniff};
@@ -13,9 +12,9 @@ use super::survey::{Survey, has_decimal_point, survey};
 use super::table::{Origin, Table};
 use super::verdict::Context;
 use super::{CsvDialect, CsvInference, CsvReadOptions, DecimalMark};
-use crate::BatchSource;
 use crate::infer::{Blocks, Driver, decoded};
-use crate::parse::excerpt;
+use crate::parse::{Form, excerpt};
+use crate::{BatchSource, ValueParser};
 
 /// The rows of CSV or TSV, parsed on rayon's current pool in bounded memory.
 ///
@@ -124,8 +123,8 @@ impl<'r> CsvReader<'r> {
         self.driver.outgrew_schema()
     }
 
-    /// Whether the first rows left a decimal mark or an order of dates open that later ones may
-    /// settle. If so, [`infer`](Self::infer) may find other types.
+    /// Whether the first rows left something open that later ones may settle without an error,
+    /// such as an order of dates. If so, [`infer`](Self::infer) may find other types.
     pub fn is_tentative(&self) -> bool {
         self.is_tentative
     }
@@ -186,7 +185,7 @@ fn open<'r>(
     options: &CsvReadOptions,
     schema: Option<&Schema>,
 ) -> Result<(Driver<'r, Syntax>, Head)> {
-    let encoding = options.encoding.as_deref().map(|label| {
+    let charset = options.charset.as_deref().map(|label| {
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             let cause = format!(
                 "--charset takes a name such as windows-1252, utf-16le or shift_jis, not \"{}\"",
@@ -195,7 +194,7 @@ fn open<'r>(
             Error::new(ErrorKind::InvalidInput, cause)
         })
     });
-    let text = decoded(input, encoding.transpose()?);
+    let text = decoded(input, charset.transpose()?)?;
     let mut blocks = Blocks::new(text, Syntax::new(options)?);
     let head = sniff(&mut blocks, options, schema)?;
     Ok((Driver::new(blocks), head))
@@ -215,10 +214,11 @@ fn notations(
         order: options.date_order,
         barred: 0,
     };
-    let positions_of = |wanted: fn(Kind) -> bool| {
+    let positions_of = |wanted: fn(Form) -> bool| {
         let fields = schema.shape().fields().iter().zip(positions);
         fields.filter_map(move |(field, &position)| {
-            wanted(Kind::of(schema.columns().get(field.columns.start)?)).then_some(position)
+            let column = schema.columns().get(field.columns.start)?;
+            wanted(ValueParser::new(column).form()).then_some(position)
         })
     };
     match head.dialect.delimiter {
@@ -227,7 +227,7 @@ fn notations(
         b';' => {
             let tallies = sample(driver, head)?.tallies;
             let tally = |position| tallies.get(position as usize).copied().unwrap_or_default();
-            let numbers = Vec::from_iter(positions_of(Kind::is_number).map(tally));
+            let numbers = Vec::from_iter(positions_of(Form::is_number).map(tally));
             let context = Context::new(&numbers, b';', options);
             let notation = |&position: &u32| {
                 let own = context
@@ -238,7 +238,7 @@ fn notations(
                 Notation {
                     mark: own.mark.or(context.mark),
                     order: given.order.or(own.order),
-                    barred: own.barred & !Spelling::FAR,
+                    barred: own.barred & Spelling::ORDER,
                     ..own
                 }
             };

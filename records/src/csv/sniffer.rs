@@ -35,7 +35,7 @@ impl Syntax {
         }
         Ok(Self {
             delimiter,
-            has_quotes: !options.no_quotes,
+            has_quotes: options.quotes != Some(false),
             is_padded: options.trim != Some(false),
             line_end: b'\n',
             max_row_size: options.max_row_size.clamp(1 << 20, 1 << 30),

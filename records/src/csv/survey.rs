@@ -5,7 +5,7 @@ use parqodec::Result;
 use super::cells::{Cells, Grid, trim};
 use super::notation::Notation;
 use super::tally::Tally;
-use crate::infer::Block;
+use crate::infer::{Block, check_table};
 
 pub(super) struct Survey {
     /// One for each position in a row.
@@ -33,7 +33,10 @@ impl Survey {
 pub(super) fn survey(block: &Block, grid: &Grid) -> Result<Survey> {
     let mut tallies = Survey::new(grid).tallies;
     let (mut cells, mut scratch) = (Cells::new(block, grid)?, String::new());
+    let mut rows = 0_u64;
     while cells.next_run()? {
+        rows = rows.saturating_add(cells.scanner.rows.len() as u64);
+        check_table(tallies.len(), rows, block.bytes().len() as u64)?;
         for (position, tally) in (0..).zip(&mut tallies) {
             for &row in &cells.scanner.rows {
                 if tally.is_text() && tally.strays.are_many() {

@@ -9,7 +9,7 @@ use parqodec::{Batch, Error, ErrorKind, Schema};
 use super::cells::{Cells, Grid, trim};
 use super::column::{BadCell, ColumnParser, REQUIRED, Scratch};
 use super::notation::Notation;
-use crate::infer::{Block, Fault, Scalar};
+use crate::infer::{BATCH_CELLS, Block, Fault, Portion, Scalar};
 use crate::json::JsonField;
 use crate::parse::excerpt;
 use crate::shredder::{Shredder, Slot};
@@ -83,9 +83,11 @@ impl Table {
         }
     }
 
-    /// Refills `batches`, and returns their rows.
-    pub(super) fn parse(&self, block: &Block, batches: &mut Vec<Batch>) -> Result<usize, Fault> {
+    /// Refills `batches`.
+    pub(super) fn parse(&self, block: &Block, batches: &mut Vec<Batch>) -> Result<Portion, Fault> {
         let mut cells = Cells::new(block, &self.grid)?;
+        cells.room = (BATCH_CELLS.checked_div(self.schema.columns().len()))
+            .map_or(usize::MAX, |rows| rows.max(1));
         let mut shredder = Shredder::new(&self.schema, mem::take(batches));
         let (mut scratch, mut rows) = (Scratch::default(), 0_usize);
         while cells.next_run()? {
@@ -107,7 +109,8 @@ impl Table {
         self.empty_rows
             .fetch_add(cells.empty_rows, Ordering::Relaxed);
         *batches = shredder.finish();
-        Ok(rows)
+        let rest = cells.rest();
+        Ok(Portion { rows, rest })
     }
 
     fn check_vacant(&self, cells: &Cells<'_>) -> Result<(), Fault> {

@@ -36,7 +36,10 @@ pub(super) struct Context<'o> {
 impl<'o> Context<'o> {
     pub(super) fn new(tallies: &[Tally], delimiter: u8, options: &'o CsvReadOptions) -> Self {
         use DecimalMark::{Comma, Point};
-        let proving = |mark| tallies.iter().filter(move |it| it.proof() == Some(mark));
+        // Words for null make text of a column, whose later cells nothing looks at.
+        let proving = |mark| {
+            (tallies.iter()).filter(move |it| it.proof() == Some(mark) && it.null_words == 0)
+        };
         let is_no_version = |it: &Tally| it.readings[0].spelling.has(Spelling::NO_VERSION);
         let has_points = proving(Point).any(|it| delimiter == b',' || is_no_version(it));
         let has_commas = proving(Comma).next().is_some();
@@ -72,12 +75,20 @@ impl<'o> Context<'o> {
 
     /// Whether more rows could change how a column is read, without any of its cells failing.
     pub(super) fn is_tentative(self, tally: Tally) -> bool {
-        let is_borrowed = |Guess { notation, .. }| {
-            notation.mark.is_some()
-                && self.options.decimal_mark.or(tally.proof()).is_none()
-                && (self.delimiter != b',' || notation.has_groups)
+        let is_open = |Guess { scalar, notation }| {
+            let has_both = tally
+                .readings
+                .iter()
+                .any(|it| it.spelling.has(Spelling::BOTH));
+            let leans_on_others = match tally.proof() {
+                Some(_) => notation.has_groups && !has_both,
+                None => notation.has_groups || notation.mark.is_some() && self.delimiter != b',',
+            };
+            // `1e5` and `NaN` are text until a plainer number joins them.
+            matches!(scalar, Scalar::Number(_)) && scalar.resolve() == ScalarType::Text
+                || leans_on_others && self.options.decimal_mark.is_none()
         };
-        !tally.is_text() && self.judge(tally).guess.map_or(true, is_borrowed)
+        !tally.is_text() && tally.null_words == 0 && self.judge(tally).guess.map_or(true, is_open)
     }
 
     fn choose_mark(self, tally: Tally) -> Result<Guess, &'static str> {
@@ -105,7 +116,12 @@ impl<'o> Context<'o> {
         let notation = Notation {
             mark: given.or(mark.filter(|_| has_mark || has_groups)),
             has_groups: has_groups || given.is_some(),
-            ..Notation::default()
+            order: None,
+            barred: match (given, mark) {
+                (Some(_), _) => 0,
+                (_, Some(DecimalMark::Comma)) if has_mark => 0,
+                _ => spelling.missing_for_versions(),
+            },
         };
         Ok(Guess { scalar, notation })
     }
@@ -162,6 +178,10 @@ impl Verdict {
     pub(super) fn join(self, later: Self) -> Self {
         let guess = self.guess.and_then(|ours| {
             let theirs = later.guess?;
+            let missing = [ours, theirs].map(|it| it.notation.barred & Spelling::VERSION);
+            if missing[0] != 0 && missing[1] != 0 && missing[0] & missing[1] == 0 {
+                return Err(UNSURE_MARK);
+            }
             Ok(Guess {
                 scalar: ours.scalar.join(theirs.scalar),
                 notation: ours.notation.join(theirs.notation).ok_or(CONFLICT)?,

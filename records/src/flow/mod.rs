@@ -1,5 +1,6 @@
 //! Rows on their way to a file, as a batch for each column.
 
+mod aligned;
 mod file;
 mod gather;
 mod source;

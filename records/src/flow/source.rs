@@ -9,6 +9,8 @@ use parqodec::format::{KeyValue, SortingColumn};
 use parqodec::{Batch, BatchRef, Result, Schema, WriteOptions, Writer};
 use rayon::prelude::*;
 
+use super::aligned::Aligned;
+
 /// Yields rows as a batch for each column: from text, from a file, or from another source.
 ///
 /// Sources work on the threads of rayon's current pool, and their rows do not depend on how many
@@ -141,11 +143,11 @@ pub fn write_file<W: Write + Send>(
     sink: W,
     options: &WriteOptions,
 ) -> Result<W> {
-    let mut writer = parallel_writer(sink, source.schema().clone(), options)?;
+    let mut writer = parallel_writer(Aligned::new(sink), source.schema().clone(), options)?;
     writer.set_sorting_columns(&source.sorting_columns())?;
     drain(source, |batches| writer.write(batches))?;
     for pair in source.metadata() {
         writer.add_metadata(pair);
     }
-    writer.finish()
+    Ok(writer.finish()?.sink)
 }

@@ -3,8 +3,6 @@
 use std::io::{self, Read};
 use std::{fmt, mem};
 
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use parqodec::{Error, Result};
 
 /// The size at which a block is cut, unless its first record is longer.
@@ -29,22 +27,6 @@ pub(crate) trait Framing: Send {
     }
 }
 
-/// `input` as UTF-8 without a byte-order mark. UTF-8 itself passes unchecked.
-pub(crate) fn decoded<'r>(
-    input: impl Read + Send + 'r,
-    encoding: Option<&'static Encoding>,
-) -> Box<dyn Read + Send + 'r> {
-    // A decoder would replace the faults in UTF-8. Passing it through keeps a mark from winning.
-    let encoding = encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
-    let mut builder = DecodeReaderBytesBuilder::new();
-    builder
-        .encoding(encoding)
-        .bom_override(true)
-        .utf8_passthru(encoding.is_none())
-        .strip_bom(true);
-    Box::new(builder.build(input))
-}
-
 /// Whole records, or whatever ends the input.
 #[derive(Debug, Default)]
 pub(crate) struct Block {
@@ -67,6 +49,18 @@ impl Block {
     /// The bytes as text, or the position of the first that is not UTF-8.
     pub(crate) fn text(&self) -> Result<&str, usize> {
         simdutf8::compat::from_utf8(self.bytes()).map_err(|error| error.valid_up_to())
+    }
+
+    /// What follows `at`, where a record starts on `first_line`.
+    pub(crate) fn rest(&self, at: usize, first_line: u64) -> Self {
+        let buffer = self.bytes().get(at..).unwrap_or_default().to_vec();
+        Self {
+            length: buffer.len(),
+            buffer,
+            first_line,
+            offset: self.offset.saturating_add(at as u64),
+            is_last: self.is_last,
+        }
     }
 
     fn set(&mut self, bytes: &[u8]) {

@@ -31,6 +31,14 @@ impl From<Error> for Fault {
     }
 }
 
+/// How much of a block was parsed.
+#[derive(Debug)]
+pub(crate) struct Portion {
+    pub(crate) rows: usize,
+    /// The records that the batches had no room for.
+    pub(crate) rest: Option<Block>,
+}
+
 /// Runs a format's parser on rayon's current pool, with a block for each thread in memory.
 #[derive(Debug)]
 pub(crate) struct Driver<'r, F> {
@@ -38,7 +46,9 @@ pub(crate) struct Driver<'r, F> {
     /// Blocks that were sampled, and are still to be parsed.
     sampled: VecDeque<Block>,
     spare_blocks: Vec<Block>,
-    parsed: VecDeque<Result<(usize, Vec<Batch>), Fault>>,
+    parsed: VecDeque<Result<(Portion, Vec<Batch>), Fault>>,
+    /// What comes before those.
+    rest: Option<Block>,
     spare_batches: Vec<Vec<Batch>>,
     fault: Option<Fault>,
 }
@@ -50,6 +60,7 @@ impl<'r, F: Framing> Driver<'r, F> {
             sampled: VecDeque::new(),
             spare_blocks: Vec::new(),
             parsed: VecDeque::new(),
+            rest: None,
             spare_batches: Vec::new(),
             fault: None,
         }
@@ -90,26 +101,31 @@ impl<'r, F: Framing> Driver<'r, F> {
     }
 
     /// As [`BatchSource::read`](crate::BatchSource::read). `parse` refills batches, which are none
-    /// or were filled before, and returns their rows. After an error, every call returns that.
+    /// or were filled before. After an error, every call returns that.
     pub(crate) fn read(
         &mut self,
         batches: &mut Vec<Batch>,
-        parse: impl Fn(&Block, &mut Vec<Batch>) -> Result<usize, Fault> + Sync,
+        parse: impl Fn(&Block, &mut Vec<Batch>) -> Result<Portion, Fault> + Sync,
     ) -> Result<usize> {
         batches.iter_mut().for_each(Batch::clear);
         loop {
             if let Some(fault) = &self.fault {
                 return Err(fault.error.clone());
             }
+            if let Some(block) = self.rest.take() {
+                let parsed = parse(&block, batches).map(|portion| (portion, mem::take(batches)));
+                self.parsed.push_front(parsed);
+            }
             let is_at_end = self.parsed.is_empty() && self.is_exhausted();
             if !is_at_end && !batches.is_empty() && self.spare_batches.len() < MOST_BLOCKS {
                 self.spare_batches.push(mem::take(batches));
             }
             match self.parsed.pop_front() {
-                Some(Ok((0, empty))) => *batches = empty,
-                Some(Ok((rows, full))) => {
-                    *batches = full;
-                    return Ok(rows);
+                Some(Ok((Portion { rows, rest }, full))) => {
+                    (*batches, self.rest) = (full, rest);
+                    if rows > 0 {
+                        return Ok(rows);
+                    }
                 }
                 Some(Err(fault)) => self.fault = Some(fault),
                 None if is_at_end => return Ok(0),

@@ -19,7 +19,7 @@ pub(crate) struct Moments {
 
 /// `24:00` would come back as another time, and `09:00-10:30` after a space is a range.
 #[inline(always)]
-pub(crate) fn is_odd_timestamp(text: &[u8]) -> bool {
+fn is_odd_timestamp(text: &[u8]) -> bool {
     matches!(
         text.get(10..).unwrap_or_default(),
         [_, b'2', b'4', ..]
@@ -28,10 +28,25 @@ pub(crate) fn is_odd_timestamp(text: &[u8]) -> bool {
     )
 }
 
+/// The count of `unit`, if a column that was inferred to be of that type stays so with `text`.
+#[inline(always)]
+pub(crate) fn plain_timestamp(text: &[u8], unit: TimeUnit, utc: bool) -> Option<i64> {
+    let moment = parse_timestamp(text)?;
+    let most_places = match unit {
+        TimeUnit::Millis => 3,
+        TimeUnit::Micros => 6,
+        TimeUnit::Nanos => 9,
+    };
+    let is_plain = text.get(4) == Some(&b'-') && !is_odd_timestamp(text);
+    (moment.count(unit))
+        .filter(|_| is_plain && moment.zone.is_some() == utc && moment.places <= most_places)
+}
+
 impl Moments {
     pub(super) fn of(text: &str) -> Option<Self> {
         let (moment, has_date, clock) = match text.as_bytes() {
-            all @ [_, _, b':', ..] => (parse_time(all)?, false, all),
+            // `03:45` may as well be minutes and seconds, or a ratio.
+            all @ [_, _, b':', _, _, b':', ..] => (parse_time(all)?, false, all),
             all @ [b'0'..=b'9', _, _, _, b'-', ..] => (
                 parse_timestamp(all)?,
                 true,

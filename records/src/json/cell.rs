@@ -21,6 +21,7 @@ impl JsonField {
             schema,
             samples: &[],
             inline_json: false,
+            can_restart: false,
         };
         Self {
             schema: schema.clone(),

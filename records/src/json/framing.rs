@@ -6,10 +6,11 @@ use parqodec::{Error, ErrorKind, Result};
 
 use super::scanner::{Scanner, end_of_plain, is_space};
 use super::trouble::{Parsed, Trouble};
-use crate::infer::{Block, Blocks, Fault, Framing, decoded};
+use crate::infer::{Block, Blocks, Fault, Framing, Portion, decoded};
 
 /// How far into its line a fault must be for its byte to be named too.
 const LONG_LINE: usize = 1000;
+const NOT_UTF8: &str = "the text is not UTF-8, nor valid UTF-16 after a byte-order mark";
 const UNCLOSED: &str = "the array is never closed";
 
 /// How the rows of an input are joined.
@@ -30,7 +31,7 @@ impl Layout {
             is_array: false,
             max_row_size: max_row_size.max(1),
         };
-        let mut blocks = Blocks::new(decoded(input, None), layout);
+        let mut blocks = Blocks::new(decoded(input, None)?, layout);
         loop {
             let (text, has_ended) = blocks.peek(4096)?;
             let spaces = text.iter().take_while(|&&byte| is_space(byte)).count();
@@ -46,16 +47,16 @@ impl Layout {
         }
     }
 
-    /// Calls `row` at the brace of each row of `block`, and returns their number.
+    /// Calls `row` at the brace of each row of `block`, for as long as it says that it has room.
     #[inline]
     pub(super) fn for_each_row<'t>(
         self,
         block: &'t Block,
-        row: impl FnMut(&mut Scanner<'t>) -> Parsed<()>,
-    ) -> Result<usize, Fault> {
-        let not_utf8 = |at| Trouble::new(at, "the text is not UTF-8");
+        row: impl FnMut(&mut Scanner<'t>) -> Parsed<bool>,
+    ) -> Result<Portion, Fault> {
+        let not_utf8 = |at| Trouble::new(at, NOT_UTF8);
         let rows = (block.text().map_err(not_utf8))
-            .and_then(|text| self.rows(&mut Scanner::new(text), block.is_last, row));
+            .and_then(|text| self.rows(&mut Scanner::new(text), block, row));
         rows.map_err(|trouble| Fault {
             error: locate(
                 &trouble,
@@ -71,25 +72,30 @@ impl Layout {
     fn rows<'t>(
         self,
         json: &mut Scanner<'t>,
-        is_last: bool,
-        mut row: impl FnMut(&mut Scanner<'t>) -> Parsed<()>,
-    ) -> Parsed<usize> {
-        let mut rows = 0_usize;
+        block: &Block,
+        mut row: impl FnMut(&mut Scanner<'t>) -> Parsed<bool>,
+    ) -> Parsed<Portion> {
+        let (mut rows, mut has_room) = (0_usize, true);
         let mut is_open = !(self.is_array && json.take(b']'));
         while is_open && !json.is_at_end() {
             if json.byte() != b'{' {
                 return Err(json.unexpected("a row, which is an object,"));
             }
-            row(json)?;
+            if !has_room {
+                let lines = self.count_lines(json.since(0).as_bytes());
+                let rest = Some(block.rest(json.at, block.first_line.saturating_add(lines)));
+                return Ok(Portion { rows, rest });
+            }
+            has_room = row(json)?;
             rows = rows.wrapping_add(1);
             is_open = !self.is_array || json.more(b']')?;
         }
         if !json.is_at_end() {
             return Err(json.unexpected("nothing after the array"));
         }
-        match self.is_array && is_open && is_last {
+        match self.is_array && is_open && block.is_last {
             true => Err(Trouble::new(json.at, UNCLOSED)),
-            false => Ok(rows),
+            false => Ok(Portion { rows, rest: None }),
         }
     }
 

@@ -18,4 +18,4 @@ mod variants;
 mod walker;
 
 pub(crate) use cell::JsonField;
-pub use reader::{JsonOptions, JsonReader};
+pub use reader::{JsonInference, JsonReadOptions, JsonReader};

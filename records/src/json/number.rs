@@ -10,7 +10,7 @@ use crate::value::POWERS;
 /// So many digits are exact in a double, and so is ten to that power.
 const EXACT_DIGITS: usize = 15;
 
-/// A number without an exponent, of fewer than 24 digits.
+/// A number without an exponent.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Short {
     is_negative: bool,
@@ -24,37 +24,22 @@ pub(super) struct Short {
 }
 
 impl Short {
-    /// The one that `text` starts with, unless that is near its end.
+    /// The one that `text` starts with.
     #[inline(always)]
     pub(super) fn at(text: &[u8]) -> Option<Self> {
-        // Past the longest, so that the words need no checks of their own.
-        let text = text.first_chunk::<64>()?;
-        let is_negative = text[0] == b'-';
+        let is_negative = text.first() == Some(&b'-');
         let start = usize::from(is_negative);
-        let (mut digits, mut count) = append_digits(0, text, start, true);
-        if count == 8 {
-            let (more, added) = append_digits(digits, text, start.wrapping_add(8), true);
-            let (all, last) = append_digits(more, text, start.wrapping_add(16), added == 8);
-            (digits, count) = (all, count.wrapping_add(added).wrapping_add(last));
-        }
-        if count == 0 || (count > 1) & (text.get(start) == Some(&b'0')) {
+        let (mut digits, mut count) = append_digits(0, text, start);
+        if count == 0 || count > 1 && text.get(start) == Some(&b'0') {
             return None;
         }
         let (mut length, mut places) = (start.wrapping_add(count), 0);
         if text.get(length) == Some(&b'.') {
-            // Floats often have about eight places, so a branch on that would be mispredicted.
-            let start = length.wrapping_add(1);
-            let (more, first) = append_digits(digits, text, start, true);
-            (digits, places) = append_digits(more, text, start.wrapping_add(8), first == 8);
-            places = places.wrapping_add(first);
-            if places == 16 {
-                let (all, last) = append_digits(digits, text, start.wrapping_add(16), true);
-                (digits, places) = (all, places.wrapping_add(last));
-            }
-            length = start.wrapping_add(Some(places).filter(|&places| places > 0)?);
-            count = count.wrapping_add(places);
+            length = length.wrapping_add(1);
+            (digits, places) = Some(append_digits(digits, text, length)).filter(|it| it.1 > 0)?;
+            (length, count) = (length.wrapping_add(places), count.wrapping_add(places));
         }
-        (count < 24 && !matches!(text.get(length), Some(b'e' | b'E'))).then_some(Self {
+        (!matches!(text.get(length), Some(b'e' | b'E'))).then_some(Self {
             is_negative,
             digits,
             count,
@@ -94,15 +79,19 @@ impl Short {
     }
 }
 
-/// If `is_wanted`, `number` followed by up to eight digits from `start` on, and the count of those.
+/// `number` followed by the digits from `start` on, which may overflow, and the count of those.
 #[inline(always)]
-fn append_digits(number: u64, text: &[u8; 64], start: usize, is_wanted: bool) -> (u64, usize) {
-    let (digits, count) = leading_digits(select_unpredictable(is_wanted, word_at(text, start), 0));
-    let power = POWERS.get(count).copied().unwrap_or(0);
-    (
-        number.wrapping_mul(power).wrapping_add(join_digits(digits)),
-        count,
-    )
+fn append_digits(mut number: u64, text: &[u8], start: usize) -> (u64, usize) {
+    let mut total = 0_usize;
+    loop {
+        let (digits, count) = leading_digits(word_at(text, start.wrapping_add(total)));
+        let power = POWERS.get(count).copied().unwrap_or(0);
+        number = number.wrapping_mul(power).wrapping_add(join_digits(digits));
+        total = total.wrapping_add(count);
+        if count < 8 {
+            return (number, total);
+        }
+    }
 }
 
 impl<'t> Scanner<'t> {

@@ -51,13 +51,14 @@ pub(super) struct Planner<'a> {
     /// If the schema is inferred from only some rows, what each column held in those.
     pub(super) samples: &'a [Scalar],
     pub(super) inline_json: bool,
+    pub(super) can_restart: bool,
 }
 
 impl Planner<'_> {
     pub(super) fn node(&self, shape: &Shape) -> Node {
         match &shape.kind {
             &ShapeKind::Leaf(index) => (self.schema.columns().get(index))
-                .map(|column| Leaf::new(column, self.samples.get(index), self.inline_json))
+                .map(|column| Leaf::new(column, self))
                 .map_or(Node::Nothing, Node::Leaf),
             _ if matches!(shape.logical_type, Some(LogicalType::Variant { .. })) => Node::Variant,
             ShapeKind::Struct(_) => Node::Struct(self.fields(shape)),

@@ -5,18 +5,16 @@ use parqodec::{Batch, Result, Schema};
 
 use super::framing::Layout;
 use super::plan::{Fields, Planner};
-use super::survey::Survey;
+use super::survey::Census;
 use super::walker::Walker;
 use crate::BatchSource;
-use crate::infer::{Block, Driver, Fault};
+use crate::infer::{Block, Driver, Fault, Portion, Scalar};
 use crate::shredder::{Shredder, Slot};
 
 /// How a [`JsonReader`] reads.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct JsonOptions {
-    /// The schema of the rows. Without one, it is inferred from about the first MiB.
-    pub schema: Option<Schema>,
+pub struct JsonReadOptions {
     /// Passes over a key that a given schema has no field for, which is otherwise an error.
     pub ignore_unknown: bool,
     /// Stores a string in a JSON column as it is written, quotes and all, like any other value.
@@ -25,30 +23,60 @@ pub struct JsonOptions {
     pub inline_json: bool,
     /// How many bytes are read in search of a row's end: 256 MiB by default.
     pub max_row_size: usize,
+    /// Whether the caller can read the input again. If so, a late date in a column of nulls, or a
+    /// late key in one of `{}`, [outgrows](JsonReader::outgrew_schema) an inferred schema. If not,
+    /// it is text or JSON.
+    pub can_restart: bool,
 }
 
-impl Default for JsonOptions {
-    fn default() -> Self {
+impl JsonReadOptions {
+    fn for_inferred(&self) -> Self {
         Self {
-            schema: None,
             ignore_unknown: false,
-            inline_json: false,
-            max_row_size: 256 << 20,
+            inline_json: true,
+            ..self.clone()
         }
     }
 }
 
+impl Default for JsonReadOptions {
+    fn default() -> Self {
+        Self {
+            ignore_unknown: false,
+            inline_json: false,
+            max_row_size: 256 << 20,
+            can_restart: false,
+        }
+    }
+}
+
+/// The schema of some inputs.
+///
+/// [`JsonReader::infer`] finds it, and [`JsonReader::with_inference`] reads by it.
+#[derive(Clone, Debug)]
+pub struct JsonInference {
+    schema: Schema,
+}
+
+impl JsonInference {
+    /// A field for each key, all of them optional.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+}
+
 /// Rows from JSON lines, from objects that follow each other in any layout, or from one array of
-/// objects. It streams, and parses on rayon's current pool.
+/// objects. It streams, and parses on rayon's current pool. The input is UTF-8, or UTF-16 with a
+/// byte-order mark, and needs no buffer.
 ///
 /// An error names its line and its column. After one, every call returns that error again.
 ///
 /// ```
 /// use parqodec::{Reader, WriteOptions};
-/// use parqodec_records::{JsonOptions, JsonReader, write_file};
+/// use parqodec_records::{JsonReadOptions, JsonReader, write_file};
 ///
 /// let json = r#"[{"id": 1, "tags": ["a", "b"]}, {"id": 2, "born": "1815-12-10"}]"#;
-/// let mut rows = JsonReader::new(json.as_bytes(), &JsonOptions::default())?;
+/// let mut rows = JsonReader::new(json.as_bytes(), &JsonReadOptions::default())?;
 /// let file = Reader::from_bytes(write_file(&mut rows, Vec::new(), &WriteOptions::new())?)?;
 /// assert_eq!(file.rows(), 2);
 /// assert!(file.schema().to_string().contains("optional int32 born (DATE);"));
@@ -71,67 +99,69 @@ struct Parser {
 }
 
 impl<'r> JsonReader<'r> {
-    /// Reads the start of `input`, which is UTF-8, or UTF-16 with a byte-order mark. It needs no
-    /// buffer.
-    pub fn new(input: impl Read + Send + 'r, options: &JsonOptions) -> Result<Self> {
+    /// Infers the schema from about the first MiB. A later value that does not fit is an error
+    /// that [`outgrew_schema`](Self::outgrew_schema) tells from others.
+    pub fn new(input: impl Read + Send + 'r, options: &JsonReadOptions) -> Result<Self> {
         let (mut driver, layout) = open(input, options)?;
-        let (schema, samples) = match &options.schema {
-            Some(schema) => (schema.clone(), Vec::new()),
-            None => {
-                let mut all = Survey::default();
-                for block in driver.sample()? {
-                    all.append(survey(block, layout)?)?;
-                }
-                all.finish()?
-            }
-        };
-        let is_inferred = options.schema.is_none();
-        let planner = Planner {
-            schema: &schema,
-            samples: &samples,
-            inline_json: options.inline_json || is_inferred,
-        };
-        let parser = Parser {
-            layout,
-            fields: planner.fields(schema.shape()),
-            schema,
-            ignore_unknown: options.ignore_unknown && !is_inferred,
-            is_inferred,
-        };
+        let mut census = Census::default();
+        for block in driver.sample()? {
+            census.append(Census::of(block, layout)?)?;
+        }
+        let (schema, samples) = census.finish()?;
+        let parser = Parser::new(layout, schema, &samples, &options.for_inferred());
         Ok(Self { driver, parser })
     }
 
-    /// Infers a schema from all of `input`, and returns `options` set to read that input with it.
+    /// Infers the schema from all of `input`.
     ///
     /// ```
-    /// use parqodec_records::{BatchSource, JsonOptions, JsonReader};
+    /// use parqodec_records::{BatchSource, JsonReadOptions, JsonReader};
     ///
-    /// let json = r#"{"n": 1} {"n": 2.5}"#.as_bytes();
-    /// let options = JsonReader::infer(json, &JsonOptions::default())?;
-    /// let rows = JsonReader::new(json, &options)?;
+    /// let (json, options) = (r#"{"n": 1} {"n": 2.5}"#.as_bytes(), JsonReadOptions::default());
+    /// let inference = JsonReader::infer(json, &options)?;
+    /// let rows = JsonReader::with_inference(json, inference, &options)?;
     /// assert_eq!(*rows.schema(), "message schema { optional double n; }".parse()?);
     /// # Ok::<(), parqodec::Error>(())
     /// ```
-    pub fn infer(input: impl Read + Send + 'r, options: &JsonOptions) -> Result<JsonOptions> {
+    pub fn infer(input: impl Read + Send, options: &JsonReadOptions) -> Result<JsonInference> {
         Self::infer_all([Ok(input)], options)
     }
 
-    /// Like [`infer`](Self::infer), with one schema for all `inputs`. An error concerns the one
-    /// that was taken last.
-    pub fn infer_all(
-        inputs: impl IntoIterator<Item = Result<impl Read + Send + 'r>>,
-        options: &JsonOptions,
-    ) -> Result<JsonOptions> {
-        let mut all = Survey::default();
+    /// The same for several inputs. An error concerns the one that was taken last.
+    pub fn infer_all<R: Read + Send>(
+        inputs: impl IntoIterator<Item = Result<R>>,
+        options: &JsonReadOptions,
+    ) -> Result<JsonInference> {
+        let mut census = Census::default();
         for input in inputs {
             let (mut driver, layout) = open(input?, options)?;
-            driver.fold(|block| survey(block, layout), |later| all.append(later))?;
+            driver.fold(
+                |block| Census::of(block, layout),
+                |later| census.append(later),
+            )?;
         }
-        Ok(JsonOptions {
-            schema: Some(all.finish()?.0),
-            inline_json: true,
-            ..options.clone()
-        })
+        let (schema, _) = census.finish()?;
+        Ok(JsonInference { schema })
+    }
+
+    /// Reads an input that [`infer`](Self::infer) has seen.
+    pub fn with_inference(
+        input: impl Read + Send + 'r,
+        inference: JsonInference,
+        options: &JsonReadOptions,
+    ) -> Result<Self> {
+        Self::with_schema(input, inference.schema, &options.for_inferred())
+    }
+
+    /// Matches keys with fields by name.
+    pub fn with_schema(
+        input: impl Read + Send + 'r,
+        schema: Schema,
+        options: &JsonReadOptions,
+    ) -> Result<Self> {
+        let (driver, layout) = open(input, options)?;
+        let parser = Parser::new(layout, schema, &[], options);
+        Ok(Self { driver, parser })
     }
 
     /// Whether reading failed at a row that does not fit the schema inferred from the first ones.
@@ -152,28 +182,41 @@ impl BatchSource for JsonReader<'_> {
 }
 
 impl Parser {
-    fn parse(&self, block: &Block, batches: &mut Vec<Batch>) -> Result<usize, Fault> {
+    /// If the schema is inferred from only some rows, `samples` are what each column held in those.
+    fn new(layout: Layout, schema: Schema, samples: &[Scalar], options: &JsonReadOptions) -> Self {
+        let planner = Planner {
+            schema: &schema,
+            samples,
+            inline_json: options.inline_json,
+            can_restart: options.can_restart,
+        };
+        Self {
+            layout,
+            fields: planner.fields(schema.shape()),
+            schema,
+            ignore_unknown: options.ignore_unknown,
+            is_inferred: !samples.is_empty(),
+        }
+    }
+
+    fn parse(&self, block: &Block, batches: &mut Vec<Batch>) -> Result<Portion, Fault> {
         let mut shredder = Shredder::new(&self.schema, mem::take(batches));
         let mut walker = Walker::new(&self.schema, &mut shredder);
         (walker.ignore_unknown, walker.is_inferred) = (self.ignore_unknown, self.is_inferred);
         let row = Slot::row(&self.schema);
-        let rows = (self.layout).for_each_row(block, |json| walker.object(json, &self.fields, row));
+        let portion = self.layout.for_each_row(block, |json| {
+            (walker.object(json, &self.fields, row)).map(|()| walker.has_room())
+        });
         *batches = shredder.finish();
-        rows
+        portion
     }
 }
 
 fn open<'r>(
     input: impl Read + Send + 'r,
-    options: &JsonOptions,
+    options: &JsonReadOptions,
 ) -> Result<(Driver<'r, Layout>, Layout)> {
     let blocks = Layout::open(input, options.max_row_size)?;
     let layout = blocks.framing;
     Ok((Driver::new(blocks), layout))
-}
-
-fn survey(block: &Block, layout: Layout) -> Result<Survey> {
-    let mut survey = Survey::default();
-    (layout.for_each_row(block, |json| survey.row(json))).map_err(|fault| fault.error)?;
-    Ok(survey)
 }

@@ -6,15 +6,14 @@ use hashbrown::HashMap;
 use parqodec::schema::{Field, LogicalType, Repetition};
 use parqodec::{Error, ErrorKind, Result, Schema};
 
+use super::framing::Layout;
 use super::scanner::Scanner;
 use super::trouble::Parsed;
-use crate::infer::{Scalar, ScalarType};
+use crate::infer::{Block, Scalar, ScalarType, check_table};
 
 /// An object inside a row becomes a map if it has more different keys, or more columns.
 const MOST_KEYS: usize = 500;
 const MOST_COLUMNS: usize = 5000;
-/// The most columns in all.
-const MOST_IN_ROW: usize = 50_000;
 /// What lies deeper is kept as JSON, since other readers limit the depth of a schema.
 const DEEPEST: usize = 32;
 
@@ -33,37 +32,52 @@ enum Type {
 
 /// What some objects hold, with the keys in the order in which they were first seen.
 #[derive(Debug, Default)]
-pub(super) struct Survey {
+struct Survey {
     fields: Vec<(Box<str>, Type)>,
     by_name: HashMap<String, usize>,
 }
 
-impl Survey {
-    /// Takes in the row whose brace is next.
-    pub(super) fn row(&mut self, json: &mut Scanner<'_>) -> Parsed<()> {
-        self.object(json, 0)
+/// What some rows hold, and their size.
+#[derive(Debug, Default)]
+pub(super) struct Census {
+    survey: Survey,
+    rows: u64,
+    bytes: u64,
+}
+
+impl Census {
+    pub(super) fn of(block: &Block, layout: Layout) -> Result<Self> {
+        let mut survey = Survey::default();
+        let portion = layout.for_each_row(block, |json| survey.object(json, 0).map(|()| true));
+        Ok(Self {
+            survey,
+            rows: portion.map_err(|fault| fault.error)?.rows as u64,
+            bytes: block.bytes().len() as u64,
+        })
     }
 
     /// Adds the rows that follow these.
     pub(super) fn append(&mut self, later: Self) -> Result<()> {
-        self.join(later);
-        if self.settle() <= MOST_IN_ROW {
-            return Ok(());
-        }
-        let cause = format_args!("the keys of the rows would make over {MOST_IN_ROW} columns");
-        Err(Error::new(ErrorKind::LimitExceeded, cause))
+        self.survey.join(later.survey);
+        self.rows = self.rows.saturating_add(later.rows);
+        self.bytes = self.bytes.saturating_add(later.bytes);
+        check_table(self.survey.settle(), 0, 0)
     }
 
     /// The schema, and what each of its columns held.
     pub(super) fn finish(self) -> Result<(Schema, Vec<Scalar>)> {
-        if self.fields.is_empty() {
+        if self.survey.fields.is_empty() {
             let cause = "no row has a key, so there are no columns to infer";
             return Err(Error::new(ErrorKind::InvalidInput, cause));
         }
         let mut samples = Vec::new();
-        Ok((Schema::new("schema", self.fields(&mut samples))?, samples))
+        let fields = self.survey.fields(&mut samples);
+        check_table(samples.len(), self.rows, self.bytes)?;
+        Ok((Schema::new("schema", fields)?, samples))
     }
+}
 
+impl Survey {
     fn object(&mut self, json: &mut Scanner<'_>, depth: usize) -> Parsed<()> {
         let (mut has_more, mut next) = (json.open(b'}'), 0);
         while has_more {
@@ -228,7 +242,10 @@ impl Type {
             // Few readers take a group without fields.
             Self::Struct(_) | Self::Mixed => None,
         };
-        samples.push(scalar.unwrap_or(Scalar::Text));
+        samples.push(match self {
+            Self::Struct(_) => Scalar::Null,
+            _ => scalar.unwrap_or(Scalar::Text),
+        });
         match scalar {
             Some(scalar) => scalar.resolve().field(name),
             None => ScalarType::Text

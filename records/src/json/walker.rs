@@ -8,11 +8,14 @@ use parqodec::schema::LogicalType;
 use super::plan::Node;
 use super::scanner::Scanner;
 use super::trouble::{Parsed, Trouble};
+use crate::infer::BATCH_CELLS;
 use crate::shredder::{Shredder, Slot};
 use crate::variant::Builder;
 
-/// Two bytes of JSON can stand for a null in each of thousands of columns.
-const MOST_NULLS: usize = 1 << 28;
+/// A batch can end only between rows, and in a list two bytes can stand for thousands of nulls.
+/// So many are allowed, and so many more for each byte.
+const FREE_NULLS: usize = 4 * BATCH_CELLS;
+const NULLS_PER_BYTE: usize = 16;
 
 /// The state of a pass over some text.
 pub(super) struct Walker<'a, 't> {
@@ -140,11 +143,16 @@ impl<'a, 't> Walker<'a, 't> {
         self.count(json, slot).map(|()| self.shredder.empty(slot))
     }
 
+    /// Whether the batches can take another row.
+    pub(super) fn has_room(&self) -> bool {
+        self.nulls < BATCH_CELLS
+    }
+
     /// Counts an entry without a value in each column of `slot`.
     #[inline]
     pub(super) fn count(&mut self, json: &Scanner<'_>, slot: Slot<'_>) -> Parsed<()> {
         self.nulls = self.nulls.saturating_add(slot.shape.columns.len());
-        match self.nulls <= MOST_NULLS {
+        match self.nulls <= FREE_NULLS.saturating_add(json.at.saturating_mul(NULLS_PER_BYTE)) {
             true => Ok(()),
             false => Err(too_sparse(json.at)),
         }
@@ -154,7 +162,7 @@ impl<'a, 't> Walker<'a, 't> {
 #[cold]
 fn too_sparse(at: usize) -> Trouble {
     let cause = format_args!(
-        "a block of rows leaves over {MOST_NULLS} values null; such sparse keys need a MAP"
+        "the row leaves millions of values null, over {NULLS_PER_BYTE} for each byte; such sparse keys need a MAP"
     );
     Trouble::new(at, cause)
 }

@@ -17,7 +17,7 @@ pub use misfit::Misfit;
 pub(crate) use misfit::excerpt;
 pub(crate) use numeral::{Floor, MOST_DIGITS, Numeral};
 pub use parser::ValueParser;
-pub(crate) use parser::{push_bytes, push_decimal, push_integer, push_unscaled, push_within};
+pub(crate) use parser::{Form, push_bytes, push_decimal, push_integer, push_unscaled, push_within};
 pub(crate) use temporal::{
     DAY, Moment, nanos_in, parse_date, parse_interval, parse_time, parse_timestamp,
 };

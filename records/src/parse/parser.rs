@@ -35,8 +35,9 @@ use crate::value::POWERS;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ValueParser(Form);
 
+/// What a column holds, as far as that decides how its text is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Form {
+pub(crate) enum Form {
     Boolean,
     Integer { min: i64, max: u64 },
     Float { bits: u8 },
@@ -51,6 +52,35 @@ enum Form {
     Int96,
     Interval,
     Nothing,
+}
+
+impl Form {
+    /// Whether spaces belong to a value, and an empty text is one.
+    pub(crate) fn is_verbatim(self) -> bool {
+        matches!(self, Self::Text | Self::Json | Self::Hex { length: None })
+    }
+
+    pub(crate) fn is_hex(self) -> bool {
+        matches!(self, Self::Hex { .. })
+    }
+
+    pub(crate) fn is_number(self) -> bool {
+        matches!(
+            self,
+            Self::Integer { .. } | Self::Float { .. } | Self::Decimal { .. }
+        )
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        matches!(self, Self::Integer { .. } | Self::Decimal { scale: 0, .. })
+    }
+
+    pub(crate) fn is_temporal(self) -> bool {
+        matches!(
+            self,
+            Self::Date | Self::Time { .. } | Self::Timestamp { .. } | Self::Int96
+        )
+    }
 }
 
 impl ValueParser {
@@ -101,8 +131,9 @@ impl ValueParser {
         self.0
     }
 
-    pub(crate) fn takes_hex(&self) -> bool {
-        matches!(self.0, Form::Hex { .. })
+    #[inline(always)]
+    pub(crate) fn form(&self) -> Form {
+        self.0
     }
 
     /// The most common types are handled in the caller's loop.

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use parqodec::schema::{Column, LogicalType, PhysicalType};
+use parqodec::schema::Column;
 use parqodec::{Error, Result};
 
 use super::LineFormat;
@@ -12,12 +12,12 @@ use super::lines::Lines;
 use super::workers::write_alone;
 use crate::value::TextSink;
 use crate::variant::JsonSink;
-use crate::{LogicalValue, RowReader};
+use crate::{LogicalValue, RowReader, ValueParser};
 
 /// Where CSV is going. By default it is exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct CsvOptions {
+pub struct CsvWriteOptions {
     /// Puts `'` before anything but a number that a spreadsheet would take for a formula.
     pub spreadsheet: bool,
     /// Passes text through [`escape_hidden`].
@@ -32,7 +32,7 @@ pub struct CsvOptions {
 ///
 /// ```
 /// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};
-/// use parqodec_records::{CsvOptions, RowReader, Selection, write_csv};
+/// use parqodec_records::{CsvWriteOptions, RowReader, Selection, write_csv};
 ///
 /// # let schema = "message m { optional int32 n; repeated int32 list; }".parse()?;
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
@@ -40,15 +40,15 @@ pub struct CsvOptions {
 /// # writer.write(&[BatchRef::new(&[7]).with_definition(&[1, 0]), list])?;
 /// # let reader = Reader::from_bytes(writer.finish()?)?;
 /// let mut csv = Vec::new();
-/// write_csv(RowReader::new(&reader, &Selection::default())?, &mut csv, CsvOptions::default())?;
+/// write_csv(RowReader::new(&reader, &Selection::default())?, &mut csv, CsvWriteOptions::default())?;
 /// assert_eq!(csv, b"n,list\n7,\"[1,2]\"\n,\"[]\"\n");
 /// # Ok::<(), parqodec::Error>(())
 /// ```
-pub fn write_csv(rows: RowReader, sink: impl Write, options: CsvOptions) -> Result<()> {
+pub fn write_csv(rows: RowReader, sink: impl Write, options: CsvWriteOptions) -> Result<()> {
     write_alone(rows, LineFormat::Csv(options), sink)
 }
 
-impl CsvOptions {
+impl CsvWriteOptions {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn write_value(self, value: LogicalValue<'_>, out: &mut impl TextSink) {
         match value {
@@ -85,9 +85,8 @@ impl CsvOptions {
 }
 
 /// Whether `""` is the cell of one of the column's values, and so cannot stand for a null.
-pub(crate) fn may_be_empty(column: &Column) -> bool {
-    column.physical_type() == PhysicalType::ByteArray
-        && !matches!(column.logical_type(), Some(LogicalType::Decimal { .. }))
+pub(super) fn may_be_empty(column: &Column) -> bool {
+    ValueParser::new(column).form().is_verbatim()
 }
 
 /// A cell that holds the JSON of a list, map, struct or Variant.

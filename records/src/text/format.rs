@@ -1,5 +1,5 @@
 use crate::value::TextSink;
-use crate::{CsvOptions, LogicalValue};
+use crate::{CsvWriteOptions, LogicalValue};
 
 /// A format that has a line for each row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7,7 +7,7 @@ pub enum LineFormat {
     /// That of [`write_json_lines`](crate::write_json_lines).
     Json,
     /// That of [`write_csv`](crate::write_csv).
-    Csv(CsvOptions),
+    Csv(CsvWriteOptions),
 }
 
 impl LineFormat {

@@ -18,8 +18,7 @@ mod workers;
 
 pub use additions::{Additions, Constant};
 pub use cells::{Cell, Cells};
-pub(crate) use csv::may_be_empty;
-pub use csv::{CsvOptions, write_csv};
+pub use csv::{CsvWriteOptions, write_csv};
 pub use escapes::escape_hidden;
 pub(crate) use escapes::write_json_string;
 pub use format::LineFormat;

@@ -2,10 +2,10 @@
 
 use parqodec::{BatchRef, ByteArrays, Schema, WriteOptions};
 use parqodec_records::{
-    Datum, Event, FileLocation, FileReference, JsonOptions, RecordWriter, Row, RowReader, Selection,
+    Datum, Event, FileLocation, FileReference, RecordWriter, Row, RowReader, Selection,
 };
 
-use crate::from_json::outcome;
+use crate::from_json::{Reading, outcome};
 use crate::{json, write};
 
 #[test]
@@ -83,8 +83,7 @@ fn only_values_that_resolve_outside_the_new_file_are_written() {
     let schema = "message m { repeated group f (FILE) {
         optional binary uri (STRING); optional int64 offset; optional int64 size; } }";
     let schema: Schema = schema.parse().unwrap();
-    let mut options = JsonOptions::default();
-    options.schema = Some(schema.clone());
+    let options = Reading(Some(schema.clone()), Default::default());
     let nothing = Some("has no inline, uri or offset");
     for (uri, offset, size, cause) in [
         ("u", None, None, None),

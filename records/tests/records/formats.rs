@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use parqodec::{BatchRef, ByteArrays, Reader, WriteOptions};
-use parqodec_records::{CsvOptions, RowReader, Selection, write_csv, write_json_lines};
+use parqodec_records::{CsvWriteOptions, RowReader, Selection, write_csv, write_json_lines};
 
 use crate::write;
 
@@ -10,7 +10,7 @@ fn rows(reader: &Reader) -> RowReader {
 }
 
 fn csv(reader: &Reader, spreadsheet: bool, terminal: bool) -> String {
-    let (mut out, mut options) = (Vec::new(), CsvOptions::default());
+    let (mut out, mut options) = (Vec::new(), CsvWriteOptions::default());
     (options.spreadsheet, options.terminal) = (spreadsheet, terminal);
     write_csv(rows(reader), &mut out, options).unwrap();
     String::from_utf8(out).unwrap()

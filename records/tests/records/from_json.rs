@@ -1,24 +1,36 @@
 //! Rows from JSON, with a schema.
 
-use parqodec::{Batch, ErrorKind, Reader, Result, Value, Values, WriteOptions};
-use parqodec_records::{BatchSource, JsonOptions, JsonReader, Selection, write_file};
+use parqodec::{Batch, ErrorKind, Reader, Result, Schema, Value, Values, WriteOptions};
+use parqodec_records::{BatchSource, JsonReadOptions, JsonReader, Selection, drain, write_file};
 use proptest::prelude::*;
 
 use crate::{json, seeded};
 
-fn with(fields: &str) -> JsonOptions {
-    let mut options = JsonOptions::default();
-    options.schema = Some(format!("message m {{ {fields} }}").parse().unwrap());
-    options
+/// A schema, unless it is to be inferred, and the options.
+#[derive(Default)]
+pub(crate) struct Reading(pub(crate) Option<Schema>, pub(crate) JsonReadOptions);
+
+impl Reading {
+    fn open<'r>(&self, text: &'r [u8]) -> Result<JsonReader<'r>> {
+        match &self.0 {
+            Some(schema) => JsonReader::with_schema(text, schema.clone(), &self.1),
+            None => JsonReader::new(text, &self.1),
+        }
+    }
 }
 
-pub(crate) fn convert(text: impl AsRef<[u8]>, options: &JsonOptions) -> Result<Reader> {
-    let mut rows = JsonReader::new(text.as_ref(), options)?;
+fn with(fields: &str) -> Reading {
+    let schema = format!("message m {{ {fields} }}").parse().unwrap();
+    Reading(Some(schema), JsonReadOptions::default())
+}
+
+pub(crate) fn convert(text: impl AsRef<[u8]>, options: &Reading) -> Result<Reader> {
+    let mut rows = options.open(text.as_ref())?;
     Reader::from_bytes(write_file(&mut rows, Vec::new(), &WriteOptions::new())?)
 }
 
 /// The rows as they print, with spaces between them, or the error.
-pub(crate) fn outcome(text: impl AsRef<[u8]>, options: &JsonOptions) -> String {
+pub(crate) fn outcome(text: impl AsRef<[u8]>, options: &Reading) -> String {
     match convert(text, options) {
         Ok(file) => json(&file, &Selection::default()).join(" "),
         Err(error) => error.to_string(),
@@ -32,7 +44,7 @@ pub(crate) fn padded(text: &str) -> String {
 
 /// Each line is a text, ` => `, and its outcome.
 #[track_caller]
-fn check(options: &JsonOptions, cases: &str) {
+fn check(options: &Reading, cases: &str) {
     for case in cases.lines().map(str::trim) {
         let (text, expected) = case.split_once(" => ").unwrap_or((case, case));
         assert_eq!(outcome(text, options), expected, "{text}");
@@ -42,9 +54,9 @@ fn check(options: &JsonOptions, cases: &str) {
     }
 }
 
-fn batches(text: &str, options: &JsonOptions) -> Vec<Batch> {
+fn batches(text: &str, options: &Reading) -> Vec<Batch> {
     let (text, mut batches) = (padded(text), Vec::new());
-    let mut rows = JsonReader::new(text.as_bytes(), options).unwrap();
+    let mut rows = options.open(text.as_bytes()).unwrap();
     rows.read(&mut batches).unwrap();
     batches
 }
@@ -101,7 +113,7 @@ fn keys_come_in_any_order_but_once() {
         {"b":2,"a":1,"b":3} => line 1: the key "b" comes twice
         {"a":1,"c d":2} => line 1, column "c d": the schema has no such field; to leave it out, pass --ignore-unknown"#,
     );
-    options.ignore_unknown = true;
+    options.1.ignore_unknown = true;
     check(
         &options,
         r#"{"c":[{"a":NaN}],"a":1} => {"a":1,"b":null,"r":[]}"#,
@@ -175,7 +187,7 @@ fn a_string_in_a_json_column_is_its_text_unless_that_is_inline() {
         r#"{"j":["[1]", [1,  2], "1"]} => {"j":["[1]","[1,  2]","1"]}
         {"j":["a"]} => line 1, column j[0]: expected a string that holds JSON (--inline-json takes any string), not "a""#,
     );
-    options.inline_json = true;
+    options.1.inline_json = true;
     check(&options, r#"{"j":["1", 1]} => {"j":["\"1\"","1"]}"#);
 }
 
@@ -228,12 +240,25 @@ fn broken_json_is_named() {
         {"a":"1 => line 1, column a: EOF while parsing a string where the text ends"#,
     );
     let options = with("optional binary s (STRING);");
+    let utf16 = |unit| {
+        "\u{feff}{}\n{\"s\":\""
+            .encode_utf16()
+            .chain([unit, 0x22, 0x7d])
+    };
+    let utf16 = |unit| Vec::from_iter(utf16(unit).flat_map(u16::to_le_bytes));
     assert_eq!(
-        outcome(b"{}\n{\"s\":\"\xff\"}", &options),
-        "line 2: the text is not UTF-8"
+        outcome(utf16(0xfffd), &options),
+        "{\"s\":null} {\"s\":\"\u{fffd}\"}"
     );
+    for text in [
+        b"{}\n{\"s\":\"\xff\"}".to_vec(),
+        utf16(0xd800),
+        [utf16(0x61), vec![0x20]].concat(),
+    ] {
+        assert!(outcome(text, &options).starts_with("line 2: the text is not UTF-8"));
+    }
     let deep = format!("{{\"s\":{}", "[".repeat(100_000));
-    for options in [options, JsonOptions::default()] {
+    for options in [options, Reading::default()] {
         assert!(outcome(&deep, &options).contains("nested more than 200 deep"));
     }
 }
@@ -244,7 +269,7 @@ fn the_deepest_schema_is_read() {
     let text = r#"{"g":"#.repeat(253) + r#"{"n":1"# + &"}".repeat(254);
     let sparse = text.replace('{', r#"{"x":0,"#);
     let mut options = with(&fields);
-    options.ignore_unknown = true;
+    options.1.ignore_unknown = true;
     for text in [text, sparse] {
         assert_eq!(batches(&text, &options)[0].definition, [254]);
     }
@@ -258,7 +283,7 @@ fn every_layout_gives_the_same_rows_wherever_it_is_cut() {
     let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
     let mut options = with("required int32 n; repeated group l { optional binary s (STRING); }");
     for max_row_size in [100, 101, 333, 1 << 20] {
-        options.max_row_size = max_row_size;
+        options.1.max_row_size = max_row_size;
         for text in [
             rows.join("\n").into_bytes(),
             rows.concat().into(),
@@ -287,7 +312,7 @@ fn every_layout_gives_the_same_rows_wherever_it_is_cut() {
     }
     assert_eq!(outcome(" \n", &options), "");
     assert_eq!(outcome("[ ]", &options), "");
-    options.max_row_size = 5000;
+    options.1.max_row_size = 5000;
     let long = format!(
         "{{\"n\":1}}\n{{\"l\":[{{\"s\":\"{}\"}}]}}",
         "x".repeat(9000)
@@ -295,6 +320,35 @@ fn every_layout_gives_the_same_rows_wherever_it_is_cut() {
     let error = convert(long, &options).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::LimitExceeded);
     assert_eq!(error.to_string(), "line 2: a row has more than 5000 bytes");
+}
+
+#[test]
+fn sparse_rows_come_in_batches_of_bounded_size() {
+    let group = String::from_iter((0..2000).map(|n| format!("optional int32 c{n};")));
+    let options = with(&format!(
+        "required int32 n; repeated group g {{ optional group h {{ {group} }} }}"
+    ));
+    let rows = Vec::from_iter((0..2500).map(|n| format!("{{\"n\":{n}}}")));
+    for text in [rows.join("\n"), format!("[{}]", rows.join(",\n"))] {
+        let mut numbers = Vec::new();
+        drain(&mut options.open(text.as_bytes()).unwrap(), |batches| {
+            assert!(batches[0].rows() < 2100);
+            numbers.extend(batches[0].values.iter().map(|it| format!("{it:?}")));
+            Ok(())
+        })
+        .unwrap();
+        assert_eq!(
+            numbers,
+            Vec::from_iter((0..2500).map(|n| format!("{:?}", Value::Int32(n))))
+        );
+    }
+    let failure = |text: String| {
+        drain(&mut options.open(text.as_bytes()).unwrap(), |_| Ok(()))
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(failure(rows.join("\n") + "\n{}").starts_with("line 2501, column n"));
+    assert!(failure(format!("{{\"g\":[{}{{}}]}}", "{},".repeat(9000))).contains("need a MAP"));
 }
 
 proptest! {
@@ -319,7 +373,7 @@ proptest! {
         let mut text = r#"{"a":[1.5,-20,0],"s":"a long text\n","o":{"s":"plain text","t":true},"z":null}  "#.to_owned();
         text.replace_range(at..at + removed, &added);
         let expected = serde_json::from_str::<serde_json::Value>(&text).is_ok();
-        prop_assert_eq!(convert(padded(&text), &JsonOptions::default()).is_ok(), expected, "{}", text);
+        prop_assert_eq!(convert(padded(&text), &Reading::default()).is_ok(), expected, "{}", text);
     }
 }
 

@@ -2,9 +2,9 @@
 
 use parqodec::schema::{Shape, ShapeKind};
 use parqodec::{ErrorKind, Schema};
-use parqodec_records::{BatchSource, JsonOptions, JsonReader, drain};
+use parqodec_records::{BatchSource, JsonReadOptions, JsonReader, drain};
 
-use crate::from_json::{convert, outcome, padded};
+use crate::from_json::{Reading, convert, outcome, padded};
 
 /// Such as `{a: [INT64]}`.
 fn describe(shape: &Shape, schema: &Schema) -> String {
@@ -31,18 +31,19 @@ fn rows_of<'a>(values: impl IntoIterator<Item = &'a str>) -> String {
     ))
 }
 
+/// By the schema that all rows call for.
+fn inferred(text: &str, mut options: JsonReadOptions) -> Reading {
+    let inference = JsonReader::infer(text.as_bytes(), &options).unwrap();
+    options.inline_json = true;
+    Reading(Some(inference.schema().clone()), options)
+}
+
 /// The type of the first field, after both kinds of inference have given the same rows.
 fn type_of(text: &str) -> String {
-    let options = JsonReader::infer(text.as_bytes(), &JsonOptions::default()).unwrap();
-    let schema = convert(text, &JsonOptions::default())
-        .unwrap()
-        .schema()
-        .clone();
-    assert_eq!(options.schema.as_ref(), Some(&schema));
-    assert_eq!(
-        outcome(text, &options),
-        outcome(text, &JsonOptions::default())
-    );
+    let options = inferred(text, JsonReadOptions::default());
+    let schema = convert(text, &Reading::default()).unwrap().schema().clone();
+    assert_eq!(options.0.as_ref(), Some(&schema));
+    assert_eq!(outcome(text, &options), outcome(text, &Reading::default()));
     describe(&schema.shape().fields()[0], &schema)
 }
 
@@ -57,6 +58,7 @@ fn inference_loses_nothing() {
         "01234" "15" "true" "NaN" | STRING
         "2024-02-29" "1815-12-10" | DATE
         "2024-02-29" "01/02/2024" | STRING
+        "03:45" | STRING
         "2024-02-29T01:00:00+01:00" | TIMESTAMP(MILLIS,true) | "2024-02-29T00:00:00.000Z"
         true false | BOOLEAN
         null | STRING
@@ -74,7 +76,7 @@ fn inference_loses_nothing() {
         );
         assert_eq!(type_of(&text), parts[1], "{case}");
         let expected = rows_of(printed.split(' ')).trim().replace('\n', " ");
-        assert_eq!(outcome(&text, &JsonOptions::default()), expected);
+        assert_eq!(outcome(&text, &Reading::default()), expected);
     }
 }
 
@@ -89,11 +91,17 @@ fn endless_keys_make_a_map_and_great_depth_stays_json() {
     let deep = of(&["[".repeat(100) + &"]".repeat(100)]);
     assert_eq!(deep, "[".repeat(31) + "JSON" + &"]".repeat(31));
 
-    let wide = String::from_iter((0..50_001).map(|n| format!("{{\"{n}\":0}}")));
-    let error = convert(wide, &JsonOptions::default()).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+    for (keys, rows, cause) in [
+        (20_001, 20_001, "over 20000 columns"),
+        (3000, 6000, "100 nulls"),
+    ] {
+        let text = String::from_iter((0..rows).map(|n| format!("{{\"{}\":0}}", n % keys)));
+        let error = JsonReader::new(text.as_bytes(), &JsonReadOptions::default()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+        assert!(error.to_string().contains(cause), "{error}");
+    }
     for empty in ["", "[]", "{}"] {
-        assert!(outcome(empty, &JsonOptions::default()).contains("no columns to infer"));
+        assert!(outcome(empty, &Reading::default()).contains("no columns to infer"));
     }
 }
 
@@ -106,6 +114,9 @@ fn a_late_row_that_does_not_fit_is_recognised() {
         ("0.5", "9007199254740993", "DECIMAL(38,1)"),
         ("\"a\"", "1", "JSON"),
         ("null", "true", "BOOLEAN"),
+        ("null", "\"2024-02-29\"", "DATE"),
+        ("[]", "[\"03:45:00\"]", "[TIME(MILLIS,false)]"),
+        ("{}", "{\"a\":1}", "{a: INT64}"),
         (
             "\"2024-02-29T00:00:00Z\"",
             "\"2024-02-29T00:00:00\"",
@@ -114,20 +125,19 @@ fn a_late_row_that_does_not_fit_is_recognised() {
         ("{\"a\":1}", "{\"b\":1}", "{a: INT64, b: INT64}"),
     ] {
         let text = padded(&format!("{{\"x\":{early}}}{spaces}\n\n{{\"x\":{late}}}"));
-        let mut options = JsonOptions::default();
-        options.max_row_size = spaces.len() + 64;
+        let mut options = JsonReadOptions::default();
+        (options.max_row_size, options.can_restart) = (spaces.len() + 64, true);
         let mut rows = JsonReader::new(text.as_bytes(), &options).unwrap();
         let error = drain(&mut rows, |_| Ok(())).unwrap_err().to_string();
         assert!(error.starts_with("line 3, column x"), "{error}");
         assert!(rows.outgrew_schema());
         assert_eq!(rows.read(&mut Vec::new()).unwrap_err().to_string(), error);
 
-        options = JsonReader::infer(text.as_bytes(), &options).unwrap();
-        let file = convert(&text, &options).unwrap();
+        let file = convert(&text, &inferred(&text, options)).unwrap();
         let schema = file.schema();
         assert_eq!(describe(&schema.shape().fields()[0], schema), widened);
     }
     let text = r#"{"x":1,"x":2}"#;
-    let mut rows = JsonReader::new(text.as_bytes(), &JsonOptions::default()).unwrap();
+    let mut rows = JsonReader::new(text.as_bytes(), &JsonReadOptions::default()).unwrap();
     assert!(rows.read(&mut Vec::new()).is_err() && !rows.outgrew_schema());
 }

@@ -11,7 +11,8 @@ use parqodec::{
     Source, WriteOptions, Writer,
 };
 use parqodec_records::{
-    CsvOptions, Event, LineFormat, LogicalValue, RowReader, Selection, parse_predicate, write_lines,
+    CsvWriteOptions, Event, LineFormat, LogicalValue, RowReader, Selection, parse_predicate,
+    write_lines,
 };
 
 use crate::write;
@@ -240,5 +241,12 @@ fn a_character_is_escaped_wherever_it_stands_in_text_of_any_length() {
     let options = WriteOptions::new().encoding(Encoding::Plain);
     let reader = write(schema, &options, &[BatchRef::new(&values)]);
     assert!(print(rows(&reader), LineFormat::Json, 1).0.as_bytes() == json);
-    assert!(print(rows(&reader), LineFormat::Csv(CsvOptions::default()), 1).0 == csv);
+    assert!(
+        print(
+            rows(&reader),
+            LineFormat::Csv(CsvWriteOptions::default()),
+            1
+        )
+        .0 == csv
+    );
 }

@@ -2,7 +2,7 @@
 
 use parqodec::{Reader, Schema, WriteOptions};
 use parqodec_records::{
-    JsonOptions, JsonReader, RecordReader, Selection, to_rust_structs, write_file,
+    JsonReadOptions, JsonReader, RecordReader, Selection, to_rust_structs, write_file,
 };
 
 #[allow(dead_code, unreachable_pub)]
@@ -44,9 +44,8 @@ fn the_golden_file_is_what_is_printed() {
 
 #[test]
 fn the_golden_file_reads_its_rows() {
-    let mut options = JsonOptions::default();
-    options.schema = Some(SCHEMA.parse::<Schema>().unwrap());
-    let mut rows = JsonReader::new(ROW.as_bytes(), &options).unwrap();
+    let (schema, options): (Schema, _) = (SCHEMA.parse().unwrap(), JsonReadOptions::default());
+    let mut rows = JsonReader::with_schema(ROW.as_bytes(), schema, &options).unwrap();
     let file = write_file(&mut rows, Vec::new(), &WriteOptions::new()).unwrap();
     let reader = Reader::from_bytes(file).unwrap();
     let mut rows = RecordReader::<golden::Row>::new(&reader, &Selection::default()).unwrap();

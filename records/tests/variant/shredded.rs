@@ -5,7 +5,7 @@ use parqodec::{
     BatchRef, Budget, ByteArrays, Bytes, Check, ErrorKind, ReadOptions, Reader, WriteOptions,
     Writer,
 };
-use parqodec_records::{CsvOptions, RowReader, Selection, write_csv};
+use parqodec_records::{CsvWriteOptions, RowReader, Selection, write_csv};
 
 use crate::{Parts, json_lines, variants};
 
@@ -37,7 +37,7 @@ fn group(fields: &str) -> String {
 
 fn csv(reader: &Reader) -> String {
     let (rows, mut out) = (RowReader::new(reader, &Selection::default()), Vec::new());
-    write_csv(rows.unwrap(), &mut out, CsvOptions::default()).unwrap();
+    write_csv(rows.unwrap(), &mut out, CsvWriteOptions::default()).unwrap();
     String::from_utf8(out).unwrap()
 }
 

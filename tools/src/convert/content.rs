@@ -3,6 +3,7 @@
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
 use flate2::read::MultiGzDecoder;
 use parqodec::Result;
 
@@ -62,6 +63,9 @@ impl TextFormat {
                 "it starts with [, but is no JSON array of objects; if it is CSV, pass --from csv"
             }
             (None | Some(Self::Json), [b'{' | b'[', ..]) => return Ok(Self::Json),
+            (Some(Self::Json), b"//" | b"/*" | b"``" | [b'#', ..]) => {
+                "it starts with a comment or a code fence, which JSON does not allow; remove those lines"
+            }
             (Some(Self::Json), [_, ..]) => {
                 "its name says JSON, but it starts with neither { nor [; if it is CSV, pass --from csv"
             }
@@ -110,12 +114,14 @@ impl Content {
         } else if is_binary && head.get(257..262) == Some(b"ustar") {
             return Err(invalid("the input is a tar archive; unpack it"));
         }
-        let marks = [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff"];
-        let unmarked = marks.iter().find_map(|mark| head.strip_prefix(*mark));
-        // UTF-16 has a zero beside each ASCII character.
-        let is_padding = |byte: u8| byte.is_ascii_whitespace() || (byte == 0 && unmarked.is_some());
-        let bytes = unmarked.unwrap_or(&head).iter().copied();
-        let start = Vec::from_iter(bytes.filter(|&byte| !is_padding(byte)).take(2));
+        let (encoding, mark) = Encoding::for_bom(&head).unwrap_or((UTF_8, 0));
+        let (decoded, _) = encoding.decode_without_bom_handling(&head[mark..]);
+        let start = Vec::from_iter(
+            decoded
+                .bytes()
+                .filter(|it| !it.is_ascii_whitespace())
+                .take(2),
+        );
         let format = match options.format {
             Some(format) => format,
             None if options.csv.delimiter.is_some()
@@ -123,7 +129,7 @@ impl Content {
             {
                 TextFormat::Csv
             }
-            None => TextFormat::detect(name, &start, &head)?,
+            None => TextFormat::detect(name, &start, decoded.as_bytes())?,
         };
         Ok(Self {
             text,

@@ -10,7 +10,7 @@ use std::fmt::Display;
 
 use parqodec::schema::{Column, LogicalType};
 use parqodec::{Error, ErrorKind, Result, Schema};
-use parqodec_records::{BatchSource, CsvReadOptions, CsvReader, JsonOptions, JsonReader};
+use parqodec_records::{BatchSource, CsvReadOptions, CsvReader, JsonReadOptions, JsonReader};
 
 use crate::Progress;
 pub(crate) use content::Content;
@@ -32,8 +32,8 @@ pub struct ConvertOptions {
     pub schema: Option<Schema>,
     /// For CSV and TSV. Its `can_restart` is not used.
     pub csv: CsvReadOptions,
-    /// For JSON. Its own `schema` is not used.
-    pub json: JsonOptions,
+    /// For JSON. Its `can_restart` is not used.
+    pub json: JsonReadOptions,
     /// Told how far the job has come.
     pub progress: Progress,
 }

@@ -1,7 +1,7 @@
 //! The rows of all inputs, as one source.
 
 use parqodec::{Batch, Error, Result, Schema};
-use parqodec_records::{BatchSource, CsvInference, CsvReader, JsonOptions, JsonReader};
+use parqodec_records::{BatchSource, CsvInference, CsvReader, JsonInference, JsonReader};
 
 use super::content::Content;
 use super::{Conversion, TextFormat, invalid, no_text};
@@ -14,7 +14,7 @@ pub(super) enum Types {
     /// From all rows.
     Csv(CsvInference),
     /// Likewise.
-    Json(JsonOptions),
+    Json(JsonInference),
 }
 
 impl Types {
@@ -23,19 +23,22 @@ impl Types {
             Self::Given(schema) => Some(schema),
             Self::Sampled => None,
             Self::Csv(inference) => Some(inference.schema()),
-            Self::Json(options) => options.schema.as_ref(),
+            Self::Json(inference) => Some(inference.schema()),
         }
     }
 
     fn reader(&self, content: Content, conversion: &Conversion<'_>) -> Result<Reader> {
         let Content { text, format, .. } = content;
         if format == TextFormat::Json {
-            let mut json = match self {
-                Self::Json(inferred) => inferred.clone(),
-                _ => conversion.options.json.clone(),
-            };
-            json.schema = self.schema().cloned();
-            return Ok(Reader::Json(Box::new(JsonReader::new(text, &json)?)));
+            let mut json = conversion.options.json.clone();
+            json.can_restart = conversion.can_restart();
+            return Ok(Reader::Json(Box::new(match (self, self.schema()) {
+                (Self::Json(inference), _) => {
+                    JsonReader::with_inference(text, inference.clone(), &json)
+                }
+                (_, Some(schema)) => JsonReader::with_schema(text, schema.clone(), &json),
+                (_, None) => JsonReader::new(text, &json),
+            }?)));
         }
         let csv = &conversion.csv_options(format);
         Ok(Reader::Csv(Box::new(match (self, self.schema()) {

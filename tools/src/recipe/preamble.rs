@@ -128,7 +128,7 @@ fn first_lines(
     }
 
     let mut options = options.clone();
-    (options.skip_lines, options.header, options.no_quotes) = (Some(count), Some(false), true);
+    (options.skip_lines, options.header, options.quotes) = (Some(count), Some(false), Some(false));
     let text = Cursor::new(seen.clone()).chain(Recorder(rest, seen));
     let reader = CsvReader::with_schema(text, recipe.input.clone(), &options)?;
     Ok(reader.dialect().skipped_lines.clone())
@@ -137,7 +137,7 @@ fn first_lines(
 /// If `line` reads as a row, whether it has a value that is not text, as no title or name has.
 fn as_row(line: &str, schema: &Schema, options: &CsvReadOptions) -> Option<bool> {
     let mut options = options.clone();
-    (options.skip_lines, options.header, options.encoding) = (Some(0), Some(false), None);
+    (options.skip_lines, options.header, options.charset) = (Some(0), Some(false), None);
     let mut batches = Vec::new();
     let mut reader = CsvReader::with_schema(line.as_bytes(), schema.clone(), &options).ok()?;
     reader.read(&mut batches).ok()?;

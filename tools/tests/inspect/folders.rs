@@ -5,7 +5,7 @@ use std::fs;
 use parqodec::schema::Field;
 use parqodec::{BatchRef, ByteArrays, Reader, Schema, WriteOptions, Writer};
 use parqodec_records::{
-    Cell, Cells, CsvOptions, LineFormat, RowReader, Selection, parse_predicate, write_file,
+    Cell, Cells, CsvWriteOptions, LineFormat, RowReader, Selection, parse_predicate, write_file,
     write_lines,
 };
 use parqodec_tools::dataset::hive::{self, Partitioning};
@@ -123,7 +123,10 @@ fn any_selection_gives_the_rows_of_one_file() {
         let mut batches = dataset.batches(&selection).unwrap();
         let copy = write_file(&mut batches, Vec::new(), &WriteOptions::new()).unwrap();
         let copy = Reader::from_bytes(copy).unwrap();
-        for format in [LineFormat::Json, LineFormat::Csv(CsvOptions::default())] {
+        for format in [
+            LineFormat::Json,
+            LineFormat::Csv(CsvWriteOptions::default()),
+        ] {
             let (expected, mut text) = (lines(&whole, &selection, format), Vec::new());
             (dataset.write_lines(&selection, format, &mut text, &Default::default())).unwrap();
             assert_eq!(String::from_utf8(text).unwrap(), expected);

@@ -2,8 +2,8 @@
 
 use parqodec::{Reader, Result, WriteOptions};
 use parqodec_records::{
-    BatchSource, CsvOptions, CsvReadOptions, CsvReader, JsonOptions, JsonReader, RowReader,
-    Selection, write_csv, write_file, write_json_lines,
+    BatchSource, CsvReadOptions, CsvReader, CsvWriteOptions, JsonReadOptions, JsonReader,
+    RowReader, Selection, write_csv, write_file, write_json_lines,
 };
 use parqodec_tools::diff::{DiffOptions, diff};
 use parqodec_tools::generate::Generator;
@@ -19,14 +19,13 @@ fn copy(mut rows: impl BatchSource) -> Result<Reader> {
 }
 
 fn through_json(file: &Reader) -> Result<Reader> {
-    let mut options = JsonOptions::default();
-    options.schema = Some(file.schema().clone());
-    copy(JsonReader::new(&json(file)?[..], &options)?)
+    let (schema, options) = (file.schema().clone(), JsonReadOptions::default());
+    copy(JsonReader::with_schema(&json(file)?[..], schema, &options)?)
 }
 
 fn through_csv(file: &Reader) -> Result<Reader> {
     let (mut text, rows) = (Vec::new(), RowReader::new(file, &Selection::default())?);
-    write_csv(rows, &mut text, CsvOptions::default())?;
+    write_csv(rows, &mut text, CsvWriteOptions::default())?;
     let (schema, options) = (file.schema().clone(), CsvReadOptions::default());
     copy(CsvReader::with_schema(&text[..], schema, &options)?)
 }

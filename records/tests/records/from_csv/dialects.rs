@@ -1,4 +1,4 @@
-use parqodec_records::{CsvReadOptions, CsvReader};
+use parqodec_records::{CsvReadOptions, CsvReader, drain};
 
 use super::{assert_mentions, inferred, options, plain};
 
@@ -52,7 +52,7 @@ fn encodings_come_from_a_mark_or_an_option() {
     }
     let marked = inferred(
         format!("\u{feff}{CLEAN}"),
-        &options(|it| it.encoding = Some("latin1".into())),
+        &options(|it| it.charset = Some("latin1".into())),
     );
     assert_eq!(marked.0, ROWS);
     let long = format!("\u{feff}a\n{}", "é😀\n".repeat(9000));
@@ -62,12 +62,84 @@ fn encodings_come_from_a_mark_or_an_option() {
         )) == plain(&long)
     );
     let latin = Vec::from_iter(CLEAN.chars().map(|c| c as u8));
-    let named = |name: &str| inferred(&latin, &options(|it| it.encoding = Some(name.into()))).0;
+    let named = |name: &str| inferred(&latin, &options(|it| it.charset = Some(name.into()))).0;
     assert_eq!(named("latin1"), ROWS);
     assert_mentions(&named("utf-8"), &["line 2", "not UTF-8"]);
     assert_mentions(&named("klingon"), &["--charset", "klingon"]);
     assert_mentions(&plain(&latin), &["line 2", "--charset"]);
     assert_mentions(&plain(b"\n\xe9,b\n1,2\n"), &["line 2", "--charset"]);
+}
+
+#[test]
+fn bytes_that_an_encoding_does_not_allow_name_their_line() {
+    let cases: [(&[u8], _); 5] = [
+        (b"\xff\xfea\0\n\0x\0\0\xd8y\0", None),
+        (b"\xfe\xff\0a\0\n\0z\0", None),
+        (b"a\n\x82\n", Some("shift_jis")),
+        (b"a\nx\x82", Some("shift_jis")),
+        (b"\xef\xbb\xbfa\ncaf\xe9", Some("latin1")),
+    ];
+    for (text, charset) in cases {
+        let (error, _) = inferred(text, &options(|it| it.charset = charset.map(Into::into)));
+        assert_mentions(&error, &["line 2", "not valid in the encoding"]);
+    }
+}
+
+#[test]
+fn a_line_that_may_be_a_row_is_never_dropped() {
+    let rows = |text, options| inferred(text, &options).0.matches('{').count();
+    for text in [
+        "Alice,,\nBob,30,NYC\nCarl,25,LA\n",
+        "Alice,,\nBob,unknown,NYC\nCarl,25,LA\n",
+        "Alice,,\n\nBob,x,NYC\n\nCarl,25,LA\n",
+        "Alice,,\n,,\nBob,x,NYC\nCarl,y,LA\n",
+        "Alice,NYC,\nBob,LA,30\nCarl,LA,25\n",
+    ] {
+        assert_mentions(
+            &plain(text),
+            &["line 1: \"Alice,", "--no-header", "--skip-lines"],
+        );
+        assert_eq!(rows(text, options(|it| it.header = Some(false))), 3);
+    }
+    let short = "Alice\nBob,unknown,NYC\nCarl,25,LA\n";
+    assert_mentions(
+        &inferred(short, &options(|it| it.pad_rows = true)).0,
+        &["line 1", "--no-header"],
+    );
+    assert_eq!(
+        rows(
+            short,
+            options(|it| (it.pad_rows, it.header) = (true, Some(false)))
+        ),
+        3
+    );
+
+    let titled = "People,,\nname,age,city\nCarl,25,LA\n";
+    assert_mentions(&plain(titled), &["for a title --skip-lines 1,"]);
+    assert_eq!(rows(titled, options(|it| it.skip_lines = Some(1))), 1);
+    assert_eq!(rows(titled, options(|it| it.header = Some(true))), 1);
+}
+
+#[test]
+fn cells_are_bounded_as_well_as_bytes() {
+    let header = |count| Vec::from_iter((0..count).map(|n| format!("c{n}"))).join(",");
+    assert_mentions(&plain(header(20_001)), &["over 20000 columns", "--schema"]);
+    let padded = format!("{}\n{}", header(2000), "1\n".repeat(9000));
+    let options =
+        options(|it| (it.pad_rows, it.header, it.skip_lines) = (true, Some(true), Some(0)));
+    assert_mentions(&inferred(padded, &options).0, &["100 nulls", "--schema"]);
+
+    let fields = String::from_iter((0..2000).map(|n| format!("optional int32 c{n};")));
+    let text = format!("c0\r\n{}x\r\n", "1\r\n".repeat(2500));
+    let schema = format!("message m {{ {fields} }}").parse().unwrap();
+    let mut rows = CsvReader::with_schema(text.as_bytes(), schema, &options).unwrap();
+    let mut sizes = Vec::new();
+    let error = drain(&mut rows, |batches| {
+        sizes.push(batches[0].values.len());
+        Ok(())
+    });
+    assert_eq!(sizes, [(1 << 22) / 2000]);
+    assert_mentions(&error.unwrap_err().to_string(), &["line 2502"]);
 }
 
 #[test]
@@ -142,7 +214,7 @@ fn stray_quotes_are_text_or_an_error() {
     );
     assert_mentions(&plain("\"a,b\n1,2\n"), &["line 1", "never closed"]);
     assert_eq!(
-        inferred(open, &options(|it| it.no_quotes = true)).0,
+        inferred(open, &options(|it| it.quotes = Some(false))).0,
         r#"{"a":"x","b":"\"y"} {"a":"z","b":"w"}"#
     );
 }
@@ -185,8 +257,8 @@ fn quotes_that_join_whole_rows_of_tsv_need_an_option() {
     let text = "a\tb\n1\t\"big\r\n2\tx\n3\t12\"\n4\ty\n";
     assert_mentions(&plain(text), &["line 2", "--no-quotes", "--quotes"]);
     let count = |options| inferred(text, &options).0.matches('{').count();
-    assert_eq!(count(options(|it| it.no_quotes = true)), 4);
-    assert_eq!(count(options(|it| it.quotes = true)), 2);
+    assert_eq!(count(options(|it| it.quotes = Some(false))), 4);
+    assert_eq!(count(options(|it| it.quotes = Some(true))), 2);
     assert_eq!(plain("a\tb\n1\t\"x\ny\"\n"), r#"{"a":1,"b":"x\ny"}"#);
 }
 

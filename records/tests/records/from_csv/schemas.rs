@@ -1,6 +1,6 @@
 use parqodec::{BatchRef, WriteOptions};
 use parqodec_records::{
-    CsvOptions, CsvReadOptions, CsvReader, DecimalMark, RowReader, Selection, write_csv,
+    CsvReadOptions, CsvReader, CsvWriteOptions, DecimalMark, RowReader, Selection, write_csv,
 };
 
 use super::{assert_mentions, file, options, outcome};
@@ -123,7 +123,7 @@ fn what_is_printed_is_read_back_with_its_nulls() {
         let original = crate::write(&schema, &WriteOptions::new(), batches);
         let (all, mut csv) = (Selection::default(), Vec::new());
         let rows = RowReader::new(&original, &all).unwrap();
-        write_csv(rows, &mut csv, CsvOptions::default()).unwrap();
+        write_csv(rows, &mut csv, CsvWriteOptions::default()).unwrap();
         let (schema, options) = (schema.parse().unwrap(), CsvReadOptions::default());
         let copy = file(&mut CsvReader::with_schema(&csv[..], schema, &options).unwrap());
         assert_eq!(

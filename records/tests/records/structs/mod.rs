@@ -8,7 +8,8 @@ mod types;
 
 use parqodec::{Reader, Result, WriteOptions};
 use parqodec_records::{
-    FromParquet, JsonOptions, JsonReader, Record, RecordReader, RecordWriter, Selection, write_file,
+    FromParquet, JsonReadOptions, JsonReader, Record, RecordReader, RecordWriter, Selection,
+    write_file,
 };
 
 fn try_write<T: Record + Sync>(rows: &[T], options: &WriteOptions) -> Result<Vec<u8>> {
@@ -26,9 +27,9 @@ pub(crate) fn read<T: FromParquet + Send>(file: &Reader) -> Result<Vec<T>> {
 }
 
 pub(crate) fn from_json(fields: &str, lines: &str) -> Reader {
-    let mut options = JsonOptions::default();
-    options.schema = Some(format!("message m {{ {fields} }}").parse().unwrap());
-    let mut rows = JsonReader::new(lines.as_bytes(), &options).unwrap();
+    let schema = format!("message m {{ {fields} }}").parse().unwrap();
+    let mut rows =
+        JsonReader::with_schema(lines.as_bytes(), schema, &JsonReadOptions::default()).unwrap();
     Reader::from_bytes(write_file(&mut rows, Vec::new(), &WriteOptions::new()).unwrap()).unwrap()
 }
 
