@@ -3,18 +3,18 @@
 use std::fmt::Display;
 
 use arrow_schema::ArrowError;
-use parqodec::{Error, ErrorKind};
+use parqodec::Error;
 
 pub(crate) fn invalid(cause: impl Display) -> Error {
-    Error::new(ErrorKind::InvalidInput, cause)
+    Error::invalid_input(cause)
 }
 
 pub(crate) fn corrupt(cause: impl Display) -> Error {
-    Error::new(ErrorKind::Corrupt, cause)
+    Error::corrupt(cause)
 }
 
 pub(crate) fn too_large(cause: impl Display) -> Error {
-    Error::new(ErrorKind::LimitExceeded, cause)
+    Error::limit_exceeded(cause)
 }
 
 pub(crate) fn external(error: Error) -> ArrowError {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use parqodec::{Check, Columns, Error, ErrorKind, ReadOptions, Reader, Schema};
 use parqodec_records::escape_hidden;
-use parqodec_tools::RewriteOptions;
+use parqodec_tools::rewrite::RewriteOptions;
 
 use crate::failure::{Failure, Result};
 use crate::keys;

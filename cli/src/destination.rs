@@ -9,7 +9,8 @@ use parqodec_records::{BatchSource, write_file};
 use parqodec_tools::dataset::{
     Dataset, DatasetReadOptions, DatasetWriteOptions, DatasetWriter, Mode, PartNames,
 };
-use parqodec_tools::{PartSize, RewriteOptions, Rewritten, SortKey, Sorted};
+use parqodec_tools::rewrite::{PartSize, RewriteOptions, Rewritten};
+use parqodec_tools::sort::{SortKey, Sorted};
 
 use crate::changes::{explain, print_notices};
 use crate::failure::{Failure, Result};

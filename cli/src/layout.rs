@@ -11,7 +11,7 @@ use parqodec::{
     Writer,
 };
 use parqodec_records::Declaration;
-use parqodec_tools::{PerColumn, RewriteOptions};
+use parqodec_tools::rewrite::{PerColumn, RewriteOptions};
 
 use crate::changes::explain;
 use crate::failure::Result;

@@ -62,7 +62,7 @@ impl Input {
     /// Opens a file that may be damaged or lack its keys.
     pub(crate) fn map(&self) -> Result<ByteMap> {
         let options = self.complete(ReadOptions::default())?;
-        Ok(ByteMap::open(self.source()?, options)?)
+        Ok(ByteMap::new(self.source()?, options)?)
     }
 
     /// `options` with the memory and the keys.

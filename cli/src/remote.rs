@@ -48,7 +48,7 @@ mod absent {
         refuse(url)
     }
 
-    pub(crate) fn text(url: &str) -> Result<parqodec_tools::TextInput> {
+    pub(crate) fn text(url: &str) -> Result<parqodec_tools::convert::TextInput> {
         refuse(url)
     }
 
@@ -74,7 +74,7 @@ mod present {
     use parqodec::Source;
     use parqodec_records::escape_hidden;
     use parqodec_store::{Canceller, Location, StoreOptions};
-    use parqodec_tools::TextInput;
+    use parqodec_tools::convert::TextInput;
 
     use crate::failure::{Failure, OutputError, Result};
     use crate::interruption::Unfinished;

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use parqodec_records::{DateOrder, DecimalMark};
-use parqodec_tools::{ConvertOptions, TextFormat};
+use parqodec_tools::convert::{ConvertOptions, TextFormat};
 
 use crate::settings;
 

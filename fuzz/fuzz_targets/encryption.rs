@@ -13,7 +13,7 @@ mod sample;
 use parqodec::encryption::{Algorithm, Decryption, Encryption};
 use parqodec::{Budget, Bytes, ErrorKind, PageVersion, ReadOptions, Reader};
 use parqodec_fuzz::take;
-use parqodec_tools::{VerifyOptions, verify};
+use parqodec_tools::verify::{VerifyOptions, verify};
 use sample::{contents, keys, open};
 
 parqodec_fuzz::target!(check, seeds);

@@ -20,7 +20,7 @@ mod tools;
 use parqodec::format::{MAGIC, Trailer};
 use parqodec::{Budget, Bytes, ErrorKind, Reader, Result};
 use parqodec_fuzz::{piece, take, take_piece};
-use parqodec_tools::Template;
+use parqodec_tools::salvage::Template;
 use parqodec_tools::generate::{Feature, Generator};
 use tests::{audit, model, peer};
 use tools::{Contents, findings, has_fault};

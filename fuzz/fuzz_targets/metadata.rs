@@ -7,7 +7,7 @@
 use base64::prelude::*;
 use parqodec::{Batch, BatchRef, ByteArrays, Reader, Values, WriteOptions, Writer};
 use parqodec_fuzz::take;
-use parqodec_tools::{RewriteOptions, concat};
+use parqodec_tools::rewrite::{RewriteOptions, concat};
 
 parqodec_fuzz::target!(check, seeds);
 

@@ -18,7 +18,7 @@ use parqodec::{WriteOptions, Writer};
 use parqodec_fuzz::{samples, take};
 use parqodec_records::{RowReader, Selection, write_json_lines};
 use parqodec_tools::generate::{Feature, Generator};
-use parqodec_tools::{VerifyOptions, verify};
+use parqodec_tools::verify::{VerifyOptions, verify};
 use proptest::{collection::vec, prelude::any};
 use tests::generate::{CODECS, encoding_choices};
 use tests::{audit, model};

@@ -38,7 +38,7 @@
 mod csv;
 mod declaration;
 mod dynamic;
-mod flow;
+pub mod flow;
 mod infer;
 mod json;
 mod parse;
@@ -58,9 +58,7 @@ pub use half::f16;
 pub use csv::{CsvDialect, CsvInference, CsvReadOptions, CsvReader, DateOrder, DecimalMark};
 pub use declaration::Declaration;
 pub use dynamic::{Datum, Row};
-pub use flow::{
-    BatchSource, FileBatches, RowIndex, drain, gather, parallel_writer, with_metadata, write_file,
-};
+pub use flow::{BatchSource, write_file};
 pub use json::{JsonInference, JsonReadOptions, JsonReader};
 pub use parse::{Misfit, ValueParser};
 pub use predicate::{PredicateError, parse_implied_predicate, parse_literal, parse_predicate};

@@ -1,7 +1,7 @@
 //! ALP columns of many vectors, against the `parquet` crate.
 
 use parqodec::{Bytes, Encoding, EncodingChoice, ErrorKind, format};
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 use parquet::basic;
 use parquet::file::properties::WriterProperties;
 
@@ -143,7 +143,10 @@ fn reencoding_keeps_it() {
     (options.reencode, options.page_rows) = (true, Some(6000));
     for (field, values) in columns(SHAPES[0].1) {
         let file = write_stored(field, &uncompressed().encoding(Encoding::Alp), &values);
-        let copy = rewrite(&open(&file), Vec::new(), &options).unwrap().into();
+        let copy = rewrite(&open(&file), Vec::new(), &options)
+            .unwrap()
+            .sink
+            .into();
         assert_eq!(encodings(&copy), [format::Encoding::ALP; 2]);
         let rows = [assemble(0, &[], &[], values)];
         assert_columns(&peer::read(&copy).unwrap(), &rows, field);

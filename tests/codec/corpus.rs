@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use parqodec::{Batch, Bytes, ErrorKind, Reader, Value};
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 use crate::model::{
     Row, assemble, assert_columns, assert_rows, check_steps, open, read, read_all, values_in,
@@ -84,7 +84,10 @@ fn check(name: &str, file: &Reader, expected: &[Vec<Row>]) {
     }
     for (how, options) in rewrites() {
         let what = format!("{name}, {how}");
-        let bytes = rewrite(file, Vec::new(), &options).expect(&what).into();
+        let bytes = rewrite(file, Vec::new(), &options)
+            .expect(&what)
+            .sink
+            .into();
         let copy = open(&bytes);
         assert_columns(&read_all(&copy).expect(&what), expected, &what);
         audit::check_summaries(&copy, expected, &what);
@@ -251,7 +254,9 @@ fn quirks_read_the_same_in_every_way() {
 /// The file, and a copy of it, which must not launder its statistics.
 fn bad_hint(name: &str) -> [Reader; 2] {
     let file = open(&load("quirks", name));
-    let copy = rewrite(&file, Vec::new(), &RewriteOptions::default()).unwrap();
+    let copy = rewrite(&file, Vec::new(), &RewriteOptions::default())
+        .unwrap()
+        .sink;
     [file, open(&copy.into())]
 }
 

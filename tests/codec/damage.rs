@@ -4,7 +4,7 @@ use parqodec::{
     Batch, Bytes, Chunk, Encoding, EncodingChoice, ErrorKind, PageVersion, Reader, Result,
     WriteOptions,
 };
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 use crate::generate::{CODECS, Table};
 use crate::model::{footer_start, read, uncompressed, without_checksums};
@@ -37,7 +37,7 @@ fn exercise(bytes: Vec<u8>, what: &str) -> bool {
     for options in [RewriteOptions::default(), reencode] {
         match rewrite(&file, Vec::new(), &options) {
             Ok(copy) if options.reencode => {
-                let copy = Reader::from_bytes(copy).expect(what);
+                let copy = Reader::from_bytes(copy.sink).expect(what);
                 crate::model::read_all(&copy).expect(what);
             }
             result => errors.extend(result.err()),

@@ -1,7 +1,7 @@
 //! Random nested tables, written by one implementation and read by the other.
 
 use parqodec::{Bytes, Encoding, EncodingChoice, PageVersion};
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 use parquet::basic::{self, Compression};
 use parquet::file::properties::{WriterProperties, WriterVersion};
 use parquet::schema::parser::parse_message_type;
@@ -171,7 +171,7 @@ proptest! {
         let mut options = RewriteOptions::default();
         options.compression.all = recompress.then(|| "lz4".parse().unwrap());
         let original = open(&write_with_peer(&table, &settings));
-        let bytes = rewrite(&original, Vec::new(), &options).unwrap().into();
+        let bytes = rewrite(&original, Vec::new(), &options).unwrap().sink.into();
         assert_columns(&peer::read(&bytes).unwrap(), &table.columns, "theirs");
         check_metadata(&bytes, &table);
         audit::check_summaries(&open(&bytes), &table.columns, "copied");
@@ -193,7 +193,9 @@ fn a_copy_keeps_the_nan_bounds_in_its_page_headers() {
         &[rows],
         2,
     );
-    let copy = rewrite(&open(&original), Vec::new(), &RewriteOptions::default()).unwrap();
+    let copy = rewrite(&open(&original), Vec::new(), &RewriteOptions::default())
+        .unwrap()
+        .sink;
     let has_nan_bound = |bytes: Bytes| {
         let chunk = first_chunk(&bytes);
         let mut bounds = data_pages(&chunk)

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use parqodec::format::{BloomFilterHeader, Thrift};
 use parqodec::{BatchRef, Bytes, ErrorKind, ReadOptions, Reader, Result, Source, Writer};
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 use crate::model::{on_disk, open, read_all, schema, uncompressed};
 

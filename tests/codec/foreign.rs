@@ -9,7 +9,7 @@ use parqodec::{
     nesting,
 };
 use parqodec_records::{RowReader, Selection, parse_predicate, write_json_lines};
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 use crate::model::{
     data_pages, edit_footer, first_chunk, footer_start, open, read_all, schema, uncompressed, write,
@@ -47,7 +47,7 @@ fn assembled(
 fn rewritten(file: &Bytes, reencode: bool) -> Result<Bytes> {
     let mut options = RewriteOptions::default();
     options.reencode = reencode;
-    Ok(rewrite(&open(file), Vec::new(), &options)?.into())
+    Ok(rewrite(&open(file), Vec::new(), &options)?.sink.into())
 }
 
 fn batch(file: &Bytes) -> Batch {

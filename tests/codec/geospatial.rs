@@ -6,7 +6,7 @@ use parqodec::{
     BatchRef, Bytes, Chunk, Encoding, EncodingChoice, ErrorKind, StatisticsLevel, WriteOptions,
     Writer,
 };
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -366,7 +366,10 @@ fn the_parquet_crate_reports_our_statistics_and_a_rewrite_keeps_them() {
         };
         assert_eq!(Some(theirs.into()), expected.bbox);
         for options in [&RewriteOptions::default(), &reencode] {
-            let copy = rewrite(&open(&ours), Vec::new(), options).unwrap().into();
+            let copy = rewrite(&open(&ours), Vec::new(), options)
+                .unwrap()
+                .sink
+                .into();
             assert_eq!(stored(&first_chunk(&copy)).as_ref(), Some(&expected));
         }
     }

@@ -5,7 +5,8 @@ use parqodec::{
     BatchRef, Bytes, Chunk, ColumnOptions, Encoding, EncodingChoice, Reader, StatisticsLevel,
     WriteOptions,
 };
-use parqodec_tools::{RewriteOptions, VerifyOptions, rewrite, verify};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
+use parqodec_tools::verify::{VerifyOptions, verify};
 use parquet::basic;
 use parquet::file::properties::WriterProperties;
 use proptest::prelude::*;
@@ -96,7 +97,7 @@ fn stored(chunk: &Chunk) -> Stored {
 fn rewritten(file: &Reader, set: impl FnOnce(&mut RewriteOptions)) -> Bytes {
     let mut options = RewriteOptions::default();
     set(&mut options);
-    rewrite(file, Vec::new(), &options).unwrap().into()
+    rewrite(file, Vec::new(), &options).unwrap().sink.into()
 }
 
 fn check_ladder(field: &str, ladder: &[Vec<u8>; 10], places: &[usize], encoding: EncodingChoice) {

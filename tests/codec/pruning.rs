@@ -6,7 +6,7 @@ use parqodec::{
     BatchRef, BloomFilter, Budget, Bytes, ColumnOptions, Encoding, EncodingChoice, ErrorKind,
     ReadOptions, Reader, RowSelection, StatisticsLevel, WriteOptions,
 };
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 use crate::model::{
     edit_footer, first_chunk, footer_start, open, uncompressed, write, write_stored,
@@ -44,7 +44,7 @@ fn steps(file: &Bytes, predicate: &Predicate) -> Vec<(Evidence, Outcome)> {
 
 fn copy(file: &Bytes) -> Bytes {
     let copy = rewrite(&open(file), Vec::new(), &RewriteOptions::default());
-    copy.unwrap().into()
+    copy.unwrap().sink.into()
 }
 
 fn with_filter(options: WriteOptions) -> WriteOptions {

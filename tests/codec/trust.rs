@@ -5,7 +5,7 @@ use parqodec::statistics::Summary;
 use parqodec::{
     BatchRef, ByteArrays, Bytes, Encoding, EncodingChoice, Value, WriteOptions, Writer,
 };
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 use crate::model::{
     data_pages, edit_footer, first_chunk, header_statistics, open, schema, write, write_stored,
@@ -193,7 +193,7 @@ fn faults_with_dictionaries_cost_only_the_statistics_that_they_cover() {
                 let summary = first_chunk(&file).summary().unwrap();
                 // A copy no longer names the writer, so it must not keep the count anywhere.
                 let copy = rewrite(&open(&file), Vec::new(), &RewriteOptions::default());
-                let copy = first_chunk(&copy.unwrap().into());
+                let copy = first_chunk(&copy.unwrap().sink.into());
                 assert_eq!(copy.summary().unwrap(), summary);
                 if summary.null_count.is_none() {
                     assert_eq!(copy.column_index().unwrap(), None);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use parqodec::encryption::{Decryption, Key, KeyRequest, KeyRetriever};
 use parqodec::{Batch, Bytes, Reader, Result, Value};
-use parqodec_tools::{VerifyOptions, verify};
+use parqodec_tools::verify::{VerifyOptions, verify};
 
 use crate::sample::{contents, open};
 

@@ -5,7 +5,7 @@ use parqodec::select::{Comparison, Filter, Predicate};
 use parqodec::{
     BatchRef, Bytes, ColumnOptions, EncodingChoice, ReadOptions, Reader, RowSelection, WriteOptions,
 };
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 use crate::sample::*;
 

@@ -7,7 +7,7 @@ use parqodec::{
     BatchRef, Budget, Bytes, ColumnOptions, Compression, EncodedChunk, EncodingChoice, ErrorKind,
     PageVersion, ReadOptions, Reader, RowSelection, WriteOptions, Writer,
 };
-use parqodec_tools::{Rule, VerifyOptions, verify};
+use parqodec_tools::verify::{Rule, VerifyOptions, verify};
 
 use crate::sample::*;
 

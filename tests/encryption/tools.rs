@@ -2,9 +2,9 @@
 
 use parqodec::encryption::{Algorithm, Decryption, Encryption};
 use parqodec::{Budget, Bytes};
-use parqodec_tools::{
-    DamagedFile, RewriteOptions, Rule, Severity, Template, VerifyOptions, rewrite, verify,
-};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
+use parqodec_tools::salvage::{DamagedFile, Template};
+use parqodec_tools::verify::{Rule, Severity, VerifyOptions, verify};
 
 use crate::sample::*;
 
@@ -17,7 +17,7 @@ fn rewrite_encrypts_changes_keys_and_decrypts_only_on_request() {
         let mut options = RewriteOptions::default();
         options.encryption = Some(Encryption::new(keys(size)).algorithm(algorithm));
         options.threads = 2;
-        let file = rewrite(&reader, Vec::new(), &options).unwrap().into();
+        let file = rewrite(&reader, Vec::new(), &options).unwrap().sink.into();
         reader = open(&file, Decryption::new(keys(size))).unwrap();
         assert_eq!(contents(&reader).unwrap(), expected);
     }
@@ -27,9 +27,9 @@ fn rewrite_encrypts_changes_keys_and_decrypts_only_on_request() {
         "the file is encrypted",
     );
     assert!(sink.is_empty());
-    let copy = rewrite(&original, Vec::new(), &options).unwrap();
+    let copy = rewrite(&original, Vec::new(), &options).unwrap().sink;
     options.decrypt = true;
-    assert_eq!(rewrite(&reader, Vec::new(), &options).unwrap(), copy);
+    assert_eq!(rewrite(&reader, Vec::new(), &options).unwrap().sink, copy);
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn salvage_refuses() {
         hidden,
         encrypted(encryption.plain_footer(true)),
     ] {
-        let opened = DamagedFile::open(file, Some(&template), Budget::default());
+        let opened = DamagedFile::new(file, Some(&template), Budget::default());
         fails(opened, "salvage takes only plain files");
     }
 }

@@ -2,7 +2,7 @@
 
 use parqodec::{Reader, Result, WriteOptions};
 use parqodec_records::{Declaration, RowReader, Selection, write_file, write_json_lines};
-use parqodec_tools::{Conversion, ConvertOptions, TextInput};
+use parqodec_tools::convert::{Conversion, ConvertOptions, TextInput};
 
 const TAGS: &str = "
     name=stop, type=BYTE_ARRAY, convertedtype=UTF8, encoding=RLE_DICTIONARY

@@ -2,7 +2,8 @@
 //!
 //! ```
 //! use parqodec::{BatchRef, Reader, WriteOptions, Writer};
-//! use parqodec_tools::{RewriteOptions, rewrite, scan};
+//! use parqodec_tools::inspect::{ScanOptions, scan};
+//! use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 //!
 //! let schema = "message m { required int32 n; }".parse()?;
 //! let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
@@ -11,10 +12,19 @@
 //!
 //! let mut options = RewriteOptions::default();
 //! options.compression.all = Some("zstd:9".parse()?);
-//! let smaller = Reader::from_bytes(rewrite(&original, Vec::new(), &options)?)?;
-//! assert_eq!(scan(&smaller, &[0], &[0], 1)?[0].values, 3);
+//! let smaller = Reader::from_bytes(rewrite(&original, Vec::new(), &options)?.sink)?;
+//! assert_eq!(scan(&smaller, &ScanOptions::new())?[0].values, 3);
 //! # Ok::<(), parqodec::Error>(())
 //! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Turn CSV, TSV or JSON into Parquet | [`convert`], [`recipe`] |
+//! | Copy, join or split files, with changes | [`rewrite`], [`sort`] |
+//! | Read and write folders of parts | [`dataset`] |
+//! | See what a file holds and what its bytes are spent on | [`inspect`], [`overview`], [`byte_map`], [`advise`] |
+//! | Check, compare or recover files | [`verify`], [`diff`], [`salvage`] |
+//! | Test another implementation | [`generate`], [`conform`] |
 //!
 //! A program also depends on `parqodec`, whose features choose the codecs.
 #![forbid(unsafe_code)]
@@ -22,39 +32,27 @@
 pub mod advise;
 pub mod byte_map;
 pub mod conform;
-mod convert;
+pub mod convert;
 pub mod dataset;
 pub mod diff;
-mod explain;
 pub mod generate;
 pub mod inspect;
-mod levels;
 pub mod overview;
 mod parallel;
 mod progress;
 pub mod recipe;
-mod rewrite;
-mod salvage;
-mod scan;
+pub mod rewrite;
+pub mod salvage;
 mod shapes;
-mod sort;
+pub mod sort;
 mod sweep;
-mod verify;
+pub mod verify;
 mod write_behind;
 
-pub use convert::{Conversion, ConvertOptions, TextFormat, TextInput};
-pub use explain::{Explanation, explain};
-pub use levels::{LevelHistogram, LevelMeanings};
+pub use parqodec_records as records;
+pub use parqodec_store as store;
 pub use progress::Progress;
-pub use rewrite::{
-    PartSize, PerColumn, RewriteOptions, Rewritten, Split, Written, concat, rewrite,
-};
-pub use salvage::{
-    DamagedFile, FooterState, Loss, SalvageOptions, SalvageReport, Template, salvage,
-};
-pub use scan::{ColumnScan, scan, scan_with_progress};
-pub use sort::{SortKey, SortOptions, Sorted};
-pub use verify::{Finding, Report, Rule, Severity, VerifyOptions, verify};
+#[doc(hidden)] // For the command.
 pub use write_behind::write_behind;
 
 /// Runs the examples of the manual.

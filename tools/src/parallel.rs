@@ -14,6 +14,14 @@ use crate::Progress;
 /// The bytes of a chunk that repay a thread of their own, which decodes the dictionary again.
 pub(crate) const SMALLEST_SHARE: u64 = 8 << 20;
 
+/// The threads for a job whose options ask for `count`.
+pub(crate) fn threads(count: usize) -> usize {
+    match count {
+        0 => rayon::current_num_threads(),
+        _ => count,
+    }
+}
+
 /// Runs `work` on each of `jobs`, those of the greatest `size` first, and returns the results in
 /// the order of the jobs, or the first of their errors.
 pub(crate) fn map_largest_first<J: Sync, K: Ord, T: Send, E: Send>(

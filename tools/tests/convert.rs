@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use parqodec::{Compression, Encoding, Reader, StatisticsLevel, WriteOptions};
 use parqodec_records::{RowReader, Selection, write_file, write_json_lines};
-use parqodec_tools::{Conversion, ConvertOptions, TextInput};
+use parqodec_tools::convert::{Conversion, ConvertOptions, TextInput};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

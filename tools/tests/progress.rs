@@ -1,10 +1,11 @@
 //! Every long job ends with all of its work counted as done.
 
 use parqodec::{BatchRef, Budget, Bytes, Reader, WriteOptions, Writer};
-use parqodec_tools::{
-    DamagedFile, Progress, RewriteOptions, SalvageOptions, VerifyOptions, rewrite, salvage,
-    scan_with_progress, verify,
-};
+use parqodec_tools::Progress;
+use parqodec_tools::inspect::{ScanOptions, scan};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
+use parqodec_tools::salvage::{DamagedFile, SalvageOptions, salvage};
+use parqodec_tools::verify::{VerifyOptions, verify};
 
 #[test]
 fn jobs_count_all_their_work() {
@@ -17,7 +18,15 @@ fn jobs_count_all_their_work() {
 
     let scanning = Progress::default();
     scanning.expect(3);
-    scan_with_progress(&reader, &[1], &[0, 2], 2, &scanning).unwrap();
+    scan(
+        &reader,
+        &ScanOptions::new()
+            .columns(&[1])
+            .row_groups(&[0, 2])
+            .threads(2)
+            .progress(&scanning),
+    )
+    .unwrap();
     assert_eq!(scanning.fraction(), Some(0.5));
 
     let verifying = VerifyOptions::default();
@@ -25,7 +34,7 @@ fn jobs_count_all_their_work() {
     let rewriting = RewriteOptions::default();
     rewrite(&reader, Vec::new(), &rewriting).unwrap();
     let salvaging = SalvageOptions::default();
-    let damaged = DamagedFile::open(file, None, Budget::default()).unwrap();
+    let damaged = DamagedFile::new(file, None, Budget::default()).unwrap();
     salvage(&damaged, Vec::new(), &salvaging).unwrap();
     for progress in [verifying.progress, rewriting.progress, salvaging.progress] {
         assert_eq!(progress.fraction(), Some(1.0));

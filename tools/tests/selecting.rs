@@ -6,7 +6,8 @@ use parqodec_records::{
     LogicalValue, RowReader, Selection, for_each_entry, parse_predicate, write_json_lines,
 };
 use parqodec_tools::generate::Case;
-use parqodec_tools::{RewriteOptions, explain, rewrite};
+use parqodec_tools::inspect::explain;
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 /// Each row's value in `column` as a literal, from the text that it prints as.
 fn literals(file: &Reader, column: usize) -> Vec<Option<String>> {
@@ -81,7 +82,7 @@ fn a_rewrite_adds_and_replaces_bloom_filters() {
     for (rate, size) in [(0.01, 8192), (0.1, 4096)] {
         let mut options = RewriteOptions::default();
         options.bloom_filter.columns.push(("b".into(), rate));
-        file = Reader::from_bytes(rewrite(&file, Vec::new(), &options).unwrap()).unwrap();
+        file = Reader::from_bytes(rewrite(&file, Vec::new(), &options).unwrap().sink).unwrap();
         assert_eq!(
             file.chunk(1, "a").unwrap().bloom_filter_bytes().unwrap(),
             None
@@ -97,7 +98,12 @@ fn a_rewrite_adds_and_replaces_bloom_filters() {
 fn an_explanation_counts_the_pages_that_are_left() {
     let file = counting();
     let predicate = Predicate::compare("a", Comparison::Equal, 6500);
-    let [first, second] = &explain(&file, &predicate, &[1], &[0, 1]).unwrap()[..] else {
+    let [first, second] = &explain(
+        &file,
+        &predicate,
+        &parqodec_tools::inspect::ScanOptions::new().columns(&[1]),
+    )
+    .unwrap()[..] else {
         panic!("not one for each row group");
     };
     assert_eq!(

@@ -9,7 +9,8 @@ use parqodec::{
     Batch, BatchRef, ByteArrays, Bytes, Chunk, Codec, Encoding, ErrorKind, PageVersion, Reader,
     StatisticsLevel, WriteOptions, Writer,
 };
-use parqodec_tools::{RewriteOptions, rewrite, scan};
+use parqodec_tools::inspect::{ScanOptions, scan};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 const SCHEMA: &str = "message m {
     required int64 id = 7;
@@ -81,7 +82,7 @@ fn with(set: impl FnOnce(&mut RewriteOptions)) -> RewriteOptions {
 }
 
 fn rewritten(file: &Reader, options: &RewriteOptions) -> Reader {
-    open(rewrite(file, Vec::new(), options).unwrap())
+    open(rewrite(file, Vec::new(), options).unwrap().sink)
 }
 
 /// Copying, recompressing and reencoding.
@@ -184,7 +185,7 @@ fn a_copy_of_our_own_file_is_that_file() {
             Vec::new(),
             &RewriteOptions::default(),
         );
-        assert!(copy.unwrap() == sample(version));
+        assert!(copy.unwrap().sink == sample(version));
     }
 }
 
@@ -396,7 +397,7 @@ fn the_bytes_do_not_depend_on_the_threads() {
     for mut options in ways() {
         let [one, three] = [1, 3].map(|threads| {
             options.threads = threads;
-            rewrite(&file, Vec::new(), &options).unwrap()
+            rewrite(&file, Vec::new(), &options).unwrap().sink
         });
         assert!(one == three);
     }
@@ -414,7 +415,15 @@ fn scan_counts_the_chosen_columns_and_row_groups() {
             .sum()
     };
     for threads in [1, 3] {
-        let found = scan(&file, &[1, 0], &[2, 0], threads).unwrap().into_iter();
+        let found = scan(
+            &file,
+            &ScanOptions::new()
+                .columns(&[1, 0])
+                .row_groups(&[2, 0])
+                .threads(threads),
+        )
+        .unwrap()
+        .into_iter();
         let found = found.map(|scan| {
             (
                 scan.column,
@@ -430,9 +439,15 @@ fn scan_counts_the_chosen_columns_and_row_groups() {
         );
         for (column, group) in [(2, 0), (0, 3)] {
             assert_eq!(
-                scan(&file, &[0, column], &[group], threads)
-                    .unwrap_err()
-                    .kind(),
+                scan(
+                    &file,
+                    &ScanOptions::new()
+                        .columns(&[0, column])
+                        .row_groups(&[group])
+                        .threads(threads)
+                )
+                .unwrap_err()
+                .kind(),
                 ErrorKind::InvalidInput
             );
         }
@@ -454,7 +469,14 @@ fn the_first_error_in_the_file_is_the_one_reported() {
     }
     let file = open(bytes);
     for threads in [1, 3] {
-        let scanned = scan(&file, &[0, 1], &[0, 1, 2], threads).unwrap_err();
+        let scanned = scan(
+            &file,
+            &ScanOptions::new()
+                .columns(&[0, 1])
+                .row_groups(&[0, 1, 2])
+                .threads(threads),
+        )
+        .unwrap_err();
         let copied = rewrite(
             &file,
             Vec::new(),
@@ -490,13 +512,17 @@ fn a_large_chunk_is_scanned_once_however_many_threads_share_it() {
 
     let sound = Reader::from_bytes(file.clone()).unwrap();
     for threads in [1, 2, 3] {
-        let found = &scan(&sound, &[0], &[0], threads).unwrap()[0];
+        let found = &scan(&sound, &ScanOptions::new().threads(threads)).unwrap()[0];
         assert_eq!(
             (found.rows, found.values, found.nulls),
             (39_003, 26_002, 13_001)
         );
     }
     file[25_000_500] ^= 1;
-    let error = scan(&Reader::from_bytes(file).unwrap(), &[0], &[0], 3).unwrap_err();
+    let error = scan(
+        &Reader::from_bytes(file).unwrap(),
+        &ScanOptions::new().columns(&[0]).row_groups(&[0]).threads(3),
+    )
+    .unwrap_err();
     assert_eq!(error.failed_check(), Some(parqodec::Check::Checksum));
 }

@@ -8,7 +8,8 @@ use arrow_schema::{ArrowError, Metadata, Schema, SchemaRef};
 use parqodec::checks::Structure;
 use parqodec::format::Footer;
 use parqodec::{Batch, Error, ErrorKind, Reader, Reservation, Result};
-use parqodec_records::{BatchSource, FileBatches};
+use parqodec_records::BatchSource;
+use parqodec_records::flow::FileBatches;
 
 use super::ArrowReadOptions;
 use super::assembly::{assemble, padded_size};

@@ -17,7 +17,7 @@ use parqodec::encodings::bitvec::vec::BitVec;
 use parqodec::mapping::{int96_nanos, unsigned_int32};
 use parqodec::nesting::{spread, spread_bits};
 use parqodec::schema::{Column, LogicalType};
-use parqodec::{Error, ErrorKind, FixedArrays, Result, Values};
+use parqodec::{Error, FixedArrays, Result, Values};
 
 use super::{decimals, kernels};
 use crate::error::{corrupt, try_map};
@@ -137,7 +137,7 @@ impl Conversion<'_> {
             "the stored value {value:?} does not fit {}{advice}",
             self.data_type
         );
-        Error::new(ErrorKind::Unsupported, cause)
+        Error::unsupported(cause)
     }
 
     pub(super) fn mapped<S: Copy + Debug, T: ArrowNativeType>(

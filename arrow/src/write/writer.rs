@@ -5,7 +5,7 @@ use arrow_schema::{ArrowError, SchemaRef};
 use parqodec::format::{KeyValue, SortingColumn};
 use parqodec::schema::Quoted;
 use parqodec::{Error, Result, WriteOptions, Writer};
-use parqodec_records::parallel_writer;
+use parqodec_records::flow::parallel_writer;
 
 use super::leaf::{Leaf, Shredded};
 use super::shredding::shred;

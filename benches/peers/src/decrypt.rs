@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use parqodec::encryption::{Decryption, Encryption, Key};
 use parqodec::{Batch, Bytes, ReadOptions, Reader};
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 use parquet_peer::{Strings, decrypts_to, read_encrypted};
 
 use crate::arguments::{Common, Contender};
@@ -26,7 +26,7 @@ pub fn measure(plain: &Bytes, common: &Common) -> Result<Vec<Outcome>> {
         RewriteOptions::default(),
     );
     options.encryption = Some(Encryption::new(Key::new(KEY)?));
-    let file = &Bytes::from(rewrite(&reader, Vec::new(), &options)?);
+    let file = &Bytes::from(rewrite(&reader, Vec::new(), &options)?.sink);
     let (selection, rows) = (&select(&reader, None)?, usize::try_from(reader.rows())?);
     if common.verifies() {
         verify::same_columns(&open(file)?, plain, selection, None)?;

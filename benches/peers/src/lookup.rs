@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parqodec::select::{Comparison, Filter, Predicate};
 use parqodec::{Batch, Bytes, ReadOptions, Reader, Source, Values};
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 use parquet_peer::{ColumnFile, Dump, Strings};
 
 use crate::arguments::{Contender, Lookup};
@@ -38,7 +38,7 @@ pub fn measure(file: &Bytes, arguments: &Lookup) -> Result<Vec<Outcome>> {
         &Reader::from_bytes(file.clone())?,
         Vec::new(),
         &options,
-    )?);
+    )?.sink);
     if let Some(path) = &arguments.keep {
         File::create_new(path)?.write_all(file)?;
     }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use parqodec::schema::Field;
 use parqodec::{Batch, Bytes, ColumnReader, Reader};
+use parqodec_tools::inspect;
 use parquet_peer::{ColumnFile, Selection, Strings, read_arrow};
 
 use crate::arguments::{Contender, Read};
@@ -135,7 +136,7 @@ pub fn visit(
 
 fn scan(file: &Bytes, columns: &[usize], threads: usize) -> Result<usize> {
     let reader = Reader::from_bytes(file.clone())?;
-    let row_groups: Vec<_> = reader.row_groups().collect();
-    let scans = parqodec_tools::scan(&reader, columns, &row_groups, threads)?;
+    let options = inspect::ScanOptions::new().columns(columns).threads(threads);
+    let scans = inspect::scan(&reader, &options)?;
     Ok(scans.iter().map(|scan| scan.rows as usize).sum())
 }

@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use parqodec::{Error, ErrorKind, Reader, Schema};
 use parqodec_tools::dataset::hive;
-use parqodec_tools::{concat, write_behind};
+use parqodec_tools::rewrite::concat;
+use parqodec_tools::write_behind;
 
 use crate::changes::{Changes, explain, print_notices};
 use crate::failure::{Failure, Result};

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::builder::ArgPredicate;
 use clap::{Args, ValueEnum};
 use parqodec::{Budget, Error};
-use parqodec_records::{BatchSource, Declaration, with_metadata};
+use parqodec_records::flow::with_metadata;
+use parqodec_records::{BatchSource, Declaration};
+use parqodec_tools::convert::{Conversion, ConvertOptions, TextInput};
 use parqodec_tools::recipe::RecipeOptions;
-use parqodec_tools::{Conversion, ConvertOptions, TextInput};
 
 use super::schema;
 use crate::changes::print_notices;

@@ -3,7 +3,7 @@ use std::io::Write;
 use clap::Args;
 use parqodec::{Reader, Schema};
 use parqodec_tools::Progress;
-use parqodec_tools::inspect::{count, count_matches};
+use parqodec_tools::inspect::{ScanOptions, count};
 
 use super::cat::read_predicate;
 use crate::failure::Result;
@@ -49,12 +49,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
                 arguments.scope.row_groups.resolve(&reader)?,
                 arguments.scope.threads.count(),
             );
-            let rows = match predicate(reader.schema())? {
-                None => count(&reader, &row_groups)?,
-                Some(predicate) => showing(&progress, || {
-                    count_matches(&reader, &predicate, &row_groups, threads, &progress)
-                })?,
-            };
+            let options = ScanOptions::new()
+                .row_groups(&row_groups)
+                .threads(threads)
+                .progress(&progress);
+            let predicate = predicate(reader.schema())?;
+            let rows = showing(&progress, || count(&reader, predicate.as_ref(), &options))?;
             print(rows, arguments)
         }
         Found::Dataset(dataset) => {

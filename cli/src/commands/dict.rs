@@ -32,7 +32,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let reader = arguments.input.open()?;
     let header = ["key", "uses", "value"];
     arguments.chunks.print(&reader, &header, |chunk, listing| {
-        let dictionary = dictionary(&reader, chunk)?;
+        let dictionary = dictionary(chunk)?;
         add_heading(listing, dictionary.as_ref())?;
         let Some(dictionary) = dictionary else {
             return Ok(());

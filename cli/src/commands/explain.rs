@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use clap::Args;
 use parqodec::Schema;
 use parqodec::select::{Outcome, Step};
-use parqodec_tools::{Explanation, explain};
+use parqodec_tools::inspect::{Explanation, ScanOptions, explain};
 
 use super::cat::read_predicate;
 use crate::failure::Result;
@@ -37,12 +37,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let reader = arguments.input.open()?;
     let predicate = read_predicate(&arguments.condition, reader.schema())?;
     let columns = arguments.columns.resolve(&reader)?;
-    let groups = explain(
-        &reader,
-        &predicate,
-        &columns,
-        &arguments.row_groups.resolve(&reader)?,
-    )?;
+    let options = ScanOptions::new()
+        .columns(&columns)
+        .row_groups(&arguments.row_groups.resolve(&reader)?);
+    let groups = explain(&reader, &predicate, &options.threads(1))?;
     to_stdout(|out| {
         Ok(match arguments.printing.format {
             Format::Table => print_table(&groups, reader.schema(), out),

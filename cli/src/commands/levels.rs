@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use clap::Args;
 use parqodec_records::{Entry, for_each_entry};
-use parqodec_tools::{LevelHistogram, LevelMeanings};
+use parqodec_tools::inspect::{LevelHistogram, LevelMeanings};
 
 use super::LONGEST_VALUE;
 use crate::failure::Result;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use parqodec::{Error, ErrorKind, ReadOptions, Reader, Schema};
-use parqodec_tools::{
+use parqodec_tools::salvage::{
     DamagedFile, FooterState, Loss, SalvageOptions, SalvageReport, Template, salvage,
 };
 
@@ -72,7 +72,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let source = arguments.input.source()?;
     let mut outcome = None;
     let written = arguments.output.write(&arguments.input.file, |sink| {
-        let file = DamagedFile::open(source, template.as_ref(), arguments.input.budget()).map_err(
+        let file = DamagedFile::new(source, template.as_ref(), arguments.input.budget()).map_err(
             |error| match error.kind() {
                 ErrorKind::InvalidInput if template.is_none() => bad_file(format!(
                     "{error}; pass --like or --schema to rebuild the footer"
@@ -121,7 +121,7 @@ fn template(arguments: &Arguments) -> Result<Option<Template>> {
                     "it is not UTF-8 text; save it as that, or pass a Parquet file to --like";
                 let text = String::from_utf8(fs::read(path)?);
                 Template::new(
-                    text.map_err(|_| Error::new(ErrorKind::InvalidInput, cause))?
+                    text.map_err(|_| Error::invalid_input(cause))?
                         .parse::<Schema>()
                         .map_err(Error::from)?,
                 )
@@ -139,7 +139,7 @@ fn template(arguments: &Arguments) -> Result<Option<Template>> {
 }
 
 fn bad_file(cause: impl std::fmt::Display) -> Failure {
-    Error::new(ErrorKind::Corrupt, cause).into()
+    Error::corrupt(cause).into()
 }
 
 fn explain(error: Error) -> Failure {

@@ -4,7 +4,8 @@ use std::time::Instant;
 use clap::Args;
 use parqodec::encodings::simd_level;
 use parqodec::{Reader, Schema};
-use parqodec_tools::{ColumnScan, Progress, scan_with_progress};
+use parqodec_tools::Progress;
+use parqodec_tools::inspect::{ColumnScan, ScanOptions, scan};
 
 use crate::failure::Result;
 use crate::inputs::{Found, Scope};
@@ -39,9 +40,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         Found::File(source) => {
             let reader = Reader::new(source, read)?;
             let row_groups = arguments.scope.row_groups.resolve(&reader)?;
-            let threads = arguments.scope.threads.count();
+            let options = ScanOptions::new()
+                .row_groups(&row_groups)
+                .threads(arguments.scope.threads.count());
             report(reader.schema(), arguments, |columns, progress| {
-                scan_with_progress(&reader, columns, &row_groups, threads, progress)
+                scan(&reader, &options.columns(columns).progress(progress))
             })
         }
         Found::Dataset(dataset) => report(dataset.schema(), arguments, |columns, progress| {

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use clap::Args;
 use parqodec::{ReadOptions, Reader, Schema};
 use parqodec_tools::Progress;
-use parqodec_tools::inspect::{ColumnSize, Parts, Sizes, sizes};
+use parqodec_tools::inspect::{ColumnSize, Parts, ScanOptions, Sizes, sizes};
 
 use crate::failure::Result;
 use crate::inputs::{Found, Scope};
@@ -68,12 +68,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             let reader = Reader::new(source, read)?;
             reader.check_keys()?;
             let row_groups = arguments.scope.row_groups.resolve(&reader)?;
-            let threads = arguments.scope.threads.count();
+            let options = ScanOptions::new()
+                .row_groups(&row_groups)
+                .threads(arguments.scope.threads.count());
             report(
                 reader.schema(),
                 reader.size(),
                 arguments,
-                |columns, progress| sizes(&reader, columns, &row_groups, threads, progress),
+                |columns, progress| sizes(&reader, &options.columns(columns).progress(progress)),
             )
         }
         Found::Dataset(dataset) => report(

@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use clap::Args;
-use parqodec_tools::PartSize;
+use parqodec_tools::rewrite::PartSize;
 
 use crate::changes::Changes;
 use crate::destination::{Destination, PARTS};

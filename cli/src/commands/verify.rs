@@ -1,8 +1,8 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use parqodec::{Error, ErrorKind, ReadOptions, Reader};
-use parqodec_tools::{Report, Severity, VerifyOptions, verify};
+use parqodec::{Error, ReadOptions, Reader};
+use parqodec_tools::verify::{Report, Severity, VerifyOptions, verify};
 
 use crate::failure::Result;
 use crate::inputs::{Found, Scope};
@@ -72,8 +72,8 @@ fn print(report: &Report, files: Option<usize>, arguments: &Arguments) -> Result
     // A closed pipe must not make a bad file pass.
     match report.count(Severity::Error) {
         _ if report.is_valid() => printed,
-        0 => Err(Error::new(ErrorKind::Unsupported, "it cannot be checked in full").into()),
-        errors => Err(Error::new(ErrorKind::Corrupt, counted(errors, "error") + " found").into()),
+        0 => Err(Error::unsupported("it cannot be checked in full").into()),
+        errors => Err(Error::corrupt(counted(errors, "error") + " found").into()),
     }
 }
 

@@ -31,7 +31,7 @@ fn place(version: PageVersion) -> Place {
 /// none. Returns the names of the smallest regions.
 pub(crate) fn assert_tiled(file: Vec<u8>, is_sound: bool) -> Vec<&'static str> {
     let size = file.len() as u64;
-    let map = ByteMap::open(Bytes::from(file), ReadOptions::default()).unwrap();
+    let map = ByteMap::new(Bytes::from(file), ReadOptions::default()).unwrap();
     let (mut end, mut parts) = (0, Vec::new());
     for region in map.regions() {
         assert_eq!(region.range.start, end);

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use parqodec::Reader;
-use parqodec_tools::RewriteOptions;
 use parqodec_tools::dataset::{DatasetWriteOptions, DatasetWriter, Mode};
+use parqodec_tools::rewrite::RewriteOptions;
 
 use crate::Place;
 use crate::parts::{summarized, tree};

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 use parqodec::{BatchRef, ByteArrays, WriteOptions};
-use parqodec_tools::LevelMeanings;
+use parqodec_tools::inspect::LevelMeanings;
 
 use crate::Place;
 

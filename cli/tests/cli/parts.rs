@@ -7,10 +7,11 @@ use std::path::Path;
 use insta::assert_snapshot;
 use parqodec::format::{FileMetaData, Thrift};
 use parqodec::{BatchRef, ByteArrays, Reader, WriteOptions};
-use parqodec_records::{FileBatches, Selection};
+use parqodec_records::Selection;
+use parqodec_records::flow::FileBatches;
 use parqodec_tools::dataset::hive::{self, Partitioning};
 use parqodec_tools::dataset::{DatasetWriteOptions, DatasetWriter, PartNames, summarize};
-use parqodec_tools::{PartSize, RewriteOptions};
+use parqodec_tools::rewrite::{PartSize, RewriteOptions};
 
 use crate::snapshots::transcript;
 use crate::{Place, ROWS, text};

@@ -291,7 +291,7 @@ impl ByteArrays {
 /// a call to `memcpy`, and the stall of reading back what it wrote.
 #[inline(always)]
 fn head(value: &[u8]) -> u128 {
-    let word = |at: usize| u32::from_le_bytes([0, 1, 2, 3].map(|index| value[at..][..4][index]));
+    let word = |at: usize| u32::from_le_bytes(*value[at..].first_chunk().unwrap_or(&[0; 4]));
     let byte = |at: usize| u32::from(value[at]) << (8 * at);
     match value.len().min(View::INLINE) {
         0 => 0,

@@ -34,7 +34,7 @@ pub fn findings(bytes: &Bytes) -> Vec<Finding> {
 
 /// The regions must tile the file, whatever it holds, and no field may lie outside it.
 pub fn check_byte_map(bytes: &Bytes, options: ReadOptions) {
-    let Ok(map) = ByteMap::open(bytes.clone(), options) else {
+    let Ok(map) = ByteMap::new(bytes.clone(), options) else {
         return;
     };
     let end = |start: u64, regions: &[Region]| {
@@ -105,7 +105,7 @@ pub fn check_salvage(
     template: Option<&Template>,
     json: Option<&str>,
 ) -> Option<SalvageReport> {
-    let file = DamagedFile::open(bytes, template, Budget::new(crate::MEMORY)).ok()?;
+    let file = DamagedFile::new(bytes, template, Budget::new(crate::MEMORY)).ok()?;
     let mut output = Vec::new();
     let report = match salvage(&file, &mut output, &SalvageOptions::default()) {
         Ok(report) => report,

@@ -28,11 +28,8 @@ pub use reader::CsvReader;
 
 use std::fmt;
 
-use parqodec::{Error, ErrorKind};
+use parqodec::Error;
 
 fn error_on(line: u64, cause: impl fmt::Display) -> Error {
-    Error::new(
-        ErrorKind::InvalidInput,
-        format_args!("line {line}: {cause}"),
-    )
+    Error::invalid_input(format_args!("line {line}: {cause}"))
 }

@@ -74,6 +74,7 @@ pub enum DecimalMark {
 
 /// The order of a date that ends with its year.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DateOrder {
     /// `31/12/2024`, or `--date-order dmy`.
     DayFirst,

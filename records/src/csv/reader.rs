@@ -2,7 +2,7 @@ use std::io::Read;
 use std::sync::atomic::Ordering;
 
 use encoding_rs::Encoding;
-use parqodec::{Batch, Error, ErrorKind, Result, Schema};
+use parqodec::{Batch, Error, Result, Schema};
 
 use super::inference::Census;
 use super::notation::{Notation, Spelling};
@@ -191,7 +191,7 @@ fn open<'r>(
                 "--charset takes a name such as windows-1252, utf-16le or shift_jis, not \"{}\"",
                 excerpt(label)
             );
-            Error::new(ErrorKind::InvalidInput, cause)
+            Error::invalid_input(cause)
         })
     });
     let text = decoded(input, charset.transpose()?)?;

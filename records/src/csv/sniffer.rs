@@ -1,6 +1,6 @@
 //! The dialect of an input, from its first rows.
 
-use parqodec::{Error, ErrorKind, Result, Schema};
+use parqodec::{Error, Result, Schema};
 
 use super::cells::{Grid, NOT_UTF8};
 use super::header::Names;
@@ -31,7 +31,7 @@ impl Syntax {
         let delimiter = options.delimiter.unwrap_or(b',');
         if !is_delimiter(delimiter) {
             let cause = "--delimiter must be an ASCII character, and not a quote or a line end";
-            return Err(Error::new(ErrorKind::InvalidInput, cause));
+            return Err(Error::invalid_input(cause));
         }
         Ok(Self {
             delimiter,

@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parqodec::schema::{Shape, ShapeKind};
-use parqodec::{Batch, Error, ErrorKind, Schema};
+use parqodec::{Batch, Error, Schema};
 
 use super::cells::{Cells, Grid, trim};
 use super::column::{BadCell, ColumnParser, REQUIRED, Scratch};
@@ -142,7 +142,7 @@ impl Table {
         let line = cells.line(bad.at as usize);
         let cause = format_args!("line {line}, column {column}: {}", bad.cause);
         Fault {
-            error: Error::new(ErrorKind::InvalidInput, cause),
+            error: Error::invalid_input(cause),
             outgrew_schema: self.is_inferred,
         }
     }

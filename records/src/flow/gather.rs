@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use parqodec::encodings::levels;
 use parqodec::schema::Column;
-use parqodec::{Batch, BatchRef, Error, ErrorKind, Result, ValuesRef};
+use parqodec::{Batch, BatchRef, Error, Result, ValuesRef};
 
 /// Where each row of a batch starts, for [`gather`].
 #[derive(Clone, Debug, Default)]
@@ -40,7 +40,7 @@ impl RowIndex {
                 definition.len(),
                 repetition.len()
             );
-            return Err(Error::new(ErrorKind::InvalidInput, cause).in_column(column));
+            return Err(Error::invalid_input(cause).in_column(column));
         }
         let mut index = Self {
             rows: batch.rows(),
@@ -111,7 +111,7 @@ impl RowIndex {
 ///
 /// ```
 /// use parqodec::{Batch, Schema, Values};
-/// use parqodec_records::{RowIndex, gather};
+/// use parqodec_records::flow::{RowIndex, gather};
 ///
 /// let schema: Schema = "message m { repeated int32 n; }".parse()?;
 /// let column = schema.find("n")?;
@@ -146,7 +146,7 @@ pub fn gather(batch: &Batch, index: &RowIndex, rows: &[u32], out: &mut Batch) ->
     places.as_deref().and_then(look_up).ok_or_else(|| {
         let (rows, kind) = (index.rows, out.values.value_type());
         let cause = format!("a row to gather is not among {rows} rows of {kind} values");
-        Error::new(ErrorKind::InvalidInput, cause)
+        Error::invalid_input(cause)
     })
 }
 

@@ -127,7 +127,8 @@ fn slowest_first(count: usize, job: &(dyn Fn(usize) + Sync), spent: &[AtomicU64]
 ///
 /// ```
 /// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};
-/// use parqodec_records::{FileBatches, Selection, write_file};
+/// use parqodec_records::flow::FileBatches;
+/// use parqodec_records::{Selection, write_file};
 ///
 /// # let schema = "message m { required int32 n; }".parse()?;
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;

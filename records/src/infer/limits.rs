@@ -1,6 +1,6 @@
 //! Bounds on cells, as a few bytes of text can stand for a null in each of thousands of columns.
 
-use parqodec::{Error, ErrorKind, Result};
+use parqodec::{Error, Result};
 
 /// A batch ends with the row that brings it to this many cells, or nulls.
 pub(crate) const BATCH_CELLS: usize = 1 << 22;
@@ -24,5 +24,5 @@ pub(crate) fn check_table(columns: usize, rows: u64, bytes: u64) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::new(ErrorKind::LimitExceeded, cause))
+    Err(Error::limit_exceeded(cause))
 }

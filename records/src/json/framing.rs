@@ -169,10 +169,7 @@ fn is_blank(text: Option<&[u8]>) -> bool {
 }
 
 fn invalid(line: u64, cause: impl std::fmt::Display) -> Error {
-    Error::new(
-        ErrorKind::InvalidInput,
-        format_args!("line {line}: {cause}"),
-    )
+    Error::invalid_input(format_args!("line {line}: {cause}"))
 }
 
 /// `text` starts on `first_line`, and at `offset` of the input.
@@ -194,5 +191,5 @@ fn locate(trouble: &Trouble, text: &[u8], first_line: u64, offset: Option<u64>) 
         place += &format!(", column {path}");
     }
     let cause = format_args!("{place}: {}", trouble.cause());
-    Error::new(ErrorKind::InvalidInput, cause)
+    Error::invalid_input(cause)
 }

@@ -4,7 +4,7 @@ use std::mem;
 
 use hashbrown::HashMap;
 use parqodec::schema::{Field, LogicalType, Repetition};
-use parqodec::{Error, ErrorKind, Result, Schema};
+use parqodec::{Error, Result, Schema};
 
 use super::framing::Layout;
 use super::scanner::Scanner;
@@ -68,7 +68,7 @@ impl Census {
     pub(super) fn finish(self) -> Result<(Schema, Vec<Scalar>)> {
         if self.survey.fields.is_empty() {
             let cause = "no row has a key, so there are no columns to infer";
-            return Err(Error::new(ErrorKind::InvalidInput, cause));
+            return Err(Error::invalid_input(cause));
         }
         let mut samples = Vec::new();
         let fields = self.survey.fields(&mut samples);

@@ -47,6 +47,7 @@ pub fn parse_predicate(text: &str, schema: &Schema) -> Result<Predicate, Predica
 /// assert_eq!(Simplifier::new(&predicate, &schema)?.given(|_| Binding::Null), Residue::Always);
 /// # Ok::<(), parqodec::Error>(())
 /// ```
+#[doc(hidden)]
 pub fn parse_implied_predicate(text: &str, schema: &Schema) -> Result<Predicate, PredicateError> {
     parse(text, schema, true)
 }
@@ -73,7 +74,7 @@ fn parse(text: &str, schema: &Schema, is_lenient: bool) -> Result<Predicate, Pre
 /// A value that the column cannot store, such as 2.5 for an integer, gives [`Literal::Null`],
 /// which equals nothing.
 pub fn parse_literal(text: &str, column: &Column) -> Result<Literal, Error> {
-    let invalid = |cause| Error::new(ErrorKind::InvalidInput, cause);
+    let invalid = |cause| Error::invalid_input(cause);
     let mut tokens = Tokens::new(text);
     let place = match tokens.literal() {
         Ok(token @ (Token::Quoted(_) | Token::Hex(_))) if tokens.rest.is_empty() => {

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use parqodec::{Error, ErrorKind, Result};
+use parqodec::{Error, Result};
 
 use super::cursor::{Cursor, Levels};
 use super::plan::ListLevels;
@@ -132,7 +132,7 @@ impl Assembly<'_> {
 #[cold]
 fn unplanned() -> Error {
     let cause = "a field's columns are not being read";
-    Error::new(ErrorKind::InvalidInput, cause)
+    Error::invalid_input(cause)
 }
 
 /// If nothing is defined beyond `definition`, passes the one entry that says so in each of a node's
@@ -180,5 +180,5 @@ fn contradiction(cursor: &Cursor, needed: Option<Levels>, row: u64) -> Error {
         "the levels of row {row} contradict each other: found {found}, \
          but the entries before it and the columns beside it call for {needed}"
     );
-    Error::new(ErrorKind::Corrupt, cause).in_column(&cursor.column)
+    Error::corrupt(cause).in_column(&cursor.column)
 }

@@ -4,7 +4,7 @@ use std::{fmt, vec};
 use parqodec::format::Trailer;
 use parqodec::schema::Column;
 use parqodec::select::Filter;
-use parqodec::{ColumnReader, Error, ErrorKind, Reader, Reservation, Result, RowSelection};
+use parqodec::{ColumnReader, Error, Reader, Reservation, Result, RowSelection};
 use rayon::prelude::*;
 
 use super::Selection;
@@ -274,7 +274,7 @@ fn check_empty_rows(reader: &Reader, row_groups: &[usize]) -> Result<()> {
                 "{rows} rows have no columns, and more than {MOST_EMPTY_ROWS} such rows are read \
                  only with a limit on their number"
             );
-            return Err(Error::new(ErrorKind::LimitExceeded, cause).in_row_group(index));
+            return Err(Error::limit_exceeded(cause).in_row_group(index));
         }
     }
     Ok(())

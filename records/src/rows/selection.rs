@@ -1,5 +1,5 @@
 use parqodec::select::Predicate;
-use parqodec::{Columns, Error, ErrorKind, Reader, Result, RowSelection, Schema};
+use parqodec::{Columns, Error, Reader, Result, RowSelection, Schema};
 
 /// The part of a file to read. By default, all of it.
 ///
@@ -103,10 +103,9 @@ fn resolve(what: &str, chosen: Option<&[usize]>, count: usize) -> Result<Vec<usi
     indices.sort_unstable();
     indices.dedup();
     match indices.last() {
-        Some(&last) if last >= count => Err(Error::new(
-            ErrorKind::InvalidInput,
-            format_args!("there is no {what} {last}; the file has {count}, numbered from 0"),
-        )),
+        Some(&last) if last >= count => Err(Error::invalid_input(format_args!(
+            "there is no {what} {last}; the file has {count}, numbered from 0"
+        ))),
         _ => Ok(indices),
     }
 }

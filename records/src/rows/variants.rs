@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use parqodec::{Error, ErrorKind, Result, Value};
+use parqodec::{Error, Result, Value};
 
 use super::assembly::{expect, pass_absent};
 use super::cursor::Cursor;
@@ -28,7 +28,7 @@ impl Entries for Group<'_> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take(&mut self, column: usize, repetition: u8) -> Result<Value<'_>> {
-        let missing = || Error::new(ErrorKind::Corrupt, "a column of a VARIANT lacks a value");
+        let missing = || Error::corrupt("a column of a VARIANT lacks a value");
         let cursor = self.cursors.get_mut(column).ok_or_else(missing)?;
         expect(
             cursor,

@@ -3,13 +3,13 @@
 use std::{fmt, ptr};
 
 use parqodec::schema::{LogicalType, Shape, ShapeKind};
-use parqodec::{Error, ErrorKind, Schema};
+use parqodec::{Error, Schema};
 
 use crate::escape_hidden;
 
 #[cold]
 pub(crate) fn invalid(cause: impl fmt::Display) -> Error {
-    Error::new(ErrorKind::InvalidInput, cause)
+    Error::invalid_input(cause)
 }
 
 /// A node of a schema. It displays as `field items.element.price (DOUBLE)`.

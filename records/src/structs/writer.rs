@@ -6,8 +6,9 @@ use parqodec::{Batch, Error, Result, Schema, WriteOptions, Writer};
 
 use super::batches::{batch_rows, check_schema, shred_rows};
 use super::{StructBatches, ToParquet};
+use crate::Declaration;
+use crate::flow::{drain, parallel_writer};
 use crate::shredder::Shredder;
-use crate::{Declaration, drain, parallel_writer};
 
 type Check = fn(&Schema) -> Result<()>;
 

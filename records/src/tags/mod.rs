@@ -12,7 +12,7 @@ mod types;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use parqodec::{Error, ErrorKind, Result, Schema};
+use parqodec::{Error, Result, Schema};
 
 use crate::Declaration;
 pub use printer::{to_json_tags, to_tag_list};
@@ -49,7 +49,7 @@ impl FromStr for Declaration {
 }
 
 fn invalid(cause: impl Display) -> Error {
-    Error::new(ErrorKind::InvalidInput, cause)
+    Error::invalid_input(cause)
 }
 
 /// An error at the place in a text that follows `before`.

@@ -9,6 +9,7 @@ use crate::{LogicalValue, Name};
 
 /// What [`write_lines_with`](crate::write_lines_with) writes besides the rows.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Additions<'a> {
     /// Whether CSV starts with its header.
     pub header: bool,
@@ -18,6 +19,7 @@ pub struct Additions<'a> {
 
 /// A top-level field with one value in all rows, such as the key of a partition.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Constant<'a> {
     /// How many of [`RowReader::field_names`](crate::RowReader::field_names) come before it.
     pub position: usize,

@@ -15,6 +15,7 @@ pub(super) fn any_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
 /// ```
 /// assert_eq!(parqodec_records::escape_hidden("a\tb\u{1b}[2Jé"), r"a\tb\u{1b}[2Jé");
 /// ```
+#[doc(hidden)]
 pub fn escape_hidden(text: &str) -> Cow<'_, str> {
     if !any_byte(text, |byte| !matches!(byte, b' '..=b'~')) || !text.contains(is_hidden) {
         return text.into();

@@ -3,6 +3,7 @@ use crate::{CsvWriteOptions, LogicalValue};
 
 /// A format that has a line for each row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LineFormat {
     /// That of [`write_json_lines`](crate::write_json_lines).
     Json,

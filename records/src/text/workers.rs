@@ -44,6 +44,7 @@ pub fn write_lines(
 }
 
 /// As [`write_lines`], for a file that is a part of a table.
+#[doc(hidden)]
 pub fn write_lines_with(
     rows: RowReader,
     format: LineFormat,

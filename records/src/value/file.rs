@@ -2,7 +2,7 @@ use std::iter;
 use std::ops::Range;
 
 use parqodec::schema::{FileField, LogicalType, Shape, ShapeKind};
-use parqodec::{Batch, Error, ErrorKind, Result, Value};
+use parqodec::{Batch, Error, Result, Value};
 
 use super::LogicalValue;
 
@@ -134,7 +134,7 @@ impl<'a> FileLocation<'a> {
         if let Some(bytes) = inline {
             return Ok(Self::Inline(bytes));
         }
-        let fault = |cause: &str| Error::new(ErrorKind::Corrupt, format!("a FILE value {cause}"));
+        let fault = |cause: &str| Error::corrupt(format!("a FILE value {cause}"));
         let count = |name: &str, number: i64| {
             u64::try_from(number).map_err(|_| fault(&format!("has the {name} {number}")))
         };

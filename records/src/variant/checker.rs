@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use parqodec::{Error, ErrorKind, Result};
+use parqodec::{Error, Result};
 
 use super::header::{Container, basic_type, first_value, is_unknown, position, type_id};
 use super::primitive::{MOST_DIGITS, has_at_most};
@@ -222,7 +222,7 @@ impl<'a> Checker<'a> {
 
     #[cold]
     fn corrupt(&self, part: &[u8], cause: fmt::Arguments<'_>) -> Error {
-        self.located(part, Error::new(ErrorKind::Corrupt, cause))
+        self.located(part, Error::corrupt(cause))
     }
 
     #[cold]

@@ -1,5 +1,6 @@
 use parqodec::{Batch, BatchRef, Encoding, Reader, Schema, Values, WriteOptions, Writer};
-use parqodec_records::{BatchSource, FileBatches, RowIndex, Selection, gather, write_file};
+use parqodec_records::flow::{FileBatches, RowIndex, gather};
+use parqodec_records::{BatchSource, Selection, write_file};
 
 const SCHEMA: &str = "message m { required int64 a; required int64 b; }";
 

@@ -1,7 +1,8 @@
 //! Rows from JSON, with a schema.
 
 use parqodec::{Batch, ErrorKind, Reader, Result, Schema, Value, Values, WriteOptions};
-use parqodec_records::{BatchSource, JsonReadOptions, JsonReader, Selection, drain, write_file};
+use parqodec_records::flow::drain;
+use parqodec_records::{BatchSource, JsonReadOptions, JsonReader, Selection, write_file};
 use proptest::prelude::*;
 
 use crate::{json, seeded};

@@ -2,7 +2,8 @@
 
 use parqodec::schema::{Shape, ShapeKind};
 use parqodec::{ErrorKind, Schema};
-use parqodec_records::{BatchSource, JsonReadOptions, JsonReader, drain};
+use parqodec_records::flow::drain;
+use parqodec_records::{BatchSource, JsonReadOptions, JsonReader};
 
 use crate::from_json::{Reading, convert, outcome, padded};
 

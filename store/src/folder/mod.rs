@@ -93,6 +93,7 @@ impl Folder {
     }
 
     /// Whether `name` is relative, and has no part that is empty, `.` or `..`.
+    #[doc(hidden)]
     pub fn is_inside(name: &str) -> bool {
         name.split('/').all(|part| {
             // Windows has drives and a second separator.
@@ -145,6 +146,7 @@ impl Folder {
     }
 
     /// Opens the file that has this very path or URL.
+    #[doc(hidden)]
     pub fn open_as_file(&self) -> io::Result<Arc<dyn Source>> {
         Ok(match &self.0 {
             Place::Local(path) => Arc::new(File::open(path)?),

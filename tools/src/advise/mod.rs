@@ -54,7 +54,8 @@ pub struct AdviseOptions {
     pub preference: Preference,
     /// The most columns that get settings of their own. 24 by default.
     pub limit: usize,
-    /// The threads to use; 0 means 1. Only the times depend on it.
+    /// The threads to use; 0, the default, means as many as rayon's current pool has.
+    /// Only the times depend on it.
     pub threads: usize,
     /// Told how far the job has come.
     pub progress: Progress,
@@ -72,7 +73,7 @@ impl Default for AdviseOptions {
             readers: vec![Peer::Pyarrow, Peer::DuckDb],
             preference: Preference::default(),
             limit: 24,
-            threads: 1,
+            threads: 0,
             progress: Progress::default(),
         }
     }
@@ -144,7 +145,7 @@ pub struct Advice {
     pub columns: Vec<ColumnAdvice>,
     /// What is amiss in the file, or would be in the result. By kind, then largest column first.
     pub findings: Vec<Finding>,
-    /// What to ask of [`rewrite`](crate::rewrite). `None` if there is nothing to gain.
+    /// What to ask of [`rewrite`](crate::rewrite::rewrite). `None` if there is nothing to gain.
     pub plan: Option<Plan>,
     /// The predicted size of the file after that.
     pub size: u64,
@@ -153,7 +154,10 @@ pub struct Advice {
 /// Writes samples of each column in each suitable encoding and codec, reads them back, and plans
 /// the rewrite with the lowest score. The same file and options always give the same plan.
 pub fn advise(reader: &Reader, options: &AdviseOptions) -> Result<Advice> {
-    let (columns, threads) = (reader.schema().columns(), options.threads);
+    let (columns, threads) = (
+        reader.schema().columns(),
+        crate::parallel::threads(options.threads),
+    );
     let stored = map_largest_first(columns, threads, |_| (), |c| Stored::of(reader, c))?;
     let declared = columns
         .iter()
@@ -207,7 +211,10 @@ fn try_columns(
     scope: &Scope,
     options: &AdviseOptions,
 ) -> Result<Vec<ColumnAdvice>> {
-    let (columns, threads) = (reader.schema().columns(), options.threads);
+    let (columns, threads) = (
+        reader.schema().columns(),
+        crate::parallel::threads(options.threads),
+    );
     let models = scope::models(columns, stored, encodings);
     let sampled = Vec::from_iter((0..columns.len()).filter(|&index| models[index] == index));
     options.progress.expect(sampled.len() as u64);

@@ -12,7 +12,7 @@ pub const LEAST_GAIN: f64 = 0.05;
 /// The share of the best score that each option on the command line must save.
 const PRICE: f64 = 0.0005;
 
-/// What to ask of [`rewrite`](crate::rewrite).
+/// What to ask of [`rewrite`](crate::rewrite::rewrite).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Plan {

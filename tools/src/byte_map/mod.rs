@@ -7,7 +7,7 @@
 //! let schema = "message m { required int32 n; }".parse()?;
 //! let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
 //! writer.write(&[BatchRef::new(&[7, 3, 5])])?;
-//! let map = ByteMap::open(Bytes::from(writer.finish()?), ReadOptions::default())?;
+//! let map = ByteMap::new(Bytes::from(writer.finish()?), ReadOptions::default())?;
 //!
 //! let pages = map.region_at(4).unwrap();
 //! assert_eq!((pages.part, pages.chunk), (Part::Pages, Some((0, 0))));
@@ -69,7 +69,7 @@ struct File {
 
 impl ByteMap {
     /// Maps `source`. Damage is a [`fault`](Self::fault), not an error. Checksums are not checked.
-    pub fn open(source: impl Source + 'static, mut options: ReadOptions) -> Result<Self> {
+    pub fn new(source: impl Source + 'static, mut options: ReadOptions) -> Result<Self> {
         let file = File {
             size: source.size()?,
             source: Arc::new(source),

@@ -7,7 +7,7 @@ use parqodec::format::{
     FileMetaData, Nodes, OffsetIndex, PageHeader, Step, StructDescription, Thrift,
 };
 use parqodec::pages::ThriftModule;
-use parqodec::{Bytes, Error, ErrorKind, Result};
+use parqodec::{Bytes, Error, Result};
 
 use super::field::owner;
 use super::{ByteMap, Field, Part, Region, lacks_key};
@@ -125,7 +125,7 @@ impl ByteMap {
                 .map_or_else(|| owner(&path), |at| Some(at).unzip());
             let node = node.map_err(|error| {
                 let cause = format!("{}: {error}", text.description.name);
-                let error = Error::new(ErrorKind::Corrupt, cause).at(in_file(error.offset()));
+                let error = Error::corrupt(cause).at(in_file(error.offset()));
                 match self.chunk(row_group.zip(column)) {
                     Some(chunk) => chunk.locate(error),
                     None => error,

@@ -2,7 +2,7 @@
 
 use parqodec::schema::{Column, LogicalType, PhysicalType};
 use parqodec::{Result, Schema};
-use parqodec_records::drain;
+use parqodec_records::flow::drain;
 
 use super::{Conversion, ConvertOptions, TextFormat, TextInput};
 use crate::Progress;

@@ -1,5 +1,7 @@
-//! CSV, TSV and JSON as rows. An `input` is opened as `content`, and `rows` joins the readers of
-//! all inputs.
+//! CSV, TSV and JSON as rows. Start at [`Conversion`].
+
+// An `input` is opened as `content`, and `rows` joins the readers of
+// all inputs.
 
 mod adoption;
 mod content;
@@ -9,7 +11,7 @@ mod rows;
 use std::fmt::Display;
 
 use parqodec::schema::{Column, LogicalType};
-use parqodec::{Error, ErrorKind, Result, Schema};
+use parqodec::{Error, Result, Schema};
 use parqodec_records::{BatchSource, CsvReadOptions, CsvReader, JsonReadOptions, JsonReader};
 
 use crate::Progress;
@@ -43,7 +45,7 @@ pub struct ConvertOptions {
 /// ```
 /// use parqodec::{Reader, WriteOptions};
 /// use parqodec_records::write_file;
-/// use parqodec_tools::{Conversion, ConvertOptions, TextInput};
+/// use parqodec_tools::convert::{Conversion, ConvertOptions, TextInput};
 ///
 /// let inputs = [TextInput::stream("city,zip\nBoston,02134\n".as_bytes())];
 /// let file = Conversion::new(&inputs, &ConvertOptions::default())
@@ -130,6 +132,7 @@ impl<'a> Conversion<'a> {
 
     /// After [`schema`](Self::schema), a line to put above its text, if it gives the same rows
     /// only with an option. [`ConvertOptions::take_comment`] sets that option.
+    #[doc(hidden)]
     pub fn schema_comment(&self) -> Option<&'static str> {
         Some(self.schema_comment).filter(|comment| !comment.is_empty())
     }
@@ -209,6 +212,7 @@ impl<'a> Conversion<'a> {
 
 impl ConvertOptions {
     /// Obeys a [`Conversion::schema_comment`] that starts a schema's `text`, and returns the rest.
+    #[doc(hidden)]
     pub fn take_comment<'t>(&mut self, text: &'t str) -> &'t str {
         let text = text.trim_start_matches('\u{feff}');
         if let Some(rest) = text.strip_prefix(SKIP_EMPTY_ROWS) {
@@ -234,5 +238,5 @@ fn no_text() -> Error {
 }
 
 fn invalid(cause: impl Display) -> Error {
-    Error::new(ErrorKind::InvalidInput, cause)
+    Error::invalid_input(cause)
 }

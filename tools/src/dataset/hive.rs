@@ -19,7 +19,7 @@
 
 use parqodec::format::KeyValue;
 use parqodec::schema::{Column, Field, PhysicalType, Repetition};
-use parqodec::{Error, ErrorKind, Result, Schema};
+use parqodec::{Error, Result, Schema};
 use parqodec_records::LogicalValue;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
@@ -59,7 +59,7 @@ pub fn folder(key: &str, value: Option<&str>) -> Result<String> {
 
 /// With `hides_case`, the name differs by more than case from that of any other value.
 pub(super) fn spell(key: &str, value: Option<&str>, hides_case: bool) -> Result<String> {
-    let refuse = |cause| Err(Error::new(ErrorKind::InvalidInput, cause));
+    let refuse = |cause| Err(Error::invalid_input(cause));
     if value == Some(DEFAULT_PARTITION) {
         // pyarrow decodes a value before it compares, so no spelling helps.
         return refuse(format!(
@@ -108,7 +108,7 @@ pub(super) fn text(column: &Column, value: LogicalValue<'_>) -> Result<String> {
         _ => return Ok(value.to_string()),
     };
     let cause = format!("cannot partition on {}: {fault}", column.path());
-    Err(Error::new(ErrorKind::InvalidInput, cause))
+    Err(Error::invalid_input(cause))
 }
 
 fn escape(byte: u8) -> &'static str {

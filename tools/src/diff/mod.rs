@@ -47,7 +47,8 @@ use crate::parallel::map_largest_first;
 pub struct DiffOptions {
     /// The most rows whose values are reported. All are counted. 10 by default.
     pub limit: usize,
-    /// The threads to use; 0 means 1. The result does not depend on it.
+    /// The threads to use; 0, the default, means as many as rayon's current pool has.
+    /// The result does not depend on it.
     pub threads: usize,
     /// Told how far the job has come.
     pub progress: Progress,
@@ -57,7 +58,7 @@ impl Default for DiffOptions {
     fn default() -> Self {
         Self {
             limit: 10,
-            threads: 1,
+            threads: 0,
             progress: Progress::default(),
         }
     }
@@ -107,6 +108,7 @@ impl Diff {
 
 /// A file could not be read.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct DiffError {
     /// 0 for A, 1 for B.
     pub side: usize,
@@ -123,6 +125,12 @@ impl fmt::Display for DiffError {
 
 impl std::error::Error for DiffError {}
 
+impl From<DiffError> for Error {
+    fn from(DiffError { side, error }: DiffError) -> Self {
+        error.in_file(if side == 0 { "file A" } else { "file B" })
+    }
+}
+
 type Result<T> = std::result::Result<T, DiffError>;
 
 /// Does `work` for side 0, then for side 1.
@@ -137,11 +145,11 @@ fn on_both<T>(mut work: impl FnMut(usize) -> parqodec::Result<T>) -> Result<[T; 
 pub fn diff(a: &Reader, b: &Reader, options: &DiffOptions) -> Result<Diff> {
     let readers = [a, b];
     let (mut schema, mut pairs) = pairing::pair(readers.map(Reader::schema));
-    let layout = layout::compare(readers, &pairs, options.threads)?;
+    let layout = layout::compare(readers, &pairs, crate::parallel::threads(options.threads))?;
     pairing::set_units_apart(readers, &mut schema, &mut pairs);
     pairs.retain(|pair| pair.is_comparable);
 
-    let segments = segments::cut(readers, options.threads);
+    let segments = segments::cut(readers, crate::parallel::threads(options.threads));
     let jobs_of = |pair| segments.iter().map(move |rows| (pair, rows.clone()));
     let jobs = Vec::from_iter((0..pairs.len()).flat_map(jobs_of));
     let common_rows = a.rows().min(b.rows());
@@ -149,7 +157,7 @@ pub fn diff(a: &Reader, b: &Reader, options: &DiffOptions) -> Result<Diff> {
     let first_group = a.footer().row_groups.first();
     let outcomes = map_largest_first(
         &jobs,
-        options.threads,
+        crate::parallel::threads(options.threads),
         |(pair, _)| {
             let chunk = first_group?.columns.get(pairs[*pair].columns[0].index())?;
             Some(chunk.total_uncompressed_size)

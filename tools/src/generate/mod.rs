@@ -47,5 +47,5 @@ pub(crate) use shrinking::Shrinker;
 pub use strategy::{CaseTree, Cases};
 
 pub(crate) fn invalid(cause: impl std::fmt::Display) -> parqodec::Error {
-    parqodec::Error::new(parqodec::ErrorKind::InvalidInput, cause)
+    parqodec::Error::invalid_input(cause)
 }

@@ -18,6 +18,7 @@ pub struct Node {
 
 /// What a [`Node`] holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kind {
     /// A column.
     Leaf(Leaf),
@@ -44,6 +45,7 @@ pub struct Leaf {
 
 /// How a column's values are encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Storage {
     /// In this encoding.
     Direct(Encoding),

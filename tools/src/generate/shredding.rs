@@ -110,6 +110,7 @@ pub(super) fn batch(column: &Column, entries: &[Entry<'_>]) -> Result<Batch> {
 }
 
 /// The values of `column` that have these bytes, each as in a [`Datum::Value`].
+#[doc(hidden)]
 pub fn values_from_plain(
     column: &Column,
     stored: impl IntoIterator<Item: AsRef<[u8]>>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parqodec::format::{Encoding, PageType};
 use parqodec::pages::{Page, PageContents, PageDecoder, PageStreams};
-use parqodec::{Chunk, Error, ErrorKind, Reader, Reservation, Result, Values, encodings};
+use parqodec::{Chunk, Error, Reservation, Result, Values, encodings};
 
 /// What [`dictionary`] finds.
 #[derive(Debug)]
@@ -35,16 +35,16 @@ impl Dictionary {
     }
 }
 
-/// Decodes the dictionary of a `chunk` of `reader`, if it has one, and counts its keys. Pages in
+/// Decodes the dictionary of `chunk`, if it has one, and counts its keys. Pages in
 /// other encodings are not read.
-pub fn dictionary(reader: &Reader, chunk: &Chunk) -> Result<Option<Dictionary>> {
+pub fn dictionary(chunk: &Chunk) -> Result<Option<Dictionary>> {
     match chunk.rows() {
         0 => Ok(None),
-        _ => read(reader, chunk).map_err(|error| chunk.locate(error)),
+        _ => read(chunk).map_err(|error| chunk.locate(error)),
     }
 }
 
-fn read(reader: &Reader, chunk: &Chunk) -> Result<Option<Dictionary>> {
+fn read(chunk: &Chunk) -> Result<Option<Dictionary>> {
     let is_dictionary = |page: &Page| page.header.r#type == PageType::DICTIONARY_PAGE;
     let mut pages = chunk.pages()?;
     let first = pages.next_with_body_if(is_dictionary).transpose()?;
@@ -58,12 +58,16 @@ fn read(reader: &Reader, chunk: &Chunk) -> Result<Option<Dictionary>> {
     };
     // The counts, and the keys that `ranked` sorts.
     let size = entries.len().saturating_mul(const { 3 * size_of::<u64>() });
-    let reservation = reader.options().memory.reserve("the use counts", size)?;
+    let reservation = chunk
+        .file()
+        .options()
+        .memory
+        .reserve("the use counts", size)?;
     let mut uses = vec![0; entries.len()];
 
     let (mut data_pages, mut keyed_pages) = (0_u64, 0_u64);
     while let Some(page) = pages.next_with_body_if(has_keys).transpose()? {
-        let corrupt = |cause: String| Error::new(ErrorKind::Corrupt, cause).at(page.offset);
+        let corrupt = |cause: String| Error::corrupt(cause).at(page.offset);
         if is_dictionary(&page) {
             return Err(corrupt("the chunk has a second dictionary page".into()));
         }

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use parqodec::{BatchRef, Reader, WriteOptions, Writer};
-//! use parqodec_tools::inspect::{Depth, pages, sizes};
+//! use parqodec_tools::inspect::{Depth, ScanOptions, pages, sizes};
 //!
 //! let schema = "message m { optional int32 n; }".parse()?;
 //! let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
@@ -12,7 +12,7 @@
 //! let last = pages(&reader.chunk(0, "n")?, Depth::Counts)?.last().unwrap()?;
 //! assert_eq!((last.entries, last.nulls), (Some(3), Some(1)));
 //!
-//! let sizes = sizes(&reader, &[0], &[0], 1, &Default::default())?;
+//! let sizes = sizes(&reader, &ScanOptions::new())?;
 //! assert_eq!(sizes.columns[0].parts.total() + sizes.rest(), reader.size());
 //! # Ok::<(), parqodec::Error>(())
 //! ```
@@ -27,19 +27,27 @@
 mod claims;
 mod count;
 mod dictionary;
+mod explain;
 mod footer;
+mod levels;
+mod options;
 mod pages;
 mod parts;
+mod scan;
 mod sizes;
 
 pub use claims::{Claims, IndexedPage, StoredFilter, bloom_filter, header_claims, indexed_pages};
-pub use count::{count, count_matches};
+pub use count::count;
 pub use dictionary::{Dictionary, dictionary};
+pub use explain::{Explanation, explain};
 pub(crate) use footer::MergedStatistics;
 pub use footer::{ChunkFacts, ColumnSummary, Shapes, StatedSize, codecs, column_summary};
+pub use levels::{LevelHistogram, LevelMeanings};
+pub use options::ScanOptions;
 pub use pages::{Depth, PageFacts, Pages, pages};
 pub(crate) use parts::stated_places;
 pub use parts::{ChunkSize, Parts, chunk_size};
+pub use scan::{ColumnScan, scan};
 pub use sizes::{ColumnSize, Sizes, sizes};
 
 use parqodec::Reader;
@@ -55,6 +63,7 @@ pub(crate) fn field_size(value: Option<&impl Thrift>) -> u64 {
 }
 
 /// Those of `row_groups` that should have chunks. One without rows may lack them.
+#[doc(hidden)]
 pub fn with_chunks(reader: &Reader, row_groups: &[usize]) -> Vec<usize> {
     let has_chunks = |&index: &usize| {
         let group = reader.footer().row_groups.get(index);

@@ -9,6 +9,7 @@ use super::field_size;
 
 /// How much [`pages`] reads. Values are never decoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Depth {
     /// The headers alone.
     Headers,

@@ -175,9 +175,10 @@ pub(crate) fn stated_places(
     Ok(size)
 }
 
-/// Measures a `chunk` of `reader`, at [`Depth::LevelSizes`]. Damage or a missing key is a
+/// Measures `chunk`, at [`Depth::LevelSizes`]. Damage or a missing key is a
 /// [`fault`](ChunkSize::fault); only a failing source or a lack of memory is an error.
-pub fn chunk_size(reader: &Reader, chunk: &Chunk) -> Result<ChunkSize> {
+pub fn chunk_size(chunk: &Chunk) -> Result<ChunkSize> {
+    let reader = chunk.file();
     let entry = chunk.entry()?;
     let mut size = stated_places(reader, chunk, &entry)?;
     let (metadata, stated) = (

@@ -7,8 +7,7 @@ use parqodec::format::{MAGIC, Trailer};
 use parqodec::{Chunk, Error, Reader, Result};
 
 use super::parts::{length, sum};
-use super::{Parts, chunk_size, with_chunks};
-use crate::Progress;
+use super::{Parts, ScanOptions, chunk_size, with_chunks};
 use crate::parallel::{counted, for_each_chunk};
 use crate::sweep::{Stretch, sweep};
 
@@ -62,14 +61,9 @@ impl Sizes {
     }
 }
 
-/// Measures `columns` in `row_groups` with [`chunk_size`], on up to `threads` threads.
-pub fn sizes(
-    reader: &Reader,
-    columns: &[usize],
-    row_groups: &[usize],
-    threads: usize,
-    progress: &Progress,
-) -> Result<Sizes> {
+/// Measures each chunk with [`chunk_size`].
+pub fn sizes(reader: &Reader, options: &ScanOptions) -> Result<Sizes> {
+    let (columns, row_groups, threads) = &options.resolve(reader);
     let mut sizes = Sizes::default();
     sizes
         .columns
@@ -78,13 +72,13 @@ pub fn sizes(
             ..ColumnSize::default()
         }));
     let (row_groups, mut regions) = (with_chunks(reader, row_groups), Vec::new());
-    let work = |chunk: Chunk| chunk_size(reader, &chunk);
+    let work = |chunk: Chunk| chunk_size(&chunk);
     for_each_chunk(
         reader,
         columns,
         &row_groups,
-        threads,
-        counted(progress, reader, columns, &row_groups, work),
+        *threads,
+        counted(&options.progress, reader, columns, &row_groups, work),
         |(_, position), chunk| {
             if let Some(column) = sizes.columns.get_mut(position) {
                 column.parts.add_assign(chunk.parts);

@@ -42,7 +42,7 @@ impl ChunkOverview {
         let mut held = (reader.options().memory).reserve("the overview", size_of::<Self>())?;
         let mut own = Self {
             row_group: chunk.row_group(),
-            size: chunk_size(reader, chunk)?,
+            size: chunk_size(chunk)?,
             ..Self::default()
         };
         match own.fill(chunk, hides, &mut held) {

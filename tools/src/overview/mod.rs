@@ -39,7 +39,7 @@ pub use span::Span;
 pub struct OverviewOptions {
     /// Whether to include the bounds and null counts of an encrypted file.
     pub decrypt: bool,
-    /// The threads to use; 0 means 1.
+    /// The threads to use; 0, the default, means as many as rayon's current pool has.
     pub threads: usize,
     /// Counts the chunks that are done.
     pub progress: Progress,
@@ -96,7 +96,11 @@ pub fn overview(reader: &Reader, options: &OverviewOptions) -> Result<Overview> 
     let hides_statistics = reader.is_encrypted() && !options.decrypt;
     let mut overview = Overview {
         columns: vec![ColumnOverview::default(); columns.len()],
-        key_values: sizes(reader, &[], &[], 1, &options.progress)?.key_values,
+        key_values: sizes(
+            reader,
+            &crate::inspect::ScanOptions::new().columns(&[]).threads(1),
+        )?
+        .key_values,
         hides_statistics,
         reservation: reader.options().memory.reserve("the overview", 0)?,
     };
@@ -113,7 +117,14 @@ pub fn overview(reader: &Reader, options: &OverviewOptions) -> Result<Overview> 
         }
         overview.reservation.resize(size)
     };
-    for_each_chunk(reader, &columns, &row_groups, options.threads, work, keep)?;
+    for_each_chunk(
+        reader,
+        &columns,
+        &row_groups,
+        crate::parallel::threads(options.threads),
+        work,
+        keep,
+    )?;
     for (own, column) in overview.columns.iter_mut().zip(schema) {
         own.overlap = span::place(column, own.chunks.iter_mut().map(|chunk| &mut chunk.span));
     }

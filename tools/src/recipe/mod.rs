@@ -38,11 +38,13 @@ use std::path::PathBuf;
 
 use parqodec::format::KeyValue;
 use parqodec::{Batch, BatchRef, Budget, Result, WriteOptions};
-use parqodec_records::{CsvReadOptions, parallel_writer, write_file};
+use parqodec_records::flow::parallel_writer;
+use parqodec_records::{CsvReadOptions, write_file};
 use rayon::prelude::*;
 
+use crate::Progress;
 use crate::sort::{self, Sorter};
-use crate::{Progress, SortKey, SortOptions, Sorted};
+use crate::sort::{SortKey, SortOptions, Sorted};
 pub use plan::Recipe;
 pub use samples::Samples;
 use samples::Waves;

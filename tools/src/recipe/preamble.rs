@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Cursor, Read};
 
 use parqodec::schema::{Field, LogicalType};
-use parqodec::{Error, ErrorKind, Result, Schema};
+use parqodec::{Error, Result, Schema};
 use parqodec_records::{BatchSource, CsvReadOptions, CsvReader};
 
 use super::Recipe;
@@ -104,10 +104,7 @@ impl Preamble {
 }
 
 fn error_on(line: usize, cause: &str) -> Error {
-    Error::new(
-        ErrorKind::InvalidInput,
-        format_args!("line {line}: {cause}"),
-    )
+    Error::invalid_input(format_args!("line {line}: {cause}"))
 }
 
 /// Up to `count` lines of `seen` and then of `rest`, decoded as the rows will be. What is read of

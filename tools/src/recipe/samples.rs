@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{fs, io, mem, slice, thread};
 
-use parqodec::{Batch, Error, ErrorKind, Result};
+use parqodec::{Batch, Error, Result};
 use parqodec_store::Folder;
 use rayon::prelude::*;
 
@@ -57,7 +57,7 @@ impl Samples {
         });
         if ids.is_empty() {
             let cause = "there are no folders in it; a recipe reads one file from the folder of each sample";
-            return Err(Error::new(ErrorKind::InvalidInput, cause));
+            return Err(Error::invalid_input(cause));
         }
         Ok(Self {
             folder,
@@ -72,7 +72,7 @@ impl Samples {
         match &self.output {
             Some(id) if self.folder.read(&format!("{id}/{}", recipe.path)).is_ok() => {
                 let cause = format!("the output {id} is a sample's folder; write to another");
-                Err(Error::new(ErrorKind::InvalidInput, cause))
+                Err(Error::invalid_input(cause))
             }
             _ => Ok(()),
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use parqodec::{Error, ErrorKind, Result};
+use parqodec::{Error, Result};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_saphyr::{MergeKeyPolicy, Spanned, UserMessageFormatter};
@@ -81,15 +81,12 @@ fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
         let cause = error
             .without_snippet()
             .render_with_formatter(&UserMessageFormatter);
-        Error::new(ErrorKind::InvalidInput, cause)
+        Error::invalid_input(cause)
     })
 }
 
 /// An error about `what`, in the form of the parser's own.
 pub(super) fn fault<T>(what: &Spanned<T>, cause: impl fmt::Display) -> Error {
     let (line, column) = (what.referenced.line(), what.referenced.column());
-    Error::new(
-        ErrorKind::InvalidInput,
-        format_args!("{cause} at line {line}, column {column}"),
-    )
+    Error::invalid_input(format_args!("{cause} at line {line}, column {column}"))
 }

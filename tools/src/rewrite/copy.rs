@@ -9,7 +9,7 @@ use parqodec::format::{
 use parqodec::pages::ChunkBuilder;
 use parqodec::schema::{Column, PhysicalType};
 use parqodec::statistics::Summary;
-use parqodec::{Chunk, Codec, Compression, EncodedChunk, Error, ErrorKind, Result};
+use parqodec::{Chunk, Codec, Compression, EncodedChunk, Error, Result};
 
 use super::plan::{ColumnPlan, successor};
 
@@ -168,10 +168,9 @@ fn check_levels(header: &mut PageHeader, column: &Column) -> Result<()> {
 fn check_known(encoding: Encoding, what: &str) -> Result<()> {
     match encoding.name() {
         Some(_) => Ok(()),
-        None => Err(Error::new(
-            ErrorKind::Unsupported,
-            format!("{what} in the unknown encoding {encoding} cannot be copied"),
-        )),
+        None => Err(Error::unsupported(format!(
+            "{what} in the unknown encoding {encoding} cannot be copied"
+        ))),
     }
 }
 

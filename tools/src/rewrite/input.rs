@@ -4,7 +4,7 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 
 use parqodec::format::{FlatRowGroup, SortingColumn};
-use parqodec::{ColumnWriters, Error, ErrorKind, Reader, Result, Writer};
+use parqodec::{ColumnWriters, Error, Reader, Result, Writer};
 
 use super::feed::Feed;
 use super::plan::{self, ColumnPlan};
@@ -43,7 +43,7 @@ impl<'a> Input<'a> {
     ) -> Result<Self> {
         if reader.is_encrypted() && options.encryption.is_none() && !options.decrypt {
             let cause = "the file is encrypted, so the copy must be encrypted or asked to be plain";
-            return Err(Error::new(ErrorKind::Unsupported, cause));
+            return Err(Error::unsupported(cause));
         }
         let plans = plan::plan(&reader, &projection.columns, options, orders)?;
         check_empty_row_groups(&reader, &projection.columns)?;

@@ -1,6 +1,8 @@
-//! Copies of files with changes. An `input` is a source with a `projection` and a `plan` for each
-//! column, and an `output` takes its rows: by `chunk` where row groups stay, and through the
-//! `regrouper` where they do not. `metadata` keeps the footer's key-value pairs true meanwhile.
+//! Copies of files with changes: [`rewrite()`], [`concat()`] and [`Split`].
+
+// An `input` is a source with a `projection` and a `plan` for each
+// column, and an `output` takes its rows: by `chunk` where row groups stay, and through the
+// `regrouper` where they do not. `metadata` keeps the footer's key-value pairs true meanwhile.
 
 pub(crate) mod agreement;
 mod categories;
@@ -42,21 +44,21 @@ pub use rewritten::Rewritten;
 pub(crate) use rewritten::for_parts;
 pub use split::{PartSize, Split};
 
-/// Writes the rows of `reader` to `sink` with the changes that `options` ask for, and returns it.
+/// Writes the rows of `reader` to `sink` with the changes that `options` ask for.
 ///
 /// All else stays: field ids, row groups, their sorting columns, column orders, page indexes, Bloom
 /// filters and the key-value metadata. Pages are copied if they can be, recompressed if only the
 /// codec changes, and otherwise decoded and encoded. Copied statistics, indexes and Bloom filters
 /// that are not safe to prune with are dropped. Other systems' schemas in the metadata are edited or
-/// removed, so that they do not lie; [`concat()`] of one file is the same job, and tells of that.
+/// removed, so that they do not lie, and the [notices](Written::notices) tell of that.
 ///
 /// An Arrow or pandas categorical keeps its dictionary, with its order and its unused entries. Any
 /// other encoding is an [`ErrorKind::InvalidInput`], unless the metadata that declares it goes.
-pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> Result<W> {
-    Ok(concat([Ok(reader.clone())], sink, options)?.sink)
+pub fn rewrite<W: Write>(reader: &Reader, sink: W, options: &RewriteOptions) -> Result<Written<W>> {
+    concat([Ok(reader.clone())], sink, options)
 }
 
-/// What [`concat()`] returns.
+/// What [`rewrite()`] and [`concat()`] return.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Written<W> {
@@ -66,7 +68,7 @@ pub struct Written<W> {
     pub notices: Vec<String>,
 }
 
-/// Writes the rows of all `inputs` to `sink`, each as [`rewrite`] would.
+/// Writes the rows of all `inputs` to `sink`, each as [`rewrite()`] would.
 ///
 /// Each input is let go before the next is taken, and an error concerns the one taken last. After
 /// the changes that `options` ask for, all must have the same columns, in the same units. Column
@@ -74,7 +76,7 @@ pub struct Written<W> {
 ///
 /// ```
 /// use parqodec::{BatchRef, Reader, WriteOptions, Writer};
-/// use parqodec_tools::{RewriteOptions, concat};
+/// use parqodec_tools::rewrite::{RewriteOptions, concat};
 ///
 /// let schema = "message m { required int32 n; required int32 secret; }".parse()?;
 /// let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
@@ -196,5 +198,5 @@ pub(crate) fn blame_file(error: Error) -> Error {
 }
 
 pub(crate) fn invalid(cause: impl Display) -> Error {
-    Error::new(ErrorKind::InvalidInput, cause)
+    Error::invalid_input(cause)
 }

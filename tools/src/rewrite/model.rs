@@ -2,7 +2,8 @@
 //! too, one row that is written as the first part is, and the metadata that is true of all parts.
 
 use parqodec::{Reader, Result, WriteOptions};
-use parqodec_records::{Selection, with_metadata, write_file};
+use parqodec_records::flow::with_metadata;
+use parqodec_records::{Selection, write_file};
 
 use super::input::Input;
 use super::metadata::{Meanings, Metadata, Rows};

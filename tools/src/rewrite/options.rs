@@ -38,7 +38,7 @@ impl<T: Copy> PerColumn<T> {
     }
 }
 
-/// What [`rewrite`](crate::rewrite) changes. By default, nothing.
+/// What [`rewrite`](crate::rewrite::rewrite) changes. By default, nothing.
 ///
 /// Columns go by their paths and indices in the source, apart from those in `encryption`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -89,7 +89,8 @@ pub struct RewriteOptions {
     pub encryption: Option<Encryption>,
     /// Whether an encrypted input may give a plain output, which it does without `encryption`.
     pub decrypt: bool,
-    /// The threads to use; 0 means 1. Apart from its nonces, the output does not depend on it.
+    /// The threads to use; 0, the default, means as many as rayon's current pool has.
+    /// Apart from its nonces, the output does not depend on it.
     pub threads: usize,
     /// Told how far the job has come.
     pub progress: Progress,

@@ -97,7 +97,7 @@ impl<'a, W: Write> Output<'a, W> {
             }
         };
         let writer = &mut self.writer;
-        let threads = self.options.threads;
+        let threads = crate::parallel::threads(self.options.threads);
         for_each_chunk(
             reader,
             columns,

@@ -4,7 +4,7 @@ use std::slice;
 
 use parqodec::format::{LogicalType, SchemaElement};
 use parqodec::schema::{Field, FileField};
-use parqodec::{Error, ErrorKind, Reader, Result};
+use parqodec::{Error, Reader, Result};
 use parqodec_records::{Event, FileLocation, FileReference, LogicalValue, RowReader, Selection};
 
 /// Fails if there is one whose offset is among the sorted `kept` columns, since a copy would point
@@ -60,9 +60,7 @@ fn check_file(reader: &Reader, leaves: &[(FileField, usize)], kept: &[usize]) ->
         && has_internal(reader, columns(&[Uri, Offset, Size, Inline]))?
     {
         let cause = "a FILE value points at bytes of this file, which a copy cannot keep";
-        return Err(
-            Error::new(ErrorKind::Unsupported, cause).in_column(reader.schema().find(offset)?)
-        );
+        return Err(Error::unsupported(cause).in_column(reader.schema().find(offset)?));
     }
     Ok(())
 }

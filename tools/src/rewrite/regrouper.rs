@@ -132,7 +132,7 @@ impl<'a> Regrouper<'a> {
         count: usize,
         sorting: Vec<SortingColumn>,
     ) -> Result<()> {
-        let threads = self.options.threads.min(count);
+        let threads = crate::parallel::threads(self.options.threads).min(count);
         if threads > 1 && self.pool.is_none() {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
             self.pool = Some(pool.build().map_err(io::Error::other)?);

@@ -4,7 +4,8 @@ use std::fmt;
 
 use parqodec::format::KeyValue;
 use parqodec::{Batch, Reader, Result, Schema, Values, WriteOptions};
-use parqodec_records::{BatchSource, FileBatches, Selection};
+use parqodec_records::flow::FileBatches;
+use parqodec_records::{BatchSource, Selection};
 
 use super::input::Input;
 use super::metadata::{Metadata, Rows};
@@ -13,13 +14,14 @@ use super::{Notices, RewriteOptions, groups_with_rows, idle, model};
 use crate::Progress;
 use crate::dataset::Dataset;
 
-/// The rows that [`rewrite`](crate::rewrite) would write, with metadata that is true of all of them
+/// The rows that [`rewrite`](crate::rewrite::rewrite) would write, with metadata that is true of all of them
 /// in any order.
 ///
 /// ```
 /// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};
 /// use parqodec_records::write_file;
-/// use parqodec_tools::{RewriteOptions, Rewritten, SortOptions, Sorted};
+/// use parqodec_tools::rewrite::{RewriteOptions, Rewritten};
+/// use parqodec_tools::sort::{SortOptions, Sorted};
 ///
 /// # let schema = "message m { required int32 n; }".parse()?;
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
@@ -49,7 +51,7 @@ impl Rewritten {
     }
 
     /// The same for the rows of all parts, with their partition columns. They are written as those
-    /// of the first part are, and keep the metadata that [`concat`](crate::concat) would.
+    /// of the first part are, and keep the metadata that [`concat`](crate::rewrite::concat) would.
     pub fn of_dataset(dataset: &Dataset, options: &RewriteOptions) -> Result<(Self, WriteOptions)> {
         let mut notices = Notices::default();
         let (model, rows) = model::of(dataset, options, &mut notices)?;

@@ -14,8 +14,10 @@ use super::{Notices, RewriteOptions, groups_with_rows, idle, invalid, plan};
 
 const MOST_PARTS: usize = 1_000_000;
 
-/// How much each part of a [`Split`] holds. The last may hold less, and 0 means 1.
+/// How much each part of a [`Split`] holds. The last may hold less, and 0, the default, means as many as rayon's current pool has.
+///
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PartSize {
     /// This many row groups, which are copied.
     RowGroups(usize),
@@ -26,11 +28,11 @@ pub enum PartSize {
     Bytes(u64),
 }
 
-/// Writes the rows of a file to several, each as [`rewrite`](crate::rewrite) would.
+/// Writes the rows of a file to several, each as [`rewrite`](crate::rewrite::rewrite) would.
 ///
 /// ```
 /// use parqodec::{BatchRef, Reader, WriteOptions, Writer};
-/// use parqodec_tools::{PartSize, RewriteOptions, Split};
+/// use parqodec_tools::rewrite::{PartSize, RewriteOptions, Split};
 ///
 /// let schema = "message m { required int32 n; }".parse()?;
 /// let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;

@@ -14,7 +14,7 @@ impl RewriteOptions {
     /// use parqodec::{Compression, WriteOptions};
     ///
     /// let zstd: Compression = "zstd:9".parse()?;
-    /// let mut options = parqodec_tools::RewriteOptions::default();
+    /// let mut options = parqodec_tools::rewrite::RewriteOptions::default();
     /// options.compression.all = Some(zstd);
     /// let write = options.write_options(&"message m { required int32 n; }".parse()?)?;
     /// assert_eq!(write, WriteOptions::new().compression(zstd));

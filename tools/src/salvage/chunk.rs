@@ -11,7 +11,8 @@ use parqodec::{Batch, Chunk, ColumnWriter, EncodedChunk, Reservation, Result, ne
 use super::placement::Placement;
 use super::window::Window;
 use super::{DamagedFile, corrupt, unless_damaged};
-use crate::{rewrite, shapes};
+use crate::rewrite;
+use crate::shapes;
 
 /// A copy with only those statistics that were compared with the values, if one is sound and
 /// has just `rows` rows.

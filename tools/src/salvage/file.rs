@@ -54,7 +54,7 @@ impl Template {
     }
 }
 
-/// The input of [`salvage`](crate::salvage).
+/// The input of [`salvage`](crate::salvage::salvage).
 pub struct DamagedFile {
     pub(super) source: Arc<dyn Source>,
     pub(super) reader: Reader,
@@ -76,7 +76,7 @@ impl DamagedFile {
     /// [`ErrorKind::InvalidInput`] if a template is needed and there is none, and
     /// [`ErrorKind::Corrupt`] if the pages contradict its schema. An encrypted file is
     /// [`ErrorKind::Unsupported`], so that it is never turned into a plain one.
-    pub fn open(
+    pub fn new(
         source: impl Source + 'static,
         template: Option<&Template>,
         memory: Budget,
@@ -95,8 +95,7 @@ impl DamagedFile {
             Err(_) => head == ENCRYPTED_MAGIC.as_slice(),
         };
         match is_encrypted {
-            true => Err(Error::new(
-                ErrorKind::Unsupported,
+            true => Err(Error::unsupported(
                 "the file is encrypted, and salvage takes only plain files",
             )),
             false => opened,
@@ -114,7 +113,7 @@ impl DamagedFile {
         options.memory = memory;
         let stored = Reader::new(source.clone(), options.clone());
         let error = match unless_damaged(
-            stored.and_then(|reader| Self::new(&source, reader, FooterState::Read)),
+            stored.and_then(|reader| Self::of(&source, reader, FooterState::Read)),
         )? {
             Ok(file) => return Ok(file),
             Err(error) => error,
@@ -123,7 +122,7 @@ impl DamagedFile {
         if let Some(start) = footer::find(&*source, end, &options.memory)? {
             let found = footer::reopen(&source, end, start, Vec::new(), options.clone());
             if let Ok(file) = unless_damaged(
-                found.and_then(|reader| Self::new(&source, reader, FooterState::Found)),
+                found.and_then(|reader| Self::of(&source, reader, FooterState::Found)),
             )? {
                 return Ok(file);
             }
@@ -135,7 +134,7 @@ impl DamagedFile {
                 let reader = footer::reopen(&source, size, size, bytes, options)?;
                 Ok(Self {
                     tail,
-                    ..Self::new(&source, reader, FooterState::Rebuilt)?
+                    ..Self::of(&source, reader, FooterState::Rebuilt)?
                 })
             }
             None if is_parquet => Err(error.with_kind(ErrorKind::InvalidInput)),
@@ -143,7 +142,7 @@ impl DamagedFile {
         }
     }
 
-    fn new(source: &Arc<dyn Source>, reader: Reader, footer: FooterState) -> Result<Self> {
+    fn of(source: &Arc<dyn Source>, reader: Reader, footer: FooterState) -> Result<Self> {
         let extents = Extents::of(&reader, &**source)?;
         let (stated, listed) = (reader.footer().num_rows, reader.rows());
         if extents.has_more_pages && stated.cast_unsigned() > listed {

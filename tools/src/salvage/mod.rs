@@ -1,5 +1,4 @@
-//! From a damaged file to a sound one: find or rebuild the footer, survey each chunk's pages,
-//! place them among the rows, and write the rows that every column has.
+//! The intact rows of a damaged file. Start at [`salvage()`].
 #![deny(
     clippy::indexing_slicing,
     clippy::arithmetic_side_effects,
@@ -7,6 +6,9 @@
     clippy::expect_used,
     clippy::panic
 )]
+
+// From a damaged file to a sound one: find or rebuild the footer, survey each chunk's pages,
+// place them among the rows, and write the rows that every column has.
 
 mod chunk;
 mod evidence;
@@ -46,7 +48,8 @@ pub(crate) use trail::follow_pages;
 pub struct SalvageOptions {
     /// The indices of the columns to keep, or none for all. Damage in the others loses no rows.
     pub columns: Vec<usize>,
-    /// The threads to use; 0 means 1. The output does not depend on it.
+    /// The threads to use; 0, the default, means as many as rayon's current pool has.
+    /// The output does not depend on it.
     pub threads: usize,
     /// Told how far the job has come.
     pub progress: Progress,
@@ -59,7 +62,7 @@ pub struct SalvageOptions {
 ///
 /// ```
 /// use parqodec::{BatchRef, Budget, Bytes, Reader, WriteOptions, Writer};
-/// use parqodec_tools::{DamagedFile, SalvageOptions, salvage};
+/// use parqodec_tools::salvage::{DamagedFile, SalvageOptions, salvage};
 ///
 /// let schema = "message m { required int32 n; }".parse()?;
 /// let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new().page_rows(2))?;
@@ -68,7 +71,7 @@ pub struct SalvageOptions {
 /// let index = Reader::from_bytes(bytes.clone())?.chunk(0, "n")?.offset_index()?.unwrap();
 /// bytes[index.page_locations[1].offset as usize] = 0xff;
 ///
-/// let file = DamagedFile::open(Bytes::from(bytes), None, Budget::default())?;
+/// let file = DamagedFile::new(Bytes::from(bytes), None, Budget::default())?;
 /// let mut output = Vec::new();
 /// let report = salvage(&file, &mut output, &SalvageOptions::default())?;
 /// assert_eq!((report.losses[0].first_row, report.losses[0].rows), (2, Some(2)));
@@ -95,8 +98,11 @@ pub fn salvage(
         schema: &schema,
         writers: parqodec::ColumnWriters::new(schema.clone(), &write_options)?,
     };
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(options.threads.min(columns.len()).max(1));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(
+        crate::parallel::threads(options.threads)
+            .min(columns.len())
+            .max(1),
+    );
     let pool = pool.build().map_err(io::Error::other)?;
 
     let mut report = SalvageReport {
@@ -191,7 +197,7 @@ fn write_options(file: &DamagedFile, columns: &[usize]) -> Result<WriteOptions> 
 }
 
 fn corrupt(cause: impl fmt::Display) -> Error {
-    Error::new(ErrorKind::Corrupt, cause)
+    Error::corrupt(cause)
 }
 
 /// Sets the file's own faults, which lose rows, apart from those of the source and of the

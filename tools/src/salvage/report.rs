@@ -2,7 +2,7 @@
 
 use parqodec::{Error, Place};
 
-/// The outcome of [`salvage`](crate::salvage).
+/// The outcome of [`salvage`](crate::salvage::salvage).
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SalvageReport {
@@ -39,7 +39,7 @@ pub enum FooterState {
     Read,
     /// The footer, found although the eight bytes after it are missing or damaged.
     Found,
-    /// The page headers and a [`Template`](crate::Template).
+    /// The page headers and a [`Template`](crate::salvage::Template).
     Rebuilt,
 }
 

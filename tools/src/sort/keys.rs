@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use parqodec::format::{ColumnOrder, SortingColumn};
 use parqodec::schema::{Column, PhysicalType};
 use parqodec::statistics::Order;
-use parqodec::{Error, ErrorKind, Result, Schema, Value, ValuesRef};
-use parqodec_records::RowIndex;
+use parqodec::{Error, Result, Schema, Value, ValuesRef};
+use parqodec_records::flow::RowIndex;
 
 use super::options::{SortKey, invalid};
 
@@ -82,7 +82,7 @@ impl Keys {
         }
         if u32::try_from(out.bytes.len()).is_err() {
             let cause = format!("the sort key of a row takes {} bytes", out.bytes.len());
-            return Err(Error::new(ErrorKind::LimitExceeded, cause));
+            return Err(Error::limit_exceeded(cause));
         }
         Ok(out)
     }

@@ -2,7 +2,7 @@
 
 use parqodec::encodings::{ValueType, View};
 use parqodec::{BatchRef, Result, Schema, Value, Values, ValuesRef};
-use parqodec_records::RowIndex;
+use parqodec_records::flow::RowIndex;
 
 use super::block::COLUMN_OVERHEAD;
 use super::codes::Codes;

@@ -1,4 +1,4 @@
-//! A stable sort of rows, in memory or through temporary files.
+//! A stable sort of rows, in memory or through temporary files. Start at [`Sorted`].
 
 mod block;
 mod codes;
@@ -15,8 +15,9 @@ mod unsorted;
 use std::fmt;
 
 use parqodec::format::{KeyValue, SortingColumn};
-use parqodec::{Batch, Error, ErrorKind, Result, Schema, WriteOptions};
-use parqodec_records::{BatchSource, drain};
+use parqodec::{Batch, Error, Result, Schema, WriteOptions};
+use parqodec_records::BatchSource;
+use parqodec_records::flow::drain;
 
 use keys::Keys;
 pub use options::{SortKey, SortOptions};
@@ -36,8 +37,9 @@ const PROCESS: usize = 8 << 20;
 ///
 /// ```
 /// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};
-/// use parqodec_records::{FileBatches, Selection, write_file};
-/// use parqodec_tools::{SortOptions, Sorted};
+/// use parqodec_records::flow::FileBatches;
+/// use parqodec_records::{Selection, write_file};
+/// use parqodec_tools::sort::{SortOptions, Sorted};
 ///
 /// # let schema = "message m { required int32 n; }".parse()?;
 /// # let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
@@ -128,7 +130,7 @@ pub(crate) fn plan(
             "sorting and writing {columns} columns needs a memory budget of at least {}MiB, but it is {memory} bytes",
             least.div_ceil(1 << 20)
         );
-        return Err(Error::new(ErrorKind::LimitExceeded, cause));
+        return Err(Error::limit_exceeded(cause));
     }
     let memory = memory - PROCESS;
     let mut sorter = Sorter::new(schema, keys, options, memory / 2 / sorts)?;

@@ -3,12 +3,12 @@ use std::str::FromStr;
 use std::{env, fmt};
 
 use parqodec::format::SortingColumn;
-use parqodec::{Budget, Columns, Error, ErrorKind, Result, Schema};
+use parqodec::{Budget, Columns, Error, Result, Schema};
 
 /// A column to sort by. It parses from `COLUMN[:asc|:desc][:nulls-first|:nulls-last]`.
 ///
 /// ```
-/// use parqodec_tools::SortKey;
+/// use parqodec_tools::sort::SortKey;
 ///
 /// let key: SortKey = "trip.fare:desc".parse()?;
 /// assert_eq!(key.column, "trip.fare".into());
@@ -124,5 +124,5 @@ impl SortOptions {
 }
 
 pub(super) fn invalid(cause: impl fmt::Display) -> Error {
-    Error::new(ErrorKind::InvalidInput, cause)
+    Error::invalid_input(cause)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use parqodec::format::SortingColumn;
 use parqodec::schema::Column;
-use parqodec::{Batch, BatchRef, Error, ErrorKind, Reservation, Result, Schema, Values, ValuesRef};
+use parqodec::{Batch, BatchRef, Error, Reservation, Result, Schema, Values, ValuesRef};
 
 use super::SortOptions;
 use super::block::{Block, MOST_ROWS};
@@ -241,7 +241,7 @@ impl Sorter {
                 let cause = format!(
                     "sorting rows of up to {rows} bytes on disk needs {needed} bytes, but the memory budget leaves the sort {room}"
                 );
-                return Err(Error::new(ErrorKind::LimitExceeded, cause));
+                return Err(Error::limit_exceeded(cause));
             }
             self.reservation.resize(codes_size + width * per_run)?;
             let mut next = Spill::new(&self.folder, self.is_encrypted)?;

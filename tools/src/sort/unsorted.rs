@@ -4,7 +4,7 @@ use parqodec::encodings::dictionary::Builder;
 use parqodec::encodings::{ValueType, ValuesRef};
 use parqodec::schema::Column;
 use parqodec::{Batch, BatchRef, Result, Values};
-use parqodec_records::{RowIndex, gather};
+use parqodec_records::flow::{RowIndex, gather};
 use rayon::prelude::*;
 
 use super::block::{Block, Outline, encode};

@@ -1,7 +1,7 @@
 //! The values of FILE groups, which take several columns each.
 
 use parqodec::schema::Shape;
-use parqodec::{Batch, Error, ErrorKind, Place, Result};
+use parqodec::{Batch, Error, Place, Result};
 use parqodec_records::FileLocation;
 
 use super::report::Notes;
@@ -52,10 +52,7 @@ fn read(
                 Some((first_row.saturating_add(row), fault(file, value)?))
             });
         if let Some((row, cause)) = faults.last() {
-            return Err(Error::new(
-                ErrorKind::Corrupt,
-                format_args!("row {row}: {cause}"),
-            ));
+            return Err(Error::corrupt(format_args!("row {row}: {cause}")));
         } else if rows == 0 {
             return Ok(());
         }

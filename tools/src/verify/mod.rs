@@ -1,8 +1,4 @@
-//! Checks a file against the specification and against itself.
-//!
-//! `footer` and `schema` look at the footer alone. `chunk` walks the pages of one column chunk and
-//! compares what it counted with what is stated; a check of a further statistic, such as a
-//! bounding box, adds to its `Tally`. `layout` accounts for the bytes of the whole file.
+//! Checks a file against the specification and against itself. Start at [`verify()`].
 #![deny(
     clippy::indexing_slicing,
     clippy::arithmetic_side_effects,
@@ -10,6 +6,10 @@
     clippy::expect_used,
     clippy::panic
 )]
+
+// `footer` and `schema` look at the footer alone. `chunk` walks the pages of one column chunk and
+// compares what it counted with what is stated; a check of a further statistic, such as a
+// bounding box, adds to its `Tally`. `layout` accounts for the bytes of the whole file.
 
 mod bloom_filter;
 mod bounds;
@@ -60,7 +60,7 @@ pub struct VerifyOptions {
     /// The row groups that are checked. By default, all.
     pub row_groups: Option<Vec<usize>>,
     /// The most threads to use. The report does not depend on it, unless `memory` runs out.
-    /// By default, 1.
+    /// 0, the default, means as many as rayon's current pool has.
     pub threads: usize,
     /// The findings to keep of each rule. Later ones are only counted. By default, 10.
     pub findings_per_rule: usize,
@@ -77,7 +77,7 @@ impl Default for VerifyOptions {
         Self {
             columns: None,
             row_groups: None,
-            threads: 1,
+            threads: 0,
             findings_per_rule: 10,
             memory: Budget::default(),
             decryption: None,
@@ -93,7 +93,7 @@ impl Default for VerifyOptions {
 ///
 /// ```
 /// use parqodec::{BatchRef, Bytes, WriteOptions, Writer};
-/// use parqodec_tools::{Rule, VerifyOptions, verify};
+/// use parqodec_tools::verify::{Rule, VerifyOptions, verify};
 ///
 /// let schema = "message m { required int32 n; }".parse()?;
 /// let mut writer = Writer::new(Vec::new(), schema, &WriteOptions::new())?;
@@ -172,7 +172,7 @@ impl<'a> File<'a> {
         let work = |chunk| chunk::check(&self, &chunk);
         let progress = &self.options.progress;
         let work = counted(progress, reader, &self.columns, &self.row_groups, work);
-        let threads = self.options.threads;
+        let threads = crate::parallel::threads(self.options.threads);
         for_each_chunk(
             reader,
             &self.columns,

@@ -1,6 +1,6 @@
 use parqodec::format::SortingColumn;
 use parqodec::{BatchRef, ErrorKind, Reader, Schema, WriteOptions, Writer};
-use parqodec_tools::RewriteOptions;
+use parqodec_tools::rewrite::RewriteOptions;
 
 use crate::{changed, with};
 

@@ -6,7 +6,7 @@ use parqodec::{
     BatchRef, ByteArrays, Codec, ColumnOptions, Reader, StatisticsLevel, Value, WriteOptions,
     Writer,
 };
-use parqodec_tools::rewrite;
+use parqodec_tools::rewrite::rewrite;
 
 use crate::{bodies, changed, json, with, write};
 
@@ -35,13 +35,15 @@ fn what_is_added_is_what_the_writer_would_have_written() {
             .statistics(StatisticsLevel::None)
             .checksums(false),
     );
-    let expected = rewrite(&full, Vec::new(), &Default::default()).unwrap();
+    let expected = rewrite(&full, Vec::new(), &Default::default())
+        .unwrap()
+        .sink;
     for (statistics, page_index) in [(Some(StatisticsLevel::All), false), (None, true)] {
         let options = with(|options| {
             (options.statistics.all, options.page_index) = (statistics, page_index);
             (options.bloom_filter.all, options.checksums) = (Some(0.01), true);
         });
-        assert!(rewrite(&bare, Vec::new(), &options).unwrap() == expected);
+        assert!(rewrite(&bare, Vec::new(), &options).unwrap().sink == expected);
     }
 
     let filtered = changed(&bare, |options| options.bloom_filter.all = Some(0.01));

@@ -10,9 +10,8 @@ mod sorting;
 
 use parqodec::{BatchRef, Bytes, Reader, WriteOptions, Writer};
 use parqodec_records::{RowReader, Selection, write_json_lines};
-use parqodec_tools::{
-    PartSize, RewriteOptions, Split, VerifyOptions, Written, concat, rewrite, verify,
-};
+use parqodec_tools::rewrite::{PartSize, RewriteOptions, Split, Written, concat, rewrite};
+use parqodec_tools::verify::{VerifyOptions, verify};
 
 fn with(set: impl FnOnce(&mut RewriteOptions)) -> RewriteOptions {
     let mut options = RewriteOptions::default();
@@ -45,7 +44,7 @@ fn sound(file: Vec<u8>) -> Reader {
 
 #[track_caller]
 fn changed(file: &Reader, set: impl FnOnce(&mut RewriteOptions)) -> Reader {
-    sound(rewrite(file, Vec::new(), &with(set)).unwrap())
+    sound(rewrite(file, Vec::new(), &with(set)).unwrap().sink)
 }
 
 #[track_caller]

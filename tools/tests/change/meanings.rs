@@ -6,7 +6,7 @@ use parqodec::{
 use parqodec_tools::advise::advise;
 use parqodec_tools::dataset::SummaryWriter;
 use parqodec_tools::diff::{Change, diff};
-use parqodec_tools::{PartSize, RewriteOptions, Split, concat, rewrite};
+use parqodec_tools::rewrite::{PartSize, RewriteOptions, Split, concat, rewrite};
 
 use crate::{changed, group_rows, joined, json, parts, sound, with, write};
 
@@ -249,7 +249,7 @@ fn a_categorical_always_has_its_dictionary() {
     let file = categorical((0..3000).chain((0..3000).rev()));
     let auto = with(|it| it.encoding.all = Some(EncodingChoice::Auto));
     let mut copies = parts(&file, PartSize::Rows(3000), &auto);
-    copies.push(rewrite(&file, Vec::new(), &auto).unwrap());
+    copies.push(rewrite(&file, Vec::new(), &auto).unwrap().sink);
     for copy in copies {
         assert!(dictionary(&sound(copy)) == dictionary(&file));
     }

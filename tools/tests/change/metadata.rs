@@ -1,7 +1,7 @@
 //! Other systems' metadata. tests/peers/changed.py has those systems read it.
 
 use parqodec::{BatchRef, Reader, WriteOptions};
-use parqodec_tools::{PartSize, RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{PartSize, RewriteOptions, rewrite};
 use serde_json::{Value, json};
 
 use crate::{changed, joined, parts, sound, with, write};
@@ -223,7 +223,9 @@ fn a_damaged_arrow_schema_is_edited_or_removed() {
     let mut outcomes = [0; 2];
     for (at, digit) in (0..ARROW.len()).flat_map(|at| ["A", "E", "/"].map(|digit| (at, digit))) {
         let damaged = [&ARROW[..at], digit, &ARROW[at + 1..]].concat();
-        let copy = rewrite(&file(&[("ARROW:schema", &damaged)]), Vec::new(), &options).unwrap();
+        let copy = rewrite(&file(&[("ARROW:schema", &damaged)]), Vec::new(), &options)
+            .unwrap()
+            .sink;
         let kept = value(&Reader::from_bytes(copy).unwrap(), "ARROW:schema");
         assert_ne!(kept.as_ref(), Some(&damaged));
         outcomes[usize::from(kept.is_some())] += 1;

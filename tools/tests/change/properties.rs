@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use parqodec::{Bytes, ErrorKind, Reader, StatisticsLevel};
 use parqodec_records::Selection;
 use parqodec_tools::generate::Case;
-use parqodec_tools::{PartSize, RewriteOptions, VerifyOptions, concat, rewrite, verify};
+use parqodec_tools::rewrite::{PartSize, RewriteOptions, concat, rewrite};
+use parqodec_tools::verify::{VerifyOptions, verify};
 
 use crate::{bodies, group_rows, json, json_of, parts, sound, with};
 
@@ -21,7 +22,7 @@ struct Subject {
 impl Subject {
     fn new(file: Bytes, seed: usize) -> parqodec::Result<Self> {
         let source = Reader::from_bytes(file)?;
-        let copy = Bytes::from(rewrite(&source, Vec::new(), &RewriteOptions::default())?);
+        let copy = Bytes::from(rewrite(&source, Vec::new(), &RewriteOptions::default())?.sink);
         let plain = Reader::from_bytes(copy.clone())?;
         Ok(Self {
             rows: json_of(&plain, &Selection::default())?,
@@ -44,14 +45,14 @@ impl Subject {
     }
 
     fn changed(&self, set: impl FnOnce(&mut RewriteOptions)) -> Reader {
-        self.open(rewrite(&self.source, Vec::new(), &with(set)).unwrap())
+        self.open(rewrite(&self.source, Vec::new(), &with(set)).unwrap().sink)
     }
 
     /// `None` if the change is refused.
     fn projected(&self, set: impl FnOnce(&mut RewriteOptions)) -> Option<Reader> {
         match rewrite(&self.source, Vec::new(), &with(set)) {
             Err(error) if error.kind() == ErrorKind::InvalidInput => None,
-            result => Some(self.open(result.unwrap())),
+            result => Some(self.open(result.unwrap().sink)),
         }
     }
 
@@ -256,7 +257,7 @@ fn the_bytes_do_not_depend_on_the_threads() {
         let [one, three] = [1, 3].map(|threads| {
             let options =
                 with(|options| (options.row_group_size, options.threads) = (Some(500), threads));
-            rewrite(&file, Vec::new(), &options).unwrap()
+            rewrite(&file, Vec::new(), &options).unwrap().sink
         });
         assert!(one == three);
     }

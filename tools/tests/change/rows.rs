@@ -1,6 +1,6 @@
 use parqodec::format::ColumnOrder;
 use parqodec::{BatchRef, ColumnOptions, ErrorKind, Reader, WriteOptions};
-use parqodec_tools::{PartSize, RewriteOptions, concat};
+use parqodec_tools::rewrite::{PartSize, RewriteOptions, concat};
 
 use crate::{bodies, changed, group_rows, joined, json, parts, sound, with, write};
 

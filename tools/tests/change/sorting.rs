@@ -7,9 +7,10 @@ use parqodec::statistics::Order;
 use parqodec::{
     Batch, BatchRef, Budget, ByteArrays, ErrorKind, Reader, Result, Schema, Values, WriteOptions,
 };
-use parqodec_records::{BatchSource, FileBatches, Selection, write_file};
+use parqodec_records::flow::FileBatches;
+use parqodec_records::{BatchSource, Selection, write_file};
 use parqodec_tools::generate::{Feature, Generator};
-use parqodec_tools::{SortKey, SortOptions, Sorted};
+use parqodec_tools::sort::{SortKey, SortOptions, Sorted};
 
 use crate::{group_rows, json, json_of, sound, write};
 
@@ -233,7 +234,7 @@ fn spilled_rows_are_encrypted_if_either_end_is() {
     use parqodec::encryption::{Encryption, Key};
     use parqodec::{Bytes, ReadOptions};
     use parqodec_tools::dataset::{Dataset, DatasetReadOptions};
-    use parqodec_tools::{RewriteOptions, Rewritten};
+    use parqodec_tools::rewrite::{RewriteOptions, Rewritten};
 
     let mut secrets = ByteArrays::new();
     for row in 0..60 {
@@ -267,7 +268,7 @@ fn spilled_rows_are_encrypted_if_either_end_is() {
     let shows = |source: &mut dyn BatchSource, write: &WriteOptions| {
         let (mut options, folder) = (options(&["b"], 16 << 20), tempfile::tempdir().unwrap());
         options.spill_folder = folder.path().canonicalize().unwrap();
-        let mut source = parqodec_records::with_metadata(source, Vec::new());
+        let mut source = parqodec_records::flow::with_metadata(source, Vec::new());
         let (mut sorted, _) = Sorted::for_writing(&mut source, &options, write).unwrap();
         let (mut batches, mut spilled) = (Vec::new(), Vec::new());
         let mut copy = parqodec::Writer::new(Vec::new(), open.schema().clone(), &plain).unwrap();

@@ -5,7 +5,7 @@ use parqodec::schema::PhysicalType;
 use parqodec::{Batch, Bytes, ErrorKind, Reader};
 use parqodec_records::{RowReader, Selection, write_json_lines};
 use parqodec_tools::generate::{Case, Datum, Feature, Features, Generator};
-use parqodec_tools::{VerifyOptions, verify};
+use parqodec_tools::verify::{VerifyOptions, verify};
 
 /// Enough for each feature to have a case of its own.
 pub(crate) const ROUND: u64 = 2 * (Feature::ALL.len() as u64 + 1);

@@ -8,7 +8,7 @@ use crate::{chunks, corpus, generated};
 /// Returns how many dictionaries were compared.
 fn check_uses(reader: &Reader) -> usize {
     let check = |chunk: parqodec::Chunk| {
-        let found = dictionary(reader, &chunk).unwrap();
+        let found = dictionary(&chunk).unwrap();
         let found = found.filter(|found| found.keyed_pages == found.data_pages)?;
         let (mut listed, mut decoded) = (BTreeMap::new(), BTreeMap::new());
         for (entry, &uses) in found.entries.iter().zip(&found.uses) {

@@ -7,9 +7,11 @@ use crate::{corpus, generated, lists};
 /// Measures all of `reader`, and checks that no byte is missing.
 #[track_caller]
 fn measure(reader: &Reader) -> Sizes {
-    let columns = Vec::from_iter(0..reader.schema().columns().len());
-    let row_groups = Vec::from_iter(reader.row_groups());
-    let sizes = sizes(reader, &columns, &row_groups, 2, &Default::default()).unwrap();
+    let sizes = sizes(
+        reader,
+        &parqodec_tools::inspect::ScanOptions::new().threads(2),
+    )
+    .unwrap();
     let total = sizes.parts().total() + sizes.rest();
     assert_eq!(total, reader.size() + sizes.overlap);
     sizes

@@ -6,7 +6,7 @@ use parqodec::{
 use parqodec_tools::advise::{Advice, AdviseOptions, Obstacle, Peer, Problem, advise};
 use parqodec_tools::diff::{DiffOptions, diff};
 use parqodec_tools::generate::Case;
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 use crate::file_with;
 
@@ -35,7 +35,7 @@ fn applied(reader: &Reader, advice: &Advice) -> Reader {
             .columns
             .push((column.into(), own.compression));
     }
-    Reader::from_bytes(rewrite(reader, Vec::new(), &options).unwrap()).unwrap()
+    Reader::from_bytes(rewrite(reader, Vec::new(), &options).unwrap().sink).unwrap()
 }
 
 #[track_caller]

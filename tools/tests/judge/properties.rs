@@ -3,7 +3,7 @@
 use parqodec::{Encoding, EncodingChoice, PageVersion, Reader};
 use parqodec_tools::diff::{Diff, DiffOptions, diff};
 use parqodec_tools::generate::{Case, Datum, Kind, Layout, Node};
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 const SEEDS: u64 = 240;
 
@@ -26,7 +26,7 @@ fn rewritten(reader: &Reader, seed: u64) -> Reader {
         .is_multiple_of(4)
         .then_some(reader.rows() as usize / 3 + 1);
     options.page_version = seed.is_multiple_of(5).then_some(PageVersion::V2);
-    Reader::from_bytes(rewrite(reader, Vec::new(), &options).unwrap()).unwrap()
+    Reader::from_bytes(rewrite(reader, Vec::new(), &options).unwrap().sink).unwrap()
 }
 
 /// The same rows in other row groups, with the modern spellings.

@@ -4,7 +4,7 @@ use parqodec::format::{ColumnOrder, GeospatialStatistics, LogicalType};
 use parqodec::geospatial::BoundingBox;
 use parqodec::{BatchRef, ByteArrays, ErrorKind, StatisticsLevel, WriteOptions};
 use parqodec_records::{RowReader, Selection, write_json_lines};
-use parqodec_tools::{RewriteOptions, rewrite};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
 
 use crate::samples::write;
 use crate::*;
@@ -140,11 +140,11 @@ fn geospatial_statistics_are_computed_or_checked() {
         assert_eq!(found(&output), Some(statistics(expected, 2)));
 
         let mut options = RewriteOptions::default();
-        let copy = rewrite(&open(&file), Vec::new(), &options).unwrap();
+        let copy = rewrite(&open(&file), Vec::new(), &options).unwrap().sink;
         let safe = Some(stored).filter(|x| x[1] <= 180.0);
         assert_eq!(found(&copy), Some(statistics(safe, 1)));
         options.statistics.all = Some(StatisticsLevel::All);
-        let fresh = rewrite(&open(&file), Vec::new(), &options).unwrap();
+        let fresh = rewrite(&open(&file), Vec::new(), &options).unwrap().sink;
         assert_eq!(found(&fresh), Some(statistics(expected, 2)));
     }
 }

@@ -3,7 +3,7 @@
 use parqodec::PageVersion::{V1, V2};
 use parqodec::format::{BloomFilterHeader, ColumnChunk};
 use parqodec::{BatchRef, ByteArrays, Encoding, ErrorKind};
-use parqodec_tools::FooterState;
+use parqodec_tools::salvage::FooterState;
 
 use crate::samples::{ROWS, mixed, options, spanning, write};
 use crate::*;

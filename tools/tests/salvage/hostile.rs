@@ -29,7 +29,7 @@ impl Source for Rationed {
 fn within(ration: usize, file: Vec<u8>, template: Option<&Template>) -> Result<SalvageReport> {
     let source = Arc::new(Rationed(file.into(), (ration as u64).into()));
     salvage(
-        &DamagedFile::open(source, template, Budget::default())?,
+        &DamagedFile::new(source, template, Budget::default())?,
         io::sink(),
         &SalvageOptions::default(),
     )
@@ -94,7 +94,7 @@ fn a_spent_memory_budget_is_an_error_and_not_a_loss() {
         &[BatchRef::new(&numbers)],
     );
     let damaged = Bytes::from(flipped(&file, &[body_byte(&pages(&file, 0, 0)[3])]));
-    let file = DamagedFile::open(damaged, None, Budget::new(64 << 10)).unwrap();
+    let file = DamagedFile::new(damaged, None, Budget::new(64 << 10)).unwrap();
     let error = salvage(&file, io::sink(), &SalvageOptions::default()).unwrap_err();
     assert_eq!(error.failed_check(), Some(Check::Memory));
     assert!(
@@ -112,7 +112,7 @@ fn a_failing_source_or_sink_is_an_error_and_not_a_loss() {
             ErrorKind::Io
         );
     }
-    let file = DamagedFile::open(Bytes::from(file), None, Budget::default()).unwrap();
+    let file = DamagedFile::new(Bytes::from(file), None, Budget::default()).unwrap();
     let full = salvage(&file, &mut [0_u8; 100][..], &SalvageOptions::default());
     assert_eq!(full.unwrap_err().kind(), ErrorKind::Io);
 }

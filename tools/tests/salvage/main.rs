@@ -15,7 +15,7 @@ use std::ops::Range;
 use parqodec::format::{FileMetaData, MAGIC, Thrift};
 use parqodec::pages::Page;
 use parqodec::{Batch, Budget, Bytes, Reader, Result};
-use parqodec_tools::{DamagedFile, SalvageOptions, SalvageReport, Template, salvage};
+use parqodec_tools::salvage::{DamagedFile, SalvageOptions, SalvageReport, Template, salvage};
 
 struct Outcome {
     report: SalvageReport,
@@ -23,7 +23,7 @@ struct Outcome {
 }
 
 fn try_salvage(file: &[u8], template: Option<&Template>, columns: &[usize]) -> Result<Outcome> {
-    let file = DamagedFile::open(Bytes::copy_from_slice(file), template, Budget::default())?;
+    let file = DamagedFile::new(Bytes::copy_from_slice(file), template, Budget::default())?;
     let (mut options, mut output) = (SalvageOptions::default(), Vec::new());
     options.columns = columns.to_vec();
     let report = salvage(&file, &mut output, &options)?;

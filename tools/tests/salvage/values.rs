@@ -135,7 +135,7 @@ fn a_dictionary_counts_against_the_memory_budget() {
     let within = |limit, taken| {
         let memory = Budget::new(limit);
         let _others = memory.reserve("something else", taken)?;
-        let file = DamagedFile::open(file.clone(), None, memory)?;
+        let file = DamagedFile::new(file.clone(), None, memory)?;
         salvage(&file, std::io::sink(), &SalvageOptions::default())
     };
     assert_eq!(within(64 << 20, 0).unwrap().copied_chunks, 1);

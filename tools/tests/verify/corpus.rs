@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use parqodec_tools::Rule::{self, *};
-use parqodec_tools::{Report, Severity, VerifyOptions, verify};
+use parqodec_tools::verify::Rule::{self, *};
+use parqodec_tools::verify::{Report, Severity, VerifyOptions, verify};
 
 /// A debug build takes too long over its gigabytes of text.
 const SLOW: &str = "large_string_map.brotli.parquet";

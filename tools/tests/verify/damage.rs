@@ -1,7 +1,8 @@
 //! No damage makes `verify` panic or fail, and it passes nothing that the reader refuses.
 
 use parqodec::{Encoding, EncodingChoice, PageVersion, Reader};
-use parqodec_tools::{Rule, scan};
+use parqodec_tools::inspect::scan;
+use parqodec_tools::verify::Rule;
 
 use crate::draft::{options, sample};
 use crate::{check, rules};
@@ -9,7 +10,13 @@ use crate::{check, rules};
 fn is_readable(file: Vec<u8>) -> bool {
     Reader::from_bytes(file).is_ok_and(|reader| {
         let columns = Vec::from_iter(0..reader.schema().columns().len());
-        scan(&reader, &columns, &Vec::from_iter(reader.row_groups()), 1).is_ok()
+        scan(
+            &reader,
+            &parqodec_tools::inspect::ScanOptions::new()
+                .columns(&columns)
+                .threads(1),
+        )
+        .is_ok()
     })
 }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parqodec::format::{BloomFilterHeader, SortingColumn, Thrift};
 use parqodec::{BatchRef, Budget, Bytes, Encoding, Source, WriteOptions};
-use parqodec_tools::{Rule, VerifyOptions, verify};
+use parqodec_tools::verify::{Rule, VerifyOptions, verify};
 
 use crate::draft::{Draft, write};
 use crate::rules;

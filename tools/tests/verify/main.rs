@@ -10,7 +10,7 @@ mod sound;
 use std::collections::BTreeSet;
 
 use parqodec::Bytes;
-use parqodec_tools::{Report, Rule, VerifyOptions, verify};
+use parqodec_tools::verify::{Report, Rule, VerifyOptions, verify};
 
 fn check(file: impl Into<Bytes>) -> Report {
     verify(file.into(), &VerifyOptions::default()).unwrap()

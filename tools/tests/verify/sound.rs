@@ -8,7 +8,7 @@ use parqodec::{
     WriteOptions,
 };
 use parqodec_tools::generate::Generator;
-use parqodec_tools::{Rule, VerifyOptions, verify};
+use parqodec_tools::verify::{Rule, VerifyOptions, verify};
 
 use crate::draft::*;
 use crate::{check, rules};

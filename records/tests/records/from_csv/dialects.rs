@@ -1,4 +1,5 @@
-use parqodec_records::{CsvReadOptions, CsvReader, drain};
+use parqodec_records::flow::drain;
+use parqodec_records::{CsvReadOptions, CsvReader};
 
 use super::{assert_mentions, inferred, options, plain};
 

@@ -5,7 +5,8 @@ use std::iter::Peekable;
 use std::mem;
 
 use parqodec::{Batch, Error, Result, Schema, Values, ValuesRef};
-use parqodec_records::{BatchSource, FileBatches, Selection};
+use parqodec_records::flow::FileBatches;
+use parqodec_records::{BatchSource, Selection};
 
 use super::Dataset;
 use super::layout::Partition;

@@ -7,7 +7,7 @@ use super::pieces::{NO_ROW_GROUPS, Piece, Pieces};
 use super::waves::LARGE;
 use super::{Dataset, invalid};
 use crate::verify::Notes;
-use crate::{Report, Rule, VerifyOptions, verify};
+use crate::verify::{Report, Rule, VerifyOptions, verify};
 
 impl Dataset {
     /// Runs [`verify`] on each part, and compares its footer with the other parts' schema, with its

@@ -9,8 +9,9 @@ use parqodec_records::Selection;
 use super::Dataset;
 use super::pieces::{Piece, Pieces};
 use super::waves::LARGE;
-use crate::inspect::{ColumnSize, Sizes, count_matches, sizes, with_chunks};
-use crate::{ColumnScan, Progress, scan};
+use crate::Progress;
+use crate::inspect::{ColumnScan, scan};
+use crate::inspect::{ColumnSize, ScanOptions, Sizes, count, sizes};
 
 impl Dataset {
     /// The rows, or those that match. A part is opened only if its partition and the summary leave
@@ -21,13 +22,10 @@ impl Dataset {
         let work = |piece: &Piece, threads| match &piece.predicate {
             Some(predicate) if threads > 1 => {
                 let reader = self.open_part(piece.part)?;
-                let row_groups = Vec::from_iter(reader.row_groups());
-                count_matches(
+                count(
                     &reader,
-                    predicate,
-                    &row_groups,
-                    threads,
-                    &Progress::default(),
+                    Some(predicate),
+                    &ScanOptions::new().threads(threads),
                 )
             }
             _ => self.rows_up_to(piece, u64::MAX),
@@ -49,8 +47,8 @@ impl Dataset {
         }));
         let work = |piece: &Piece, threads| {
             let reader = self.open_part(piece.part)?;
-            let row_groups = with_chunks(&reader, &Vec::from_iter(reader.row_groups()));
-            Ok((reader.rows(), scan(&reader, &stored, &row_groups, threads)?))
+            let options = ScanOptions::new().columns(&stored).threads(threads);
+            Ok((reader.rows(), scan(&reader, &options)?))
         };
         let add = |part, (rows, scans): (u64, Vec<ColumnScan>)| {
             let mut scans = scans.into_iter();
@@ -85,8 +83,10 @@ impl Dataset {
         let work = |piece: &Piece, threads| {
             let reader = self.open_part(piece.part)?;
             reader.check_keys()?;
-            let row_groups = Vec::from_iter(reader.row_groups());
-            sizes(&reader, &stored, &row_groups, threads, &Progress::default())
+            sizes(
+                &reader,
+                &ScanOptions::new().columns(&stored).threads(threads),
+            )
         };
         let add = |part, own: Sizes| {
             let totals =

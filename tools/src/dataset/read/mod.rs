@@ -27,7 +27,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
-use parqodec::{Error, ErrorKind, ReadOptions, Reader, Result, Schema};
+use parqodec::{Error, ReadOptions, Reader, Result, Schema};
 use parqodec_records::{LogicalValue, Meaning, escape_hidden};
 use parqodec_store::Folder;
 
@@ -226,10 +226,7 @@ impl Dataset {
             });
         checked.map_err(|error| {
             let (cause, first) = (error.cause(), escape_hidden(&self.0.first_path));
-            Error::new(
-                ErrorKind::Corrupt,
-                format!("{cause}; the first file is {first}"),
-            )
+            Error::corrupt(format!("{cause}; the first file is {first}"))
         })
     }
 }
@@ -239,5 +236,5 @@ fn named(error: Error, path: &str) -> Error {
 }
 
 fn invalid(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::InvalidInput, cause)
+    Error::invalid_input(cause)
 }

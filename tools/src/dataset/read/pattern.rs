@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glob::MatchOptions;
-use parqodec::{Error, ErrorKind, Result};
+use parqodec::{Error, Result};
 use parqodec_store::is_url;
 
 use super::names;
@@ -40,7 +40,7 @@ impl Pattern {
                     "there is no such file, nor is it a valid glob: {}",
                     error.msg
                 );
-                Error::new(ErrorKind::InvalidInput, cause)
+                Error::invalid_input(cause)
             })
         };
         let steps = Vec::from_iter(rest.split('/').filter(|step| !matches!(*step, "" | ".")));

@@ -8,7 +8,7 @@ use parqodec_records::Selection;
 
 use super::waves::{LONGEST_WAVE, side_by_side};
 use super::{Dataset, invalid};
-use crate::inspect::count;
+use crate::inspect::{ScanOptions, count};
 
 pub(super) const NO_ROW_GROUPS: &str =
     "row groups are numbered within one file, not across several";
@@ -170,7 +170,8 @@ impl Dataset {
         self.in_part(piece.part, || {
             let Some(predicate) = &piece.predicate else {
                 let (reader, row_groups) = self.footer(piece.part)?;
-                return count(&reader, &Vec::from_iter(row_groups));
+                let options = ScanOptions::new().row_groups(&Vec::from_iter(row_groups));
+                return count(&reader, None, &options.threads(1));
             };
             let reader = self.open_part(piece.part)?;
             let (filter, mut rows) = (Filter::new(&reader, predicate)?, 0_u64);

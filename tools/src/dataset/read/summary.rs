@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use parqodec::format::{ColumnChunk, FlatChunk, FlatRowGroup, Statistics, Trailer};
-use parqodec::{Error, ErrorKind, ReadOptions, Reader, Result};
+use parqodec::{Error, ReadOptions, Reader, Result};
 use parqodec_store::Folder;
 
 use super::PartFile;
@@ -212,7 +212,7 @@ fn rest(reader: &Reader, claim: &Claim, part: &PartFile) -> Option<i64> {
 
 fn decode(reader: &Reader, chunk: &FlatChunk) -> Result<ColumnChunk> {
     let entry = reader.footer().column_chunk(chunk);
-    entry.map_err(|error| Error::new(ErrorKind::Corrupt, error))
+    entry.map_err(Error::corrupt)
 }
 
 fn place(chunk: &FlatChunk) -> impl PartialEq {
@@ -247,5 +247,5 @@ fn follows_from(said: Option<&Statistics>, found: Option<&Statistics>) -> bool {
 }
 
 fn stale(cause: String) -> Error {
-    Error::new(ErrorKind::Corrupt, cause)
+    Error::corrupt(cause)
 }

@@ -5,15 +5,16 @@ use std::collections::HashSet;
 use parqodec::format::{KeyValue, SortingColumn};
 use parqodec::schema::Column;
 use parqodec::{BatchRef, Codec, Columns, Reader, Result, Schema, Value, WriteOptions, Writer};
-use parqodec_records::{
-    BatchSource, FileBatches, Meaning, RowIndex, Selection, drain, parallel_writer,
-};
+use parqodec_records::flow::{FileBatches, RowIndex, drain, parallel_writer};
+use parqodec_records::{BatchSource, Meaning, Selection};
 
 use super::super::hive::{self, Partitioning};
 use super::earlier::Level;
 use super::{DatasetWriter, Sink};
+use crate::rewrite::PartSize;
 use crate::rewrite::{self, blame_file, invalid};
-use crate::{PartSize, SortKey, Sorted, sort};
+use crate::sort;
+use crate::sort::{SortKey, Sorted};
 
 /// The rows that tell how large a row is. Each later step at most doubles them.
 const FIRST_STEP: u64 = 4;

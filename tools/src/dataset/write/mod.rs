@@ -30,7 +30,8 @@ use parqodec_records::BatchSource;
 use super::hive::Partitioning;
 use super::{Dataset, DatasetReadOptions};
 use crate::rewrite::{CategoryOrders, Notices, agreement, invalid};
-use crate::{PartSize, RewriteOptions, Rewritten, Split, write_behind};
+use crate::rewrite::{PartSize, RewriteOptions, Rewritten, Split};
+use crate::write_behind;
 use FolderErrorKind::Refused;
 pub use bundle::Bundle;
 use error::cannot_write;
@@ -47,7 +48,8 @@ pub(super) use summary::check_meanings;
 ///
 /// ```
 /// # use parqodec::{BatchRef, Reader, WriteOptions, Writer};
-/// use parqodec_records::{FileBatches, Selection};
+/// use parqodec_records::flow::FileBatches;
+/// use parqodec_records::Selection;
 /// use parqodec_tools::dataset::{DatasetWriteOptions, DatasetWriter};
 ///
 /// # let schema = "message m { required int32 year; required int32 n; }".parse()?;
@@ -140,7 +142,7 @@ impl DatasetWriter {
         self.once(|this| cutter::write(this, source, options, |_| Ok(false)))
     }
 
-    /// Writes the rows of `reader` with the changes of [`rewrite`](crate::rewrite), and copies its
+    /// Writes the rows of `reader` with the changes of [`rewrite`](crate::rewrite::rewrite), and copies its
     /// pages unless rows are sorted or partitioned. Those columns go by their names in the copy.
     pub fn rewrite(&mut self, reader: &Reader, changes: &RewriteOptions) -> Result<()> {
         if self.options.moves_rows() {
@@ -162,7 +164,7 @@ impl DatasetWriter {
             this.begin(&schema, &pairs, &[], changes.encryption.as_ref())?;
             while split.parts_left() > 0 {
                 let sink = &mut this.create_part("", codec)?;
-                write_behind(sink, changes.threads, |sink| {
+                write_behind(sink, crate::parallel::threads(changes.threads), |sink| {
                     split.write_part(sink).map(drop)
                 })?;
             }
@@ -186,6 +188,7 @@ impl DatasetWriter {
     }
 
     /// As [`commit`](Self::commit), but calls `step` around each rename, as a test of crashes needs.
+    #[doc(hidden)]
     pub fn commit_in_steps(self, step: &mut dyn FnMut()) -> Result<Committed> {
         match self.state {
             State::Broken => Err(invalid(

@@ -3,10 +3,12 @@ use std::path::PathBuf;
 use parqodec::Columns;
 
 use super::PartNames;
-use crate::{PartSize, SortOptions};
+use crate::rewrite::PartSize;
+use crate::sort::SortOptions;
 
 /// What becomes of the data set that a folder holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mode {
     /// There must be none.
     #[default]

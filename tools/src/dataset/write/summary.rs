@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 
 use parqodec::format::{FileMetaData, JoinedFooter, KeyValue, MAGIC, Statistics, Thrift, Trailer};
-use parqodec::{Chunk, Error, ErrorKind, Reader, Result};
+use parqodec::{Chunk, Error, Reader, Result};
 
 use super::super::hive::{self, Partitioning};
 use crate::rewrite::{self, Notices, agreement, invalid, metadata};
@@ -93,12 +93,11 @@ impl SummaryWriter {
         }
         let same_orders = footer.column_orders == first.column_orders;
         if same_orders && footer.created_by == first.created_by {
-            return (self.joined.add(footer, path))
-                .map_err(|error| Error::new(ErrorKind::Corrupt, error));
+            return (self.joined.add(footer, path)).map_err(Error::corrupt);
         }
         // The summary states the first part's writer and orders, which vouch for other statistics.
         let decoded = FileMetaData::decode(footer.bytes());
-        let (mut decoded, _) = decoded.map_err(|error| Error::new(ErrorKind::Corrupt, error))?;
+        let (mut decoded, _) = decoded.map_err(Error::corrupt)?;
         for (index, group) in decoded.row_groups.iter_mut().enumerate() {
             for (entry, column) in group.columns.iter_mut().zip(part.schema().columns()) {
                 entry.file_path = Some(path.to_owned());
@@ -142,7 +141,7 @@ impl SummaryWriter {
         let length: usize = pieces.iter().map(|piece| piece.len()).sum();
         let Ok(length) = i32::try_from(length) else {
             let cause = format!("a summary of {length} bytes is more than a footer can hold");
-            return Err(Error::new(ErrorKind::LimitExceeded, cause));
+            return Err(Error::limit_exceeded(cause));
         };
         let trailer = Trailer {
             footer_length: length.cast_unsigned(),

@@ -10,7 +10,7 @@ use std::ops::Range;
 use parqodec::format::{ColumnChunk, FileMetaData, RowGroup, Thrift};
 use parqodec::pages::ChunkBuilder;
 use parqodec::schema::Column;
-use parqodec::{Budget, Codec, Error, ErrorKind, Result, Source};
+use parqodec::{Budget, Codec, Error, Result, Source};
 
 use super::Template;
 use super::report::Fault;
@@ -45,10 +45,7 @@ pub(super) fn rebuild(
 ) -> Result<(Vec<u8>, Option<Tail>)> {
     let columns = template.schema.columns();
     if columns.is_empty() {
-        return Err(Error::new(
-            ErrorKind::InvalidInput,
-            "the schema has no columns",
-        ));
+        return Err(Error::invalid_input("the schema has no columns"));
     }
     let inventory = Inventory::take(source, size, memory.limit())?;
     if let Some(start) = inventory.footer {

@@ -1,6 +1,6 @@
 //! Files with one fault each, and all the rules that it must trigger.
 
-use parqodec_tools::Rule;
+use parqodec_tools::verify::Rule;
 
 use crate::draft::{Draft, options, sample};
 use crate::{check, rules};
@@ -16,7 +16,7 @@ pub(crate) struct Fault {
 macro_rules! faults {
     ($([$($rule:ident),*] $text:literal $make:expr;)*) => {
         pub(crate) const FAULTS: &[super::Fault] = &[$(super::Fault {
-            rules: &[$(parqodec_tools::Rule::$rule),*],
+            rules: &[$(parqodec_tools::verify::Rule::$rule),*],
             text: $text,
             make: $make,
         }),*];

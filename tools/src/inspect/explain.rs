@@ -1,5 +1,13 @@
+#![allow(
+    clippy::indexing_slicing,
+    clippy::arithmetic_side_effects,
+    reason = "the numbers are counts of what has been read"
+)]
+
 use parqodec::select::{Filter, Outcome, Predicate, Step};
 use parqodec::{Reader, Result};
+
+use super::ScanOptions;
 
 /// What pruning leaves of one row group.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,14 +37,13 @@ impl Explanation {
     }
 }
 
-/// Prunes `row_groups` by `predicate`, and tells what reading `columns` would then take. No data
-/// page is read.
+/// Prunes by `predicate`, and tells what reading the columns would then take. No data page is read.
 pub fn explain(
     reader: &Reader,
     predicate: &Predicate,
-    columns: &[usize],
-    row_groups: &[usize],
+    options: &ScanOptions,
 ) -> Result<Vec<Explanation>> {
+    let (columns, row_groups, _) = options.resolve(reader);
     let filter = Filter::new(reader, predicate)?;
     let mut columns = Vec::from_iter(columns.iter().copied().chain(filter.columns()));
     columns.sort_unstable();

@@ -1,10 +1,16 @@
+#![allow(
+    clippy::indexing_slicing,
+    clippy::arithmetic_side_effects,
+    reason = "the numbers are counts of what has been read"
+)]
+
 use std::hint::black_box;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use parqodec::{Batch, Chunk, Reader, Result};
 
-use crate::Progress;
+use super::{ScanOptions, with_chunks};
 use crate::parallel::{SMALLEST_SHARE, counted, for_each_chunk};
 
 /// What [`scan`] found in one column.
@@ -25,25 +31,11 @@ pub struct ColumnScan {
     pub time: Duration,
 }
 
-/// Decodes every value and level of `columns` in `row_groups`, on up to `threads` threads, with
-/// the checks that `reader` was opened with. Returns the first error in the file's order.
-pub fn scan(
-    reader: &Reader,
-    columns: &[usize],
-    row_groups: &[usize],
-    threads: usize,
-) -> Result<Vec<ColumnScan>> {
-    scan_with_progress(reader, columns, row_groups, threads, &Progress::default())
-}
-
-/// As [`scan`], telling `progress` how far it has come.
-pub fn scan_with_progress(
-    reader: &Reader,
-    columns: &[usize],
-    row_groups: &[usize],
-    threads: usize,
-    progress: &Progress,
-) -> Result<Vec<ColumnScan>> {
+/// Decodes every value and level, with the checks that `reader` was opened with. Returns the first
+/// error in the file's order.
+pub fn scan(reader: &Reader, options: &ScanOptions) -> Result<Vec<ColumnScan>> {
+    let (columns, row_groups, threads) = options.resolve(reader);
+    let (columns, row_groups) = (&columns, &with_chunks(reader, &row_groups));
     let empty = |&column| ColumnScan {
         column,
         ..ColumnScan::default()
@@ -55,7 +47,7 @@ pub fn scan_with_progress(
         columns,
         row_groups,
         threads,
-        counted(progress, reader, columns, row_groups, work),
+        counted(&options.progress, reader, columns, row_groups, work),
         |(_, column), chunk| {
             totals[column].add(&chunk);
             Ok(())

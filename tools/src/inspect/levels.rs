@@ -1,4 +1,9 @@
 //! What a column's levels mean, and how often each occurs.
+#![allow(
+    clippy::indexing_slicing,
+    clippy::arithmetic_side_effects,
+    reason = "the numbers are counts of what has been read"
+)]
 
 use parqodec::schema::{Shape, ShapeKind};
 use parqodec::{Reader, Result, Schema};
@@ -11,7 +16,7 @@ use parqodec_records::{Selection, for_each_entry};
 /// let schema = "message m {
 ///     optional group tags (LIST) { repeated group list { optional binary element (STRING); } }
 /// }".parse()?;
-/// let meanings = parqodec_tools::LevelMeanings::of(&schema, 0)?;
+/// let meanings = parqodec_tools::inspect::LevelMeanings::of(&schema, 0)?;
 /// assert_eq!(meanings.repetition, ["new row", "new element of tags"]);
 /// assert_eq!(
 ///     meanings.definition,
