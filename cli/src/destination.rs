@@ -116,14 +116,39 @@ impl Destination {
         memory: &Budget,
     ) -> Result<()> {
         let parts = dataset.parts().iter().map(|part| Path::new(part.path()));
-        let inputs = Vec::from_iter(inputs.iter().copied().chain(parts));
-        let options = self.resolve_in_copy(dataset.schema(), changes, &inputs, memory)?;
+        let all = Vec::from_iter(inputs.iter().copied().chain(parts));
+        let options = self.resolve_in_copy(dataset.schema(), changes, &all, memory)?;
+        self.refuse_inside(inputs)?;
         let (mut rows, write) = Rewritten::of_dataset(dataset, changes).map_err(explain)?;
         let notices = showing(&changes.progress, || {
             self.write_rows(&mut rows, &write, &options)
         })?;
         print_notices(&[rows.notices(), &notices].concat());
         Ok(())
+    }
+
+    /// An output inside a folder that is read would become a part of it, and double its rows.
+    fn refuse_inside(&self, inputs: &[&Path]) -> Result<()> {
+        let output = &self.output.output;
+        if output == "-" || output.to_str().is_some_and(parqodec_store::is_url) {
+            return Ok(());
+        }
+        let output = Path::new(".").join(output);
+        let existing = output.ancestors().find_map(|path| path.canonicalize().ok());
+        let holds_output = |folder: &&&Path| {
+            let both = existing.as_ref().zip(folder.canonicalize().ok());
+            both.is_some_and(|(output, folder)| output.starts_with(folder))
+        };
+        match inputs
+            .iter()
+            .filter(|path| path.is_dir())
+            .find(holds_output)
+        {
+            Some(folder) => Err(Failure::Refusal(format!(
+                "{folder:?} is read, and the output would become a part of it; write outside it"
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// The schema of the data set that is appended to. If it does not open, the write says why.

@@ -95,6 +95,11 @@ fn advise(error: &parqodec::Error) -> String {
         _ if error.cause().starts_with("the footer is missing") => {
             format!("{error}; `parqodec salvage` recovers the rows that are intact")
         }
+        _ if error.cause().starts_with("not a Parquet file: it neither") => {
+            format!(
+                "{error}; for CSV or JSON, use `parqodec convert`, which also has --print-schema"
+            )
+        }
         _ => error.to_string(),
     }
 }

@@ -18,7 +18,7 @@ use crate::remote;
 #[derive(Args)]
 pub(crate) struct MoreInputs {
     /// More files. Each, and FILE, may also be a folder or a quoted glob; all make one table
-    more: Vec<PathBuf>,
+    pub(crate) more: Vec<PathBuf>,
     /// Read the footer of each part in a folder, even if its _metadata agrees with the listing
     #[arg(long, help_heading = "Checks")]
     ignore_metadata_file: bool,

@@ -19,6 +19,29 @@
 //! [`Encoder`] and [`Decoder`] handle the values of a page. [`levels`] handles repetition and
 //! definition levels, [`dictionary`] builds dictionaries, and [`hybrid`] is the run-length
 //! encoding beneath both. The crate does no I/O and knows nothing of Thrift.
+//!
+//! # A whole page
+//!
+//! A version 1 page gives each kind of levels its length. A version 2 page has those lengths in its
+//! header instead, so cut the levels off yourself and pass them to [`levels::Decoder::new`].
+//!
+//! ```
+//! use parqodec_encodings::{Bytes, Decoder, Encoding, ValueType, Values, levels};
+//!
+//! // An optional INT32 column with the rows 7, null, 7 and 9. The headers give the counts.
+//! let dictionary_page = Bytes::from_static(&[7, 0, 0, 0, 9, 0, 0, 0]);
+//! let mut data_page = Bytes::from_static(&[2, 0, 0, 0, 3, 0b1101, 1, 3, 0b100]);
+//!
+//! let mut entries = Values::new(ValueType::Int32);
+//! Decoder::new(Encoding::Plain, ValueType::Int32, dictionary_page)?.read(2, &mut entries)?;
+//!
+//! let (mut definition, mut values) = (Vec::new(), Values::new(ValueType::Int32));
+//! let present = levels::Decoder::split_prefixed(&mut data_page, 1)?.read(4, &mut definition)?;
+//! Decoder::with_dictionary(entries.into(), data_page)?.read(present, &mut values)?;
+//! assert_eq!(definition, [1, 0, 1, 1]);
+//! assert_eq!(values.as_int32()?, [7, 7, 9]);
+//! # Ok::<(), parqodec_encodings::Error>(())
+//! ```
 
 #[cfg(target_endian = "big")]
 compile_error!("parqodec supports little-endian targets only");

@@ -20,8 +20,8 @@ mod tools;
 use parqodec::format::{MAGIC, Trailer};
 use parqodec::{Budget, Bytes, ErrorKind, Reader, Result};
 use parqodec_fuzz::{piece, take, take_piece};
-use parqodec_tools::salvage::Template;
 use parqodec_tools::generate::{Feature, Generator};
+use parqodec_tools::salvage::Template;
 use tests::{audit, model, peer};
 use tools::{Contents, findings, has_fault};
 

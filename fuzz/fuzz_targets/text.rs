@@ -6,7 +6,10 @@
 use parqodec::{Reader, Result, Schema, WriteOptions, Writer};
 use parqodec_fuzz::take;
 use parqodec_records::flow::drain;
-use parqodec_records::{BatchSource, CsvReadOptions, CsvReader, DateOrder, DecimalMark, Declaration, JsonReadOptions, JsonReader, RowReader, Selection, to_json_tags, to_tag_list, write_json_lines};
+use parqodec_records::{
+    BatchSource, CsvReadOptions, CsvReader, DateOrder, DecimalMark, Declaration, JsonReadOptions,
+    JsonReader, RowReader, Selection, to_json_tags, to_tag_list, write_json_lines,
+};
 
 parqodec_fuzz::target!(check, seeds);
 

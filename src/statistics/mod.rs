@@ -5,7 +5,7 @@
 //! [`Chunk::column_index`] give what is stored. Decoding never depends on either.
 //!
 //! [`Chunk::summary`]: crate::Chunk::summary
-//! [`Chunk::stated_page_summaries`]: crate::Chunk::page_summaries
+//! [`Chunk::stated_page_summaries`]: crate::Chunk::stated_page_summaries
 //! [`Chunk::metadata`]: crate::Chunk::metadata
 //! [`Chunk::column_index`]: crate::Chunk::column_index
 

@@ -34,11 +34,8 @@ impl Source for Counting {
 pub fn measure(file: &Bytes, arguments: &Lookup) -> Result<Vec<Outcome>> {
     let mut options = RewriteOptions::default();
     (options.reencode, options.page_rows) = (true, arguments.page_rows.map(Into::into));
-    let file = &Bytes::from(rewrite(
-        &Reader::from_bytes(file.clone())?,
-        Vec::new(),
-        &options,
-    )?.sink);
+    let file =
+        &Bytes::from(rewrite(&Reader::from_bytes(file.clone())?, Vec::new(), &options)?.sink);
     if let Some(path) = &arguments.keep {
         File::create_new(path)?.write_all(file)?;
     }

@@ -136,7 +136,9 @@ pub fn visit(
 
 fn scan(file: &Bytes, columns: &[usize], threads: usize) -> Result<usize> {
     let reader = Reader::from_bytes(file.clone())?;
-    let options = inspect::ScanOptions::new().columns(columns).threads(threads);
+    let options = inspect::ScanOptions::new()
+        .columns(columns)
+        .threads(threads);
     let scans = inspect::scan(&reader, &options)?;
     Ok(scans.iter().map(|scan| scan.rows as usize).sum())
 }

@@ -49,12 +49,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
                 changes.admit(dataset.open_part(0)?)?;
             }
             let options = changes.resolve(dataset.schema())?;
-            return destination.rewrite_dataset(
-                &dataset,
-                &options,
-                &changes.inputs(input),
-                &read.memory,
-            );
+            let mut inputs = changes.inputs(input);
+            inputs.extend(more.more.iter().map(|path| path.as_path()));
+            return destination.rewrite_dataset(&dataset, &options, &inputs, &read.memory);
         }
     };
     if !destination.is_folder() && !destination.sorts() {

@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use clap::{Args, ValueEnum};
-use parqodec::{Error, ReadOptions, Reader, Schema};
+use parqodec::{ReadOptions, Reader, Schema};
 use parqodec_records::{to_json_tags, to_rust_structs, to_tag_list};
 
 use crate::failure::{Failure, Result};
@@ -52,19 +52,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         .find(&arguments.input, &read, &Threads::default(), None)?
     {
         Found::File(source) => {
-            let reader = Reader::new(source, read).map_err(advise_for_text)?;
+            let reader = Reader::new(source, read)?;
             print(reader.schema(), arguments.format)
         }
         Found::Dataset(dataset) => print(dataset.schema(), arguments.format),
     }
-}
-
-fn advise_for_text(error: Error) -> Error {
-    if !error.cause().starts_with("not a Parquet file: it neither") {
-        return error;
-    }
-    let advice = "for CSV or JSON, use `parqodec convert FILE --print-schema`";
-    Error::new(error.kind(), format_args!("{error}; {advice}"))
 }
 
 pub(super) fn print(schema: &Schema, form: Form) -> Result<()> {

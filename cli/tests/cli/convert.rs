@@ -524,7 +524,12 @@ fn likely_mistakes_are_named() {
     );
     place.fails("convert nan -o bad", 1, "cannot hold NaN");
     place.fails("convert notes.json -o bad", 1, "starts with a comment");
-    place.fails("schema log", 1, "convert FILE --print-schema");
+    place.fails(
+        "schema log",
+        1,
+        "`parqodec convert`, which also has --print-schema",
+    );
+    place.fails("cat log", 1, "use `parqodec convert`");
     place.fails("convert log -o bad", 1, "--from csv");
     place.fails(
         "convert log --print-schema json-tags",

@@ -451,6 +451,10 @@ fn a_data_set_is_compacted_and_partitioned_anew() {
         2,
         "the output is the input",
     );
+    for output in ["d/all.parquet", "d/new/sub --part-rows 9", "d --append"] {
+        let command = format!("rewrite d -o {output}");
+        place.fails(&command, 2, "the output would become a part of it");
+    }
     assert!(tree(&place.path("d")) == before);
 
     fs::write(place.path("keys"), format!("footer = {}", "ab".repeat(16))).unwrap();

@@ -7,6 +7,9 @@ use parqodec::{
 use parqodec_fuzz::unless_it_panics;
 use parqodec_records::Selection;
 use parqodec_tools::byte_map::{ByteMap, Region};
+use parqodec_tools::rewrite::{RewriteOptions, rewrite};
+use parqodec_tools::salvage::*;
+use parqodec_tools::verify::*;
 use parqodec_tools::*;
 
 use crate::model::{self, Row};
@@ -77,7 +80,8 @@ pub fn check_rewrite(file: &Reader, contents: Contents, [how, rows]: [u8; 2]) {
         6 => options.page_rows = Some(usize::from(rows) + 1),
         _ => options.reencode = true,
     }
-    let Some(bytes) = located(rewrite(file, Vec::new(), &options)).map(Bytes::from) else {
+    let Some(bytes) = located(rewrite(file, Vec::new(), &options)).map(|it| Bytes::from(it.sink))
+    else {
         return;
     };
     let copy = Reader::new(bytes.clone(), file.options().clone()).unwrap();

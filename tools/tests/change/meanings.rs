@@ -245,6 +245,27 @@ fn ordered_categories_must_be_those_that_are_appended_to() {
 }
 
 #[test]
+fn a_column_with_a_unit_is_no_partition() {
+    use parqodec_tools::dataset::{DatasetWriteOptions, DatasetWriter};
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), DatasetWriteOptions::default());
+    options.partition_on = vec!["a".into()];
+    let schema = "message m { required int64 a; required binary b (STRING); }";
+    let texts = ByteArrays::from_strs(["x"]).unwrap();
+    let batches = [BatchRef::new(&[1_i64]), BatchRef::new(&texts)];
+    let file = write(schema, &WriteOptions::new(), &[(ARROW, TEXT)], &batches);
+    let mut dataset = DatasetWriter::new(folder.path(), &options).unwrap();
+    let error = dataset
+        .rewrite(&file, &RewriteOptions::default())
+        .unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("only ARROW:schema gives its unit"),
+        "{error}"
+    );
+}
+
+#[test]
 fn a_categorical_always_has_its_dictionary() {
     let file = categorical((0..3000).chain((0..3000).rev()));
     let auto = with(|it| it.encoding.all = Some(EncodingChoice::Auto));

@@ -32,7 +32,7 @@ pub(super) fn write(
             "only the parts of a copy can be counted in row groups",
         ));
     }
-    let (keys, partitioning) = find_keys(&table, &options.partition_on, write)?;
+    let (keys, partitioning) = find_keys(source, &options.partition_on, write)?;
     let indices = Vec::from_iter(keys.iter().map(Column::index));
     let (schema, kept, mut metadata) =
         rewrite::for_parts(&table, &indices, source.metadata(), &mut dataset.notices)?;
@@ -101,11 +101,13 @@ pub(super) fn write(
 }
 
 fn find_keys(
-    table: &Schema,
+    source: &dyn BatchSource,
     partition_on: &[Columns],
     write: &WriteOptions,
 ) -> Result<(Vec<Column>, Partitioning)> {
     let (mut keys, mut partitioning) = (Vec::<Column>::new(), Partitioning::default());
+    let table = source.schema();
+    let units = rewrite::metadata::units(table, &source.metadata()).unwrap_or_default();
     for columns in partition_on {
         let column = table.find(
             columns
@@ -123,6 +125,8 @@ fn find_keys(
             "it is given twice"
         } else if SortKey::new(column.index()).resolve(table).is_err() {
             "the format defines no order for its type"
+        } else if units.get(column.index()).is_some_and(Option::is_some) {
+            "only ARROW:schema gives its unit, which a folder's name cannot keep"
         } else if write
             .get_encryption()
             .is_some_and(|how| !how.leaves_plain(table, column.index()))

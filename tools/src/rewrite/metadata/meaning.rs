@@ -25,6 +25,12 @@ fn arrow_schema(reader: &Reader) -> Option<arrow::Schema> {
     Some(arrow::Schema::read(text)?.0)
 }
 
+/// For each column of `schema`, the unit that only Arrow's schema among `pairs` gives its numbers.
+pub(crate) fn units(schema: &parqodec::Schema, pairs: &[KeyValue]) -> Option<Vec<Option<String>>> {
+    let pair = pairs.iter().find(|pair| pair.key == arrow::KEY)?;
+    (arrow::Schema::read(pair.value.as_ref()?)?.0).meanings(schema.columns())
+}
+
 /// Whether the source's pair with this key reaches the copy.
 fn stays(key: &str, options: &RewriteOptions) -> bool {
     !options.remove_metadata.iter().any(|removed| removed == key)

@@ -22,7 +22,7 @@ use super::fate::Fate;
 use super::input::Input;
 use super::projection::Projection;
 use super::{Notices, RewriteOptions, categories};
-pub(crate) use meaning::{Categorical, arrow_disagreements, categoricals};
+pub(crate) use meaning::{Categorical, arrow_disagreements, categoricals, units};
 pub(super) use meaning::{Meanings, ordered_categoricals};
 
 /// By the names of the source's top-level fields.
