@@ -69,10 +69,16 @@ impl Spelling {
         .with(Self::MARK, true)
     }
 
-    /// A bit for each count of digits after the point with which a number can have one of `flags`.
-    pub(super) fn scales_of(flags: u16) -> u32 {
-        let has = |these| u32::from(Self(flags).has(these));
-        has(Self::TENTHS) << 1 | has(Self::HUNDREDTHS | Self::PADDED) << 2
+    /// Whether [`of_plain`](Self::of_plain) can give one of `flags` to a number with these digits.
+    #[inline(always)]
+    pub(super) fn may_have(flags: u16, unscaled: i64, scale: u8) -> bool {
+        flags != 0
+            && Self(flags).has(match scale {
+                1 => Self::TENTHS,
+                2 if unscaled % 10 == 0 && unscaled % 100 != 0 => Self::HUNDREDTHS | Self::PADDED,
+                2 => Self::HUNDREDTHS,
+                _ => 0,
+            })
     }
 
     /// Those of [`VERSION`](Self::VERSION) by which more numbers could make versions of these.

@@ -94,15 +94,13 @@ pub(super) fn push_plain(
             (all.extend_from_spans(text, spans)).map_or(0, |()| spans.len())
         }
         // Both operands are exact, so the quotient is rounded once.
-        (Form::Float { .. }, Values::Double(all)) => {
-            let barred_scales = Spelling::scales_of(barred);
-            push_while(all, numerals, |numeral| {
-                let (unscaled, scale) = numeral.get()?;
-                let power = POWERS.get(usize::from(scale))?;
-                (unscaled.unsigned_abs() < KEPT_BY_DOUBLE && barred_scales >> scale & 1 == 0)
-                    .then(|| unscaled as f64 / power)
-            })
-        }
+        (Form::Float { .. }, Values::Double(all)) => push_while(all, numerals, |numeral| {
+            let (unscaled, scale) = numeral.get()?;
+            let power = POWERS.get(usize::from(scale))?;
+            (unscaled.unsigned_abs() < KEPT_BY_DOUBLE
+                && !Spelling::may_have(barred, unscaled, scale))
+            .then(|| unscaled as f64 / power)
+        }),
         (Form::Integer { min, max }, values) => push_scaled(
             numerals,
             0,
