@@ -442,16 +442,16 @@ fn a_data_set_is_compacted_and_partitioned_anew() {
 
     let before = tree(&place.path("d"));
     place.fails(
-        "rewrite d -o d --part-rows 9 --force",
-        2,
-        "the part is the input",
-    );
-    place.fails(
         "rewrite d -o d/id=2/part.0.parquet --force",
         2,
         "the output is the input",
     );
-    for output in ["d/all.parquet", "d/new/sub --part-rows 9", "d --append"] {
+    for output in [
+        "d/all.parquet",
+        "d/new/sub --part-rows 9",
+        "d --append",
+        "d --part-rows 9 --force",
+    ] {
         let command = format!("rewrite d -o {output}");
         place.fails(&command, 2, "the output would become a part of it");
     }
