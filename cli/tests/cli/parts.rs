@@ -442,7 +442,12 @@ fn a_data_set_is_compacted_and_partitioned_anew() {
 
     let before = tree(&place.path("d"));
     place.fails(
-        "rewrite d -o d/id=2/part.0.parquet --force",
+        "rewrite d/*/*.parquet -o d --part-rows 9 --force",
+        2,
+        "the part is the input",
+    );
+    place.fails(
+        "rewrite d/*/*.parquet -o d/id=2/part.0.parquet --force",
         2,
         "the output is the input",
     );
