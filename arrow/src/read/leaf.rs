@@ -149,9 +149,8 @@ fn keyed(values: &mut Values, key_type: &DataType) -> Result<Arc<Values>> {
     }
     let (mut builder, mut keys) = (Builder::new(values.value_type()), Vec::new());
     builder.insert(&*values, &mut keys)?;
-    if let count = builder.entries().len()
-        && count > most
-    {
+    let count = builder.entries().len();
+    if count > most {
         return Err(too_large(format_args!(
             "a row has {count} distinct values, but ARROW:schema gives them keys of {key_type}; set \
              ArrowReadOptions::ignore_arrow_schema"
