@@ -1,21 +1,7 @@
 //! Errors across the bridge, and conversions that can fail.
 
-use std::fmt::Display;
-
 use arrow_schema::ArrowError;
 use parqodec::Error;
-
-pub(crate) fn invalid(cause: impl Display) -> Error {
-    Error::invalid_input(cause)
-}
-
-pub(crate) fn corrupt(cause: impl Display) -> Error {
-    Error::corrupt(cause)
-}
-
-pub(crate) fn too_large(cause: impl Display) -> Error {
-    Error::limit_exceeded(cause)
-}
 
 pub(crate) fn external(error: Error) -> ArrowError {
     ArrowError::ExternalError(Box::new(error))

@@ -13,11 +13,10 @@ use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, FieldRef};
 use parqodec::nesting::Nesting;
 use parqodec::schema::Column;
-use parqodec::{Batch, Result, Values};
+use parqodec::{Batch, Error, Result, Values};
 
 use super::leaf::{Leaf, slot_size};
 use super::values::{Slots, null_buffer};
-use crate::error::corrupt;
 use crate::schema::{Kind, Node};
 use crate::threads::map_each;
 
@@ -68,7 +67,8 @@ impl<'a> Assembly<'a> {
             let nesting = Nesting::new(column, &batch.repetition, &batch.definition);
             sources.push(Source {
                 column,
-                nesting: nesting.map_err(|error| corrupt(error.cause()).in_column(column))?,
+                nesting: nesting
+                    .map_err(|error| Error::corrupt(error.cause()).in_column(column))?,
                 has_gaps: batch.definition.len() > batch.values.len(),
                 values: &mut batch.values,
                 leaf,
@@ -84,7 +84,7 @@ impl<'a> Assembly<'a> {
 
     fn array(&mut self, node: &Node, len: usize, floor: u8) -> Result<ArrayRef> {
         let source = self.sources.get_mut(node.column.wrapping_sub(self.first));
-        let source = source.ok_or_else(|| corrupt("a field has no column"))?;
+        let source = source.ok_or_else(|| Error::corrupt("a field has no column"))?;
         let (column, nesting) = (source.column, source.nesting);
         let is_full = matches!(node.kind, Kind::Leaf) && source.values.len() == len;
         let mask =
@@ -171,7 +171,7 @@ impl<'a> Assembly<'a> {
         let mut lengths = offsets.lengths().enumerate();
         if let Some((_, length)) = lengths.find(|&(list, length)| length != size && !is_null(list))
         {
-            return Err(corrupt(format_args!(
+            return Err(Error::corrupt(format_args!(
                 "a list has {length} elements, but ARROW:schema gives each {size}; set \
                  ArrowReadOptions::ignore_arrow_schema"
             )));
@@ -189,7 +189,7 @@ impl<'a> Assembly<'a> {
             .flat_map(|length| iter::repeat_n(length > 0, size));
         let indices =
             UInt32Array::from_iter(is_present.map(|is| is.then(|| next.next()).flatten()));
-        arrow_select::take::take(&values, &indices, None).map_err(corrupt)
+        arrow_select::take::take(&values, &indices, None).map_err(Error::corrupt)
     }
 }
 
@@ -239,5 +239,5 @@ fn list_view<O: OffsetSizeTrait>(
 }
 
 fn shared(array: Result<impl arrow_array::Array + 'static, ArrowError>) -> Result<ArrayRef> {
-    Ok(Arc::new(array.map_err(corrupt)?))
+    Ok(Arc::new(array.map_err(Error::corrupt)?))
 }

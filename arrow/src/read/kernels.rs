@@ -19,15 +19,14 @@ use arrow_array::{ArrayRef, GenericByteArray, GenericByteViewArray, OffsetSizeTr
 use arrow_buffer::{ArrowNativeType, Buffer, NullBuffer, OffsetBuffer};
 use parqodec::encodings::{ByteArraysRef, View};
 use parqodec::nesting::spread;
-use parqodec::{ByteArrays, Bytes, Result};
+use parqodec::{ByteArrays, Bytes, Error, Result};
 
 use super::values::Slots;
-use crate::error::{corrupt, too_large};
 
 fn check_text(values: &ByteArrays) -> Result<()> {
     match values.as_ref().find_invalid_utf8() {
         None => Ok(()),
-        Some(value) => Err(corrupt(format_args!(
+        Some(value) => Err(Error::corrupt(format_args!(
             "\"{}\" is not UTF-8, which Arrow requires of text",
             value[..value.len().min(32)].escape_ascii()
         ))),
@@ -79,7 +78,7 @@ pub(super) fn joined<T: ByteArrayType>(
         _ => join::<0, _>(values.as_ref(), size),
     };
     if T::Offset::from_usize(bytes.len()).is_none() {
-        return Err(too_large(format_args!(
+        return Err(Error::limit_exceeded(format_args!(
             "{size} bytes overflow {}",
             T::DATA_TYPE
         )));

@@ -8,10 +8,9 @@ use arrow_data::ArrayData;
 use arrow_schema::{DataType, FieldRef};
 use parqodec::encodings::dictionary::Builder;
 use parqodec::schema::Column;
-use parqodec::{Batch, Result, Values, ValuesRef};
+use parqodec::{Batch, Error, Result, Values, ValuesRef};
 
 use super::values::{Conversion, Slots};
-use crate::error::{corrupt, too_large};
 
 const MOST_OFFSET: usize = i32::MAX as usize;
 
@@ -62,7 +61,7 @@ impl Leaf {
         self.count = batch.values.len();
         let entries = self.count.max(batch.definition.len());
         if entries > MOST_OFFSET {
-            return Err(too_large(format_args!(
+            return Err(Error::limit_exceeded(format_args!(
                 "a row has {entries} elements, and an Arrow list at most {MOST_OFFSET}"
             )));
         }
@@ -129,7 +128,7 @@ impl Leaf {
         let data = slots
             .data(self.field.data_type(), keys?)
             .add_child_data(dictionary);
-        Ok(make_array(data.build().map_err(corrupt)?))
+        Ok(make_array(data.build().map_err(Error::corrupt)?))
     }
 }
 
@@ -151,7 +150,7 @@ fn keyed(values: &mut Values, key_type: &DataType) -> Result<Arc<Values>> {
     builder.insert(&*values, &mut keys)?;
     let count = builder.entries().len();
     if count > most {
-        return Err(too_large(format_args!(
+        return Err(Error::limit_exceeded(format_args!(
             "a row has {count} distinct values, but ARROW:schema gives them keys of {key_type}; set \
              ArrowReadOptions::ignore_arrow_schema"
         )));
@@ -174,7 +173,7 @@ fn copied_bytes(values: &Values, data_type: &DataType) -> Result<usize> {
     };
     let size: u64 = values.views().iter().map(|view| view.len() as u64).sum();
     if size > MOST_OFFSET as u64 && matches!(data_type, Utf8 | Binary) {
-        return Err(too_large(format_args!(
+        return Err(Error::limit_exceeded(format_args!(
             "a row has {size} bytes, and a {data_type} array at most {MOST_OFFSET}; set \
              ArrowReadOptions::views"
         )));

@@ -15,7 +15,7 @@ use super::ArrowReadOptions;
 use super::assembly::{assemble, padded_size};
 use super::halves::halves;
 use super::leaf::Leaf;
-use crate::error::{corrupt, external};
+use crate::error::external;
 use crate::schema::{Node, Plan, embedded};
 use crate::threads::map_each;
 
@@ -164,7 +164,7 @@ impl ArrowReader {
                 && expected != with_previous
             {
                 let cause = format!("the levels contradict those of {path}, under the same group");
-                return Err(corrupt(cause).in_column(column));
+                return Err(Error::corrupt(cause).in_column(column));
             }
         }
         Ok(())
@@ -190,7 +190,8 @@ impl ArrowReader {
             is_shared,
         )?;
         let options = RecordBatchOptions::new().with_row_count(Some(rows));
-        RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options).map_err(corrupt)
+        RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options)
+            .map_err(Error::corrupt)
     }
 }
 

@@ -20,7 +20,7 @@ use parqodec::schema::{Column, LogicalType};
 use parqodec::{Error, FixedArrays, Result, Values};
 
 use super::{decimals, kernels};
-use crate::error::{corrupt, try_map};
+use crate::error::try_map;
 use crate::schema::MILLIS_PER_DAY;
 
 /// The slots of an array, and which of them have a value, unless all do.
@@ -34,7 +34,7 @@ impl Slots {
     pub(super) fn check(&self, values: usize) -> Result<()> {
         match self.mask.as_ref().map_or(values, BitVec::len) {
             len if len == self.len => Ok(()),
-            len => Err(corrupt(format_args!(
+            len => Err(Error::corrupt(format_args!(
                 "the levels give {len} slots where others give {}",
                 self.len
             ))),
@@ -120,7 +120,7 @@ impl Conversion<'_> {
             }
         };
         let data = slots.data(self.data_type, buffer?).build();
-        Ok(make_array(data.map_err(corrupt)?))
+        Ok(make_array(data.map_err(Error::corrupt)?))
     }
 
     /// Whether the column has a unit of its own, and not that of `ARROW:schema`.

@@ -7,10 +7,9 @@ use arrow_ipc::writer::{DictionaryTracker, IpcDataGenerator, IpcWriteOptions, wr
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT};
-use parqodec::{Budget, Reservation, Result};
+use parqodec::{Budget, Error, Reservation, Result};
 
 use super::{MAX_DEPTH, encoded_values};
-use crate::error::invalid;
 
 pub(crate) const KEY: &str = "ARROW:schema";
 
@@ -48,7 +47,7 @@ pub(crate) fn encode(schema: &Schema) -> Result<String> {
         &mut DictionaryTracker::new(false),
         &options,
     );
-    write_message(&mut bytes, message, &options).map_err(invalid)?;
+    write_message(&mut bytes, message, &options).map_err(Error::invalid_input)?;
     Ok(STANDARD.encode(bytes))
 }
 

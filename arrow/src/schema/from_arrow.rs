@@ -9,7 +9,6 @@ use parqodec_records::decimal_type;
 
 use super::to_arrow::check_depth;
 use super::{FIELD_ID, JSON, MAX_DEPTH, UTC, UUID, VARIANT};
-use crate::error::invalid;
 
 /// The Parquet schema that [`ArrowWriter`](crate::ArrowWriter) writes for `schema`.
 ///
@@ -79,7 +78,9 @@ fn variant(name: &str, repetition: Repetition, parts: Vec<Field>) -> Field {
 
 fn convert(field: &arrow_schema::Field, parent: &str, depth: usize) -> Result<Field> {
     let (name, path) = (field.name(), format!("{parent}{}", Quoted(field.name())));
-    let refuse = |cause: &dyn Display| -> Error { invalid(format_args!("field {path}: {cause}")) };
+    let refuse = |cause: &dyn Display| -> Error {
+        Error::invalid_input(format_args!("field {path}: {cause}"))
+    };
     let child = |field: &FieldRef| convert(field, &format!("{path}."), depth + 1);
     if depth > MAX_DEPTH {
         return Err(refuse(&format_args!(

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use arrow_schema::extension::{EXTENSION_TYPE_METADATA_KEY, EXTENSION_TYPE_NAME_KEY};
 use arrow_schema::{DataType, Field, FieldRef, Fields, TimeUnit};
 use parqodec::schema::{Column, LogicalType, PhysicalType, Shape, ShapeKind};
-use parqodec::{Result, Schema};
+use parqodec::{Error, Result, Schema};
 
 use super::{FIELD_ID, JSON, MAX_DEPTH, UTC, UUID, VARIANT, leaf_types, list_element};
-use crate::error::too_large;
 
 /// The Arrow schema that `schema` alone gives. That of an [`ArrowReader`](crate::ArrowReader) also
 /// has what the file's metadata adds.
@@ -38,7 +37,7 @@ pub(super) fn check_depth(column: &Column) -> Result<()> {
         depth => {
             let cause =
                 format_args!("the path has {depth} fields, but at most {MAX_DEPTH} are converted");
-            Err(too_large(cause).in_column(column))
+            Err(Error::limit_exceeded(cause).in_column(column))
         }
     }
 }

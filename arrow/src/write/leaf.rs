@@ -10,10 +10,9 @@ use arrow_buffer::{ArrowNativeType, NullBuffer};
 use arrow_schema::{DataType, Field};
 use parqodec::nesting::LevelBuilder;
 use parqodec::schema::{Column, PhysicalType};
-use parqodec::{BatchRef, Result, Values};
+use parqodec::{BatchRef, Error, Result, Values};
 
 use super::values::{Stored, present, stored};
-use crate::error::invalid;
 
 /// A column, and what it remembers from batch to batch.
 #[derive(Debug)]
@@ -113,7 +112,7 @@ impl Dictionary {
     fn new(column: &Column, array: &ArrayRef, keys: Option<&[u32]>) -> Result<Self> {
         if u32::try_from(array.len()).is_err() {
             let cause = format!("a dictionary of {} entries is too large", array.len());
-            return Err(invalid(cause));
+            return Err(Error::invalid_input(cause));
         }
         let used = keys.map(|keys| {
             let mut used = vec![false; array.len()];

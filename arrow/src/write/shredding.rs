@@ -7,12 +7,11 @@ use arrow_array::{Array, ArrayRef, GenericListViewArray, OffsetSizeTrait, UInt64
 use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::DataType;
 use arrow_select::take::take;
-use parqodec::Result;
 use parqodec::nesting::LevelBuilder;
 use parqodec::schema::{Quoted, Shape, ShapeKind};
+use parqodec::{Error, Result};
 
 use super::leaf::{Leaf, Shredded, indexed};
-use crate::error::invalid;
 
 /// The columns under a top-level field.
 pub(super) fn shred(shape: &Shape, array: &ArrayRef, leaves: &mut [Leaf]) -> Result<Vec<Shredded>> {
@@ -48,7 +47,7 @@ impl Walk<'_> {
             None if shape.nullable => levels.optional([])?,
             Some(own) if !hidden.is_some_and(|hidden| hidden.contains(own)) => {
                 let name = Quoted(&shape.name);
-                return Err(invalid(format_args!(
+                return Err(Error::invalid_input(format_args!(
                     "{name} is not nullable, but has a null"
                 )));
             }
@@ -66,8 +65,8 @@ impl Walk<'_> {
                 return Ok(());
             }
             let keys = keys.into_iter().map(u64::from).collect();
-            array =
-                take(&values, &UInt64Array::new(keys, nulls.cloned()), None).map_err(invalid)?;
+            array = take(&values, &UInt64Array::new(keys, nulls.cloned()), None)
+                .map_err(Error::invalid_input)?;
         }
 
         let parts: Vec<&Shape> = match &shape.kind {
@@ -168,7 +167,8 @@ fn gather(
         true => values.slice(first, end - first),
         false => {
             let indices = lists.flat_map(|(start, length)| start as u64..(start + length) as u64);
-            take(values, &UInt64Array::from_iter_values(indices), None).map_err(invalid)?
+            take(values, &UInt64Array::from_iter_values(indices), None)
+                .map_err(Error::invalid_input)?
         }
     };
     Ok((lengths, elements))

@@ -14,10 +14,10 @@ use parqodec::encodings::FixedArraysRef;
 use parqodec::encodings::bitvec::vec::BitVec;
 use parqodec::nesting::compact;
 use parqodec::schema::{Column, PhysicalType};
-use parqodec::{Result, Values, ValuesRef};
+use parqodec::{Error, Result, Values, ValuesRef};
 
 use super::byte_arrays::byte_arrays;
-use crate::error::{invalid, try_map};
+use crate::error::try_map;
 use crate::schema::MILLIS_PER_DAY;
 
 pub(super) enum Stored {
@@ -72,7 +72,8 @@ pub(super) fn stored(
             if let Some(nulls) = nulls {
                 let [all, valid] =
                     [bits, nulls.inner().clone()].map(|it| BooleanArray::new(it, None));
-                let kept = arrow_select::filter::filter(&all, &valid).map_err(invalid)?;
+                let kept =
+                    arrow_select::filter::filter(&all, &valid).map_err(Error::invalid_input)?;
                 bits = kept.as_boolean().values().clone();
             }
             let mut values = BitVec::from_vec(bits.bit_chunks().iter_padded().collect());
@@ -197,7 +198,7 @@ impl Fixed<'_> {
             DataType::Time32(_) | DataType::Timestamp(..) => "its type as milliseconds",
             _ => "its precision",
         };
-        invalid(format_args!("the {from} value {value:?} does not fit {to}"))
+        Error::invalid_input(format_args!("the {from} value {value:?} does not fit {to}"))
     }
 
     /// The writer checks the digits. Here, only what the physical type cannot hold is refused.

@@ -9,7 +9,7 @@ use parqodec_records::flow::parallel_writer;
 
 use super::leaf::{Leaf, Shredded};
 use super::shredding::shred;
-use crate::error::{external, invalid};
+use crate::error::external;
 use crate::from_arrow_schema;
 use crate::schema::{embedded, leaves};
 use crate::threads::map_each;
@@ -105,16 +105,18 @@ impl<W: Write> ArrowWriter<W> {
         let (expected, found) = (self.schema.fields(), batch.schema_ref().fields());
         if expected.len() != found.len() {
             let (expected, found) = (expected.len(), found.len());
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "the schema has {expected} fields, but the batch has {found}"
             )));
         }
         if found.is_empty() && batch.num_rows() > 0 {
-            return Err(invalid("rows without columns cannot be stored"));
+            return Err(Error::invalid_input(
+                "rows without columns cannot be stored",
+            ));
         }
         for (expected, found) in expected.iter().zip(found) {
             if expected.name() != found.name() || expected.data_type() != found.data_type() {
-                return Err(invalid(format_args!(
+                return Err(Error::invalid_input(format_args!(
                     "the schema has the field {}: {}, but the batch has {}: {}",
                     Quoted(expected.name()),
                     expected.data_type(),

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::ToParquet;
 use super::declarer::declare;
-use super::naming::{Label, invalid, type_name};
+use super::naming::{Label, type_name};
 use crate::BatchSource;
 use crate::FileLocation;
 use crate::shredder::{Shredder, Slot};
@@ -167,7 +167,9 @@ fn check_files(shredder: &Shredder, rows: usize, first_row: u64) -> Result<()> {
         let faults = shredder.file_faults(group, rows);
         if let Some((row, cause)) = faults.filter_map(|(row, cause)| Some((row, cause?))).last() {
             let (row, label) = (first_row + row as u64, Label::new(&shredder.schema, group));
-            return Err(invalid(format_args!("row {row}: in {label}, {cause}")));
+            return Err(Error::invalid_input(format_args!(
+                "row {row}: in {label}, {cause}"
+            )));
         }
     }
     Ok(())
@@ -175,7 +177,9 @@ fn check_files(shredder: &Shredder, rows: usize, first_row: u64) -> Result<()> {
 
 pub(super) fn check_schema<T: ToParquet>(schema: &Schema) -> Result<()> {
     if schema.columns().is_empty() {
-        return Err(invalid("a schema without columns cannot store rows"));
+        return Err(Error::invalid_input(
+            "a schema without columns cannot store rows",
+        ));
     }
     if T::IS_DYNAMIC {
         return Ok(());
@@ -184,7 +188,7 @@ pub(super) fn check_schema<T: ToParquet>(schema: &Schema) -> Result<()> {
     let (ours, theirs) = (own.fields(), schema.fields());
     match (0..ours.len().max(theirs.len())).find(|&at| ours.get(at) != theirs.get(at)) {
         None => Ok(()),
-        Some(at) => Err(invalid(format_args!(
+        Some(at) => Err(Error::invalid_input(format_args!(
             "{} has {} where the schema has {}",
             type_name::<T>(),
             spell(ours.get(at)),

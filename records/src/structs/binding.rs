@@ -9,7 +9,7 @@ use parqodec::{Error, Result, Schema};
 
 use super::FromParquet;
 use super::declarer;
-use super::naming::{Label, annotated_name, invalid, type_name};
+use super::naming::{Label, annotated_name, type_name};
 use crate::escape_hidden;
 use crate::rows::{Assembly, Cursor, ListLevels, is_whole_variant, null_level, positions};
 
@@ -72,7 +72,7 @@ impl Binding {
 
     #[cold]
     pub(super) fn error(&self, row: u64, predicate: impl fmt::Display) -> Error {
-        invalid(format_args!("row {row}: {} {predicate}", self.label))
+        Error::invalid_input(format_args!("row {row}: {} {predicate}", self.label))
     }
 
     /// Notes that it allocates `bytes` if it is not null, or else `even_if_null`.
@@ -175,7 +175,7 @@ impl<'s> Binder<'s> {
             return Ok(());
         }
         let (label, name) = (self.label(shape), type_name::<T>());
-        Err(invalid(format_args!(
+        Err(Error::invalid_input(format_args!(
             "{label} has none of the fields of {name}"
         )))
     }
@@ -196,7 +196,7 @@ impl<'s> Binder<'s> {
             (Some(field), None) => self.annotated::<T>(field, None, logical_type),
             (None, _) if has_default => Ok(self.node(parent, Kind::Missing, Vec::new())),
             (None, _) => Err(self.missing(parent, name, &type_name::<T>())),
-            (Some(_), Some(_)) => Err(invalid(format_args!(
+            (Some(_), Some(_)) => Err(Error::invalid_input(format_args!(
                 "{} has several fields named {name:?}",
                 self.label(parent)
             ))),
@@ -210,8 +210,9 @@ impl<'s> Binder<'s> {
         outer: Option<&LogicalType>,
         text: Option<&str>,
     ) -> Result<Binding> {
-        let annotation = declarer::annotation(outer.cloned(), text)
-            .map_err(|error| invalid(format_args!("{}: {error}", self.label(shape))))?;
+        let annotation = declarer::annotation(outer.cloned(), text).map_err(|error| {
+            Error::invalid_input(format_args!("{}: {error}", self.label(shape)))
+        })?;
         T::bind(shape, annotation.as_ref(), self)
     }
 
@@ -230,7 +231,7 @@ impl<'s> Binder<'s> {
     pub(crate) fn leaf(&mut self, shape: &Shape, kind: Kind) -> Result<Binding> {
         if !self.allows(shape) {
             let label = self.label(shape);
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "{label} is needed, but is not selected"
             )));
         }
@@ -268,7 +269,7 @@ impl<'s> Binder<'s> {
     #[cold]
     pub(crate) fn mismatch<T>(&self, shape: &Shape, annotation: Option<&LogicalType>) -> Error {
         let (label, name) = (self.label(shape), annotated_name::<T>(annotation));
-        invalid(format_args!("{label} cannot be read as {name}"))
+        Error::invalid_input(format_args!("{label} cannot be read as {name}"))
     }
 
     #[cold]
@@ -278,7 +279,7 @@ impl<'s> Binder<'s> {
         if names.len() > MOST_NAMES {
             names.splice(MOST_NAMES.., ["…"]);
         }
-        invalid(format_args!(
+        Error::invalid_input(format_args!(
             "{} has no field {name:?} to read as {type_name}, only [{}]; \
              a field that may be missing needs #[parquet(default)]",
             self.label(parent),

@@ -6,7 +6,7 @@ use parqodec::schema::{Field, LogicalType, PhysicalType, Repetition};
 use parqodec::{ColumnOptions, EncodingChoice, Error, Result, Schema, StatisticsLevel};
 
 use super::ToParquet;
-use super::naming::{invalid, type_name};
+use super::naming::type_name;
 use crate::Declaration;
 
 /// What `#[parquet(..)]` says of a field.
@@ -40,7 +40,9 @@ pub(super) fn declare<T: ToParquet + ?Sized>() -> Result<Declaration> {
     );
     if is_list || !root.is_group() || root.repetition() != Repetition::Required {
         let name = type_name::<T>();
-        return Err(invalid(format_args!("a row must be a struct, not {name}")));
+        return Err(Error::invalid_input(format_args!(
+            "a row must be a struct, not {name}"
+        )));
     }
     Ok(Declaration {
         schema: Schema::new(root.name(), root.fields().iter().cloned())?,
@@ -54,7 +56,8 @@ pub(super) fn annotation(
     text: Option<&str>,
 ) -> Result<Option<LogicalType>> {
     let parse = |text: &str| {
-        (text.parse()).map_err(|error| invalid(format_args!("logical_type {text:?}: {error}")))
+        (text.parse())
+            .map_err(|error| Error::invalid_input(format_args!("logical_type {text:?}: {error}")))
     };
     Ok(outer.or(text.map(parse).transpose()?))
 }
@@ -109,8 +112,8 @@ impl Declarer {
 
     pub(crate) fn error(&self, cause: impl fmt::Display) -> Error {
         match self.path.join(".").as_str() {
-            "" => invalid(cause),
-            path => invalid(format_args!("field {path}: {cause}")),
+            "" => Error::invalid_input(cause),
+            path => Error::invalid_input(format_args!("field {path}: {cause}")),
         }
     }
 }

@@ -2,15 +2,10 @@
 
 use std::{fmt, ptr};
 
+use parqodec::Schema;
 use parqodec::schema::{LogicalType, Shape, ShapeKind};
-use parqodec::{Error, Schema};
 
 use crate::escape_hidden;
-
-#[cold]
-pub(crate) fn invalid(cause: impl fmt::Display) -> Error {
-    Error::invalid_input(cause)
-}
 
 /// A node of a schema. It displays as `field items.element.price (DOUBLE)`.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use std::fmt;
 use parqodec::{Error, Result};
 
 use super::ToParquet;
-use super::naming::{Label, invalid, type_name};
+use super::naming::{Label, type_name};
 use crate::shredder::{Shredder, Slot};
 
 /// Shreds values that share a slot, one after the other.
@@ -64,6 +64,6 @@ impl Shredder {
     #[cold]
     pub(crate) fn misfit(&self, slot: Slot<'_>, value: impl fmt::Display) -> Error {
         let label = Label::new(&self.schema, slot.shape);
-        invalid(format_args!("{label} cannot hold {value}"))
+        Error::invalid_input(format_args!("{label} cannot hold {value}"))
     }
 }

@@ -1,11 +1,11 @@
 //! The fields that tags declare, with their settings.
 
 use parqodec::schema::{Field, LogicalType, Repetition};
-use parqodec::{ColumnOptions, Encoding, EncodingChoice, Result, Schema, StatisticsLevel};
+use parqodec::{ColumnOptions, Encoding, EncodingChoice, Error, Result, Schema, StatisticsLevel};
 
 use super::tag::Keys;
 use super::tree::Node;
-use super::{invalid, types};
+use super::types;
 use crate::Declaration;
 
 /// What parquet-go calls the root of a list of tags.
@@ -26,7 +26,7 @@ pub(super) fn of_root(root: &Node<'_>) -> Result<Declaration> {
 
 pub(super) fn of_list(nodes: &[Node<'_>]) -> Result<Declaration> {
     match nodes {
-        [] => Err(invalid("the list has no tags")),
+        [] => Err(Error::invalid_input("the list has no tags")),
         _ => declare(LIST_ROOT, nodes),
     }
 }

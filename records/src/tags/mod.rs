@@ -48,11 +48,7 @@ impl FromStr for Declaration {
     }
 }
 
-fn invalid(cause: impl Display) -> Error {
-    Error::invalid_input(cause)
-}
-
 /// An error at the place in a text that follows `before`.
 fn invalid_after(before: &str, cause: impl Display) -> Error {
-    invalid(format_args!("line {}: {cause}", before.split('\n').count()))
+    Error::invalid_input(format_args!("line {}: {cause}", before.split('\n').count()))
 }

@@ -1,9 +1,8 @@
 //! A schema as tags.
 
 use parqodec::schema::{Field, LogicalType, PhysicalType, Quoted, Repetition, is_hidden};
-use parqodec::{Result, Schema};
+use parqodec::{Error, Result, Schema};
 
-use super::invalid;
 use crate::Declaration;
 use crate::text::write_json_string;
 
@@ -34,7 +33,7 @@ pub fn to_json_tags(schema: &Schema) -> Result<String> {
 /// As for [`to_json_tags`], and if the schema is not flat or a name has a control character.
 pub fn to_tag_list(schema: &Schema) -> Result<String> {
     if schema.fields().is_empty() {
-        return Err(invalid(
+        return Err(Error::invalid_input(
             "a list of tags needs a column, and the schema has none",
         ));
     }
@@ -47,7 +46,7 @@ pub fn to_tag_list(schema: &Schema) -> Result<String> {
             return Ok(tag(field)?.0 + "\n");
         };
         let name = Quoted(field.name());
-        Err(invalid(format_args!(
+        Err(Error::invalid_input(format_args!(
             "field {name} {fault}; use the JSON form"
         )))
     };
@@ -58,7 +57,7 @@ pub fn to_tag_list(schema: &Schema) -> Result<String> {
 fn checked(text: String) -> Result<String> {
     match text.parse::<Declaration>() {
         Ok(_) => Ok(text),
-        Err(error) => Err(invalid(format_args!(
+        Err(error) => Err(Error::invalid_input(format_args!(
             "its tags would not be valid: {error}"
         ))),
     }
@@ -82,7 +81,7 @@ fn write_node(tag: &str, fields: Option<&[Field]>, indent: &str, out: &mut Vec<u
 
 fn named(name: &str) -> Result<String> {
     match name.contains([',', '\t']) || name.trim() != name {
-        true => Err(invalid(format_args!(
+        true => Err(Error::invalid_input(format_args!(
             "a tag cannot hold the name {}: it has a comma, a tab, or a space at one end",
             Quoted(name)
         ))),

@@ -2,9 +2,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
-use parqodec::Result;
-
-use crate::generate::invalid;
+use parqodec::{Error, Result};
 
 const PLACEHOLDER: &str = "{}";
 
@@ -32,9 +30,9 @@ impl ReaderCommand {
 
     fn new(text: &str, is_session: bool) -> Result<Self> {
         let words = shell_words::split(text)
-            .map_err(|_| invalid("the reader's command ends within quotes"))?;
+            .map_err(|_| Error::invalid_input("the reader's command ends within quotes"))?;
         let has_placeholder = words.iter().any(|word| word.contains(PLACEHOLDER));
-        Err(invalid(match (is_session, has_placeholder) {
+        Err(Error::invalid_input(match (is_session, has_placeholder) {
             _ if words.is_empty() => "the reader's command is empty",
             (false, false) => "the reader's command needs {} in place of the file",
             (true, true) => "a session gets its files on standard input, so it takes no {}",

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{self, Path};
 use std::process::{ExitStatus, Stdio};
 
-use parqodec::Result;
+use parqodec::{Error, Result};
 use tempfile::TempDir;
 
 use super::process::{Bounds, End, Process};
 use super::{ConformOptions, Failure, ReaderCommand, Verdict, compare_rows};
-use crate::generate::{Case, invalid};
+use crate::generate::Case;
 
 /// What a timeout takes from the tries for shrinking, where any other run takes 1.
 const TRIES_PER_TIMEOUT: usize = 25;
@@ -80,7 +80,7 @@ impl<'a> Worker<'a> {
         let line = path.as_os_str().as_encoded_bytes();
         if is_session && line.contains(&b'\n') {
             let cause = "a session cannot be sent the temporary directory, which has a line break";
-            return Err(invalid(cause));
+            return Err(Error::invalid_input(cause));
         }
         let input = if is_session {
             Stdio::piped

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use flate2::read::MultiGzDecoder;
-use parqodec::Result;
+use parqodec::{Error, Result};
 
+use super::ConvertOptions;
 use super::input::Stream;
-use super::{ConvertOptions, invalid};
 
 const HEAD: u64 = 4096;
 const GZIP: &[u8] = b"\x1f\x8b";
@@ -58,7 +58,7 @@ impl TextFormat {
     fn detect(name: &Path, start: &[u8], head: &[u8]) -> Result<Self> {
         let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or(head);
         let lacks_tabs = !head.contains(&b'\t') && first_line.iter().any(|it| b",;".contains(it));
-        Err(invalid(match (Self::of_name(name), start) {
+        Err(Error::invalid_input(match (Self::of_name(name), start) {
             (None, [b'[', next]) if !b"{]".contains(next) => {
                 "it starts with [, but is no JSON array of objects; if it is CSV, pass --from csv"
             }
@@ -110,9 +110,11 @@ impl Content {
         let is_binary = head.iter().any(|&byte| matches!(byte, 0 | 2..=8));
         let mut others = OTHERS.iter().filter(|_| is_binary);
         if let Some((_, what)) = others.find(|(magic, _)| head.starts_with(magic)) {
-            return Err(invalid(format_args!("the input is {what}")));
+            return Err(Error::invalid_input(format_args!("the input is {what}")));
         } else if is_binary && head.get(257..262) == Some(b"ustar") {
-            return Err(invalid("the input is a tar archive; unpack it"));
+            return Err(Error::invalid_input(
+                "the input is a tar archive; unpack it",
+            ));
         }
         let (encoding, mark) = Encoding::for_bom(&head).unwrap_or((UTF_8, 0));
         let (decoded, _) = encoding.decode_without_bom_handling(&head[mark..]);

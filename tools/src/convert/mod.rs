@@ -8,8 +8,6 @@ mod content;
 mod input;
 mod rows;
 
-use std::fmt::Display;
-
 use parqodec::schema::{Column, LogicalType};
 use parqodec::{Error, Result, Schema};
 use parqodec_records::{BatchSource, CsvReadOptions, CsvReader, JsonReadOptions, JsonReader};
@@ -103,7 +101,7 @@ impl<'a> Conversion<'a> {
         } else if let Some(once) = self.inputs.iter().position(|input| input.size.is_none()) {
             self.position = once;
             let cause = "a stream can be read only once, so among several inputs it needs --schema";
-            return Err(invalid(cause).into());
+            return Err(Error::invalid_input(cause).into());
         }
         self.expect_pass();
         let types = self.infer()?;
@@ -153,7 +151,7 @@ impl<'a> Conversion<'a> {
         let (format, csv) = (first.format, self.csv_options(first.format));
         let same_format = |content: Content| match content.format == format {
             true => Ok(content.text),
-            false => Err(invalid(
+            false => Err(Error::invalid_input(
                 "its format is not that of the first input, so pass --schema",
             )),
         };
@@ -234,9 +232,7 @@ impl ConvertOptions {
 }
 
 fn no_text() -> Error {
-    invalid("the input is empty, so it has no columns; for a file without rows, pass --schema")
-}
-
-fn invalid(cause: impl Display) -> Error {
-    Error::invalid_input(cause)
+    Error::invalid_input(
+        "the input is empty, so it has no columns; for a file without rows, pass --schema",
+    )
 }

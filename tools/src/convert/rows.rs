@@ -4,7 +4,7 @@ use parqodec::{Batch, Error, Result, Schema};
 use parqodec_records::{BatchSource, CsvInference, CsvReader, JsonInference, JsonReader};
 
 use super::content::Content;
-use super::{Conversion, TextFormat, invalid, no_text};
+use super::{Conversion, TextFormat, no_text};
 
 /// Where the types of the columns come from.
 pub(super) enum Types {
@@ -154,7 +154,7 @@ impl BatchSource for Rows<'_, '_> {
         let mut result = self.refill(batches);
         if let Err(error) = &mut result {
             if self.outgrew_schema() && !self.needs_second_attempt() {
-                *error = invalid(format_args!(
+                *error = Error::invalid_input(format_args!(
                     "{error}; a stream cannot be read again for wider types, so save it to a file \
                      first, or pass --schema"
                 ));

@@ -145,11 +145,12 @@ fn on_both<T>(mut work: impl FnMut(usize) -> parqodec::Result<T>) -> Result<[T; 
 pub fn diff(a: &Reader, b: &Reader, options: &DiffOptions) -> Result<Diff> {
     let readers = [a, b];
     let (mut schema, mut pairs) = pairing::pair(readers.map(Reader::schema));
-    let layout = layout::compare(readers, &pairs, crate::parallel::threads(options.threads))?;
+    let threads = crate::parallel::threads(options.threads);
+    let layout = layout::compare(readers, &pairs, threads)?;
     pairing::set_units_apart(readers, &mut schema, &mut pairs);
     pairs.retain(|pair| pair.is_comparable);
 
-    let segments = segments::cut(readers, crate::parallel::threads(options.threads));
+    let segments = segments::cut(readers, threads);
     let jobs_of = |pair| segments.iter().map(move |rows| (pair, rows.clone()));
     let jobs = Vec::from_iter((0..pairs.len()).flat_map(jobs_of));
     let common_rows = a.rows().min(b.rows());
@@ -157,7 +158,7 @@ pub fn diff(a: &Reader, b: &Reader, options: &DiffOptions) -> Result<Diff> {
     let first_group = a.footer().row_groups.first();
     let outcomes = map_largest_first(
         &jobs,
-        crate::parallel::threads(options.threads),
+        threads,
         |(pair, _)| {
             let chunk = first_group?.columns.get(pairs[*pair].columns[0].index())?;
             Some(chunk.total_uncompressed_size)

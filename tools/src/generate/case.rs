@@ -1,11 +1,9 @@
 use std::fmt;
 
-use parqodec::{Batch, Result, Schema};
+use parqodec::{Batch, Error, Result, Schema};
 
 use super::node::admit;
-use super::{
-    Datum, Features, Generator, Layout, Node, census, file, invalid, json, shredding, spelling,
-};
+use super::{Datum, Features, Generator, Layout, Node, census, file, json, shredding, spelling};
 
 /// The description of one file.
 ///
@@ -30,7 +28,9 @@ impl Case {
     /// The schema of the file.
     pub fn schema(&self) -> Result<Schema> {
         match self.rows.iter().position(|row| !admit(&self.fields, row)) {
-            Some(row) => Err(invalid(format_args!("row {row} does not fit the fields"))),
+            Some(row) => Err(Error::invalid_input(format_args!(
+                "row {row} does not fit the fields"
+            ))),
             None => Ok(Schema::new("generated", spelling::of(self).0)?),
         }
     }

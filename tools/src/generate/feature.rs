@@ -4,8 +4,6 @@ use std::fmt;
 use std::ops::{BitAnd, BitOr, Sub};
 use std::str::FromStr;
 
-use super::invalid;
-
 macro_rules! features {
     ($($group:ident { $($variant:ident $name:literal $description:literal;)* })*) => {
         /// Something that a file uses beyond the baseline, which is one required INT32 column in
@@ -157,7 +155,9 @@ impl FromStr for Feature {
     fn from_str(name: &str) -> parqodec::Result<Self> {
         let mut all = Self::ALL.iter().copied();
         all.find(|feature| feature.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| invalid(format_args!("there is no feature named {name:?}")))
+            .ok_or_else(|| {
+                parqodec::Error::invalid_input(format_args!("there is no feature named {name:?}"))
+            })
     }
 }
 

@@ -5,12 +5,12 @@ use parqodec::format::{
     ColumnChunk, ColumnMetaData, CompressionCodec, FileMetaData, MAGIC, RowGroup, Thrift, Trailer,
 };
 use parqodec::schema::Column;
-use parqodec::{Compression, Encoding, Result, Schema, WriteOptions, Writer};
+use parqodec::{Compression, Encoding, Error, Result, Schema, WriteOptions, Writer};
 
 use super::node::descendants;
 use super::pages::ChunkWriter;
 use super::shredding::{row_groups, shred};
-use super::{Case, Feature, invalid, spelling};
+use super::{Case, Feature, spelling};
 
 pub(super) fn write(case: &Case, schema: &Schema) -> Result<Vec<u8>> {
     let layout = &case.layout;
@@ -62,10 +62,11 @@ fn empty_chunk(column: &Column) -> ColumnChunk {
 }
 
 fn edit_footer(mut file: Vec<u8>, edit: impl FnOnce(&mut FileMetaData)) -> Result<Vec<u8>> {
-    let (rest, trailer) = (file.split_last_chunk()).ok_or_else(|| invalid("no trailer"))?;
-    let mut trailer = Trailer::decode(*trailer).map_err(invalid)?;
+    let (rest, trailer) =
+        (file.split_last_chunk()).ok_or_else(|| Error::invalid_input("no trailer"))?;
+    let mut trailer = Trailer::decode(*trailer).map_err(Error::invalid_input)?;
     let start = rest.len() - trailer.footer_length as usize;
-    let (mut footer, _) = FileMetaData::decode(&rest[start..]).map_err(invalid)?;
+    let (mut footer, _) = FileMetaData::decode(&rest[start..]).map_err(Error::invalid_input)?;
     edit(&mut footer);
     file.truncate(start);
     footer.encode(&mut file);

@@ -45,7 +45,3 @@ pub use shredding::values_from_plain;
 pub(crate) use shrinking::Shrinker;
 #[cfg(feature = "proptest")]
 pub use strategy::{CaseTree, Cases};
-
-pub(crate) fn invalid(cause: impl std::fmt::Display) -> parqodec::Error {
-    parqodec::Error::invalid_input(cause)
-}

@@ -1,9 +1,9 @@
 //! From rows to the level entries of each column, and from those to pages.
 
 use parqodec::schema::Column;
-use parqodec::{Batch, Result, Schema, Values};
+use parqodec::{Batch, Error, Result, Schema, Values};
 
-use super::{Datum, Feature, Kind, Layout, Node, invalid};
+use super::{Datum, Feature, Kind, Layout, Node};
 
 /// A value, a null or an empty list.
 #[derive(Clone, Copy, Default)]
@@ -117,7 +117,8 @@ pub fn values_from_plain(
 ) -> Result<Values> {
     fn array<const N: usize>(bytes: &[u8]) -> Result<[u8; N]> {
         let length = bytes.len();
-        (bytes.try_into()).map_err(|_| invalid(format_args!("a value has {length} bytes, not {N}")))
+        (bytes.try_into())
+            .map_err(|_| Error::invalid_input(format_args!("a value has {length} bytes, not {N}")))
     }
     let mut all = Batch::for_column(column).values;
     for value in stored {

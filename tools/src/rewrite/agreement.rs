@@ -1,14 +1,13 @@
 //! Whether two files have the same columns.
 
 use parqodec::schema::{Field, LogicalType};
-use parqodec::{Result, Schema};
-
-use super::invalid;
+use parqodec::{Error, Result, Schema};
 
 /// Fails with the first field in which `schema` differs from that of the `first` file. The name of
 /// the root does not count.
 pub(crate) fn check(first: &Schema, schema: &Schema) -> Result<()> {
-    difference(first.fields(), schema.fields(), "").map_or(Ok(()), |cause| Err(invalid(cause)))
+    difference(first.fields(), schema.fields(), "")
+        .map_or(Ok(()), |cause| Err(Error::invalid_input(cause)))
 }
 
 /// The annotation, unless it only repeats what the physical type means.

@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 
 use parqodec::format::PageType;
-use parqodec::{Chunk, Reader, Result};
+use parqodec::{Chunk, Error, Reader, Result};
 
+use super::groups_with_rows;
 use super::metadata::ordered_categoricals;
-use super::{groups_with_rows, invalid};
 
 /// Whether the file has the metadata that can declare a categorical.
 pub(crate) fn may_be_in(reader: &Reader) -> bool {
@@ -61,7 +61,7 @@ impl CategoryOrders {
                 if let Some(own) = own.filter(|own| !own.is_empty())
                     && *self.0.entry(column).or_insert_with(|| own.clone()) != own
                 {
-                    conflict.get_or_insert_with(|| invalid(format_args!(
+                    conflict.get_or_insert_with(|| Error::invalid_input(format_args!(
                         "the ordered categorical {path} has other categories in the new rows, or \
                          has them in another order"
                     )));

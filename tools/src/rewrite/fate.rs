@@ -1,9 +1,7 @@
 //! What a projection does to each field, in the terms of structs, lists and maps.
 
 use parqodec::schema::{LogicalType, Shape, ShapeKind};
-use parqodec::{Result, Schema};
-
-use super::invalid;
+use parqodec::{Error, Result, Schema};
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Fate {
@@ -75,7 +73,7 @@ fn of_shape(old: &Shape, new: &Shape, kept: &[usize]) -> Result<Fate> {
         ) => {
             // Parts of keys need not be distinct, and few readers take a map without values.
             if count_kept(key, kept) < key.columns.len() || value.is_some() != new_value.is_some() {
-                return Err(invalid(format_args!(
+                return Err(Error::invalid_input(format_args!(
                     "the map {name:?} needs its whole keys and a column of its values"
                 )));
             }
@@ -90,7 +88,7 @@ fn of_shape(old: &Shape, new: &Shape, kept: &[usize]) -> Result<Fate> {
             )]
         }
         _ => {
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "the list at {name:?} has an old layout, in which that would change its elements"
             )));
         }
@@ -103,7 +101,7 @@ fn of_shape(old: &Shape, new: &Shape, kept: &[usize]) -> Result<Fate> {
     };
     match old.logical_type.as_ref().filter(is_sealed) {
         Some(logical) if parts.iter().any(|part| *part != Fate::SAME) => {
-            Err(invalid(format_args!(
+            Err(Error::invalid_input(format_args!(
                 "the fields inside the {logical} {name:?} cannot be dropped or renamed, only all of it"
             )))
         }

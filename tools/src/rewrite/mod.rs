@@ -120,7 +120,7 @@ pub fn concat<W: Write>(
 
     let reader = inputs
         .next()
-        .ok_or_else(|| invalid("there is no input"))??;
+        .ok_or_else(|| Error::invalid_input("there is no input"))??;
     let projection = Projection::new(reader.schema(), options)?;
     let first = Input::new(reader, projection, options, None)?;
     idle::note(&first, &mut notices)?;
@@ -195,8 +195,4 @@ pub(crate) fn blame_file(error: Error) -> Error {
         ErrorKind::InvalidInput => error.with_kind(ErrorKind::Corrupt),
         _ => error,
     }
-}
-
-pub(crate) fn invalid(cause: impl Display) -> Error {
-    Error::invalid_input(cause)
 }

@@ -3,13 +3,13 @@
 use parqodec::format;
 use parqodec::schema::{Column, LogicalType};
 use parqodec::{
-    Codec, ColumnOptions, Compression, EncodingChoice, Reader, Result, StatisticsLevel,
+    Codec, ColumnOptions, Compression, EncodingChoice, Error, Reader, Result, StatisticsLevel,
     WriteOptions,
 };
 
 use super::metadata::{self, Categorical};
 use super::orders::{self, OtherOrder};
-use super::{RewriteOptions, encodings, groups_with_rows, invalid};
+use super::{RewriteOptions, encodings, groups_with_rows};
 
 /// The rate of a Bloom filter that replaces one of the source's, which does not tell its own.
 const USUAL_RATE: f64 = 0.01;
@@ -59,7 +59,7 @@ pub(super) fn plan(
         let encoding = encodings[index].or(options.encoding.all.filter(applies));
         let categorical = categoricals[index];
         if let (Some(EncodingChoice::Fixed(fixed)), Some(own)) = (encoding, categorical) {
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "a categorical needs its dictionary, which {fixed} would lose; to make it an \
                  ordinary column, remove the metadata {:?}",
                 own.key

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use parqodec::format::SortingColumn;
 use parqodec::schema::{Field, LogicalType, Repetition};
-use parqodec::{Columns, Result, Schema};
+use parqodec::{Columns, Error, Result, Schema};
 
+use super::RewriteOptions;
 use super::fate::{self, Fate};
-use super::{RewriteOptions, invalid};
 
 pub(super) struct Projection {
     pub(super) schema: Schema,
@@ -37,7 +37,7 @@ impl Projection {
                 fates,
             });
         } else if columns.is_empty() {
-            return Err(invalid("no column would be left"));
+            return Err(Error::invalid_input("no column would be left"));
         }
         let mut schema = source.project(&columns)?;
         if !options.rename.is_empty() {
@@ -99,7 +99,7 @@ fn names(source: &Schema, kept: &[usize], options: &RewriteOptions) -> Result<Na
         let columns = old.indices(source)?;
         let Some(position) = (columns.iter()).find_map(|index| kept.binary_search(index).ok())
         else {
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "the column to be renamed {new:?} is left out"
             )));
         };
@@ -120,9 +120,9 @@ fn names(source: &Schema, kept: &[usize], options: &RewriteOptions) -> Result<Na
         let name = new.strip_prefix(&group).or(as_spelled).unwrap_or(new);
         let name = unquoted(name).unwrap_or_else(|| name.to_owned());
         if name.is_empty() {
-            return Err(invalid("a new name must not be empty"));
+            return Err(Error::invalid_input("a new name must not be empty"));
         } else if let Some(other) = names.insert((position, parents), name.clone()) {
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "one field cannot be renamed both {other:?} and {name:?}"
             )));
         }
@@ -188,7 +188,7 @@ fn rename(
     let mut seen = HashSet::new();
     let mut final_names = renamed.iter().map(Field::name);
     match final_names.find(|name| new_names.contains(name) && !seen.insert(*name)) {
-        Some(name) => Err(invalid(format_args!(
+        Some(name) => Err(Error::invalid_input(format_args!(
             "two fields of one group would be named {name:?}"
         ))),
         None => Ok(renamed),

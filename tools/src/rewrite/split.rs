@@ -4,13 +4,13 @@ use std::io::Write;
 use std::{fmt, iter, vec};
 
 use parqodec::format::KeyValue;
-use parqodec::{Codec, Reader, Result, Schema};
+use parqodec::{Codec, Error, Reader, Result, Schema};
 
 use super::input::{Cursor, Input, SHARE};
 use super::metadata::{Metadata, Rows};
 use super::output::Output;
 use super::projection::Projection;
-use super::{Notices, RewriteOptions, groups_with_rows, idle, invalid, plan};
+use super::{Notices, RewriteOptions, groups_with_rows, idle, plan};
 
 const MOST_PARTS: usize = 1_000_000;
 
@@ -67,7 +67,7 @@ impl<'a> Split<'a> {
             _ => parts(&input, size),
         };
         if parts.len() > MOST_PARTS {
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "there would be more than {MOST_PARTS} parts"
             )));
         }
@@ -117,7 +117,7 @@ impl<'a> Split<'a> {
         let rows = self
             .parts
             .next()
-            .ok_or_else(|| invalid("no part is left"))?;
+            .ok_or_else(|| Error::invalid_input("no part is left"))?;
         (self.write_rows(rows, sink)).inspect_err(|_| self.parts = vec::IntoIter::default())
     }
 

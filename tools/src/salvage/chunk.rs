@@ -6,11 +6,11 @@ use parqodec::checks::Domain;
 use parqodec::encodings::levels;
 use parqodec::format::BoundaryOrder;
 use parqodec::schema::PhysicalType;
-use parqodec::{Batch, Chunk, ColumnWriter, EncodedChunk, Reservation, Result, nesting};
+use parqodec::{Batch, Chunk, ColumnWriter, EncodedChunk, Error, Reservation, Result, nesting};
 
 use super::placement::Placement;
 use super::window::Window;
-use super::{DamagedFile, corrupt, unless_damaged};
+use super::{DamagedFile, unless_damaged};
 use crate::rewrite;
 use crate::shapes;
 
@@ -74,7 +74,7 @@ pub(super) fn encode(
     for &(offset, row) in &placement.pages {
         let head = window
             .head(offset)?
-            .ok_or_else(|| corrupt("the file has changed"))?;
+            .ok_or_else(|| Error::corrupt("the file has changed"))?;
         sieve.row = row;
         decoder.decode(&head, window.body(&head)?, chunk.codec()?, |block| {
             sieve.pass(block)

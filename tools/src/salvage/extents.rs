@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use parqodec::format::{FlatChunk, Trailer};
-use parqodec::{Reader, Result, Source};
+use parqodec::{Error, Reader, Result, Source};
 
-use super::corrupt;
 use super::window::Window;
 
 #[derive(Clone, Default)]
@@ -96,7 +95,7 @@ impl Extents {
 
     pub(super) fn get(&self, row_group: usize, column: usize) -> Result<Extent> {
         match self.chunks.get(&(row_group, column)) {
-            Some(extent) if extent.overlaps => Err(corrupt(
+            Some(extent) if extent.overlaps => Err(Error::corrupt(
                 "the footer gives the chunk's bytes to another chunk too",
             )),
             extent => Ok(extent.cloned().unwrap_or_default()),

@@ -12,7 +12,7 @@ use super::extents::Extents;
 use super::page::PageDecoder;
 use super::rebuild::{Tail, rebuild};
 use super::report::FooterState;
-use super::{corrupt, footer, metadata, unless_damaged};
+use super::{footer, metadata, unless_damaged};
 
 /// What is known about a file that has lost its footer.
 #[derive(Clone, Debug)]
@@ -146,7 +146,7 @@ impl DamagedFile {
         let extents = Extents::of(&reader, &**source)?;
         let (stated, listed) = (reader.footer().num_rows, reader.rows());
         if extents.has_more_pages && stated.cast_unsigned() > listed {
-            return Err(corrupt(format!(
+            return Err(Error::corrupt(format!(
                 "the footer lists only {listed} of its {stated} rows"
             )));
         }

@@ -3,11 +3,9 @@
 //! No checksum covers a header, and decoders ignore spare bytes. So a lowered count, a changed
 //! encoding or a wrong type shows only as bytes that are left over.
 
-use parqodec::Result;
 use parqodec::encodings::ValueType;
 use parqodec::format::Encoding;
-
-use super::corrupt;
+use parqodec::{Error, Result};
 
 /// How many more entries the padding of a stream could hold. `None` if it admits only one count.
 pub(super) type Slack = Option<u64>;
@@ -22,7 +20,7 @@ type Measure<'a> = Option<(Slack, &'a [u8])>;
 pub(super) fn levels(data: &[u8], width: u8, count: u64) -> Result<Slack> {
     match runs(data, width, count) {
         Some((slack, [])) => Ok(slack),
-        _ => Err(corrupt(format!(
+        _ => Err(Error::corrupt(format!(
             "{} bytes of levels do not hold exactly {count}",
             data.len()
         ))),
@@ -65,7 +63,7 @@ pub(super) fn values(
         Some((_, rest)) if is_padded && rest.iter().all(|&byte| byte == 0) => {
             Ok(Some(MOST_PADDING))
         }
-        _ => Err(corrupt(format!(
+        _ => Err(Error::corrupt(format!(
             "{} bytes do not hold exactly {count} {value_type} values",
             data.len()
         ))),

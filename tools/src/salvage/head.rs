@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use parqodec::compression::Decompressor;
 use parqodec::format::{DataPageHeaderV2, Encoding, PageHeader, PageType, Statistics};
-use parqodec::{Bytes, Codec, Result};
+use parqodec::{Bytes, Codec, Error, Result};
 
-use super::corrupt;
 use super::window::recycle;
 
 pub(super) struct Head {
@@ -124,7 +123,7 @@ impl Unpacker {
     ) -> Result<[Bytes; 2]> {
         let (size, stored) = (head.header.uncompressed_page_size, body.len());
         if size as usize > self.limit {
-            return Err(corrupt(format!(
+            return Err(Error::corrupt(format!(
                 "a page of {size} bytes is past the memory budget of {}",
                 self.limit
             )));
@@ -133,7 +132,7 @@ impl Unpacker {
         if codec == Codec::Uncompressed || head.ignores_codec() {
             return match head.keeps_size() {
                 true => Ok([levels, body]),
-                false => Err(corrupt(format!(
+                false => Err(Error::corrupt(format!(
                     "an uncompressed page of {stored} bytes claims {size}"
                 ))),
             };

@@ -29,7 +29,6 @@ mod survey;
 mod trail;
 mod window;
 
-use std::fmt;
 use std::io::{self, Write};
 
 use parqodec::{
@@ -175,7 +174,9 @@ fn chosen_columns(file: &DamagedFile, options: &SalvageOptions) -> Result<Vec<us
         None => columns.extend(0..file.schema().columns().len()),
     }
     match columns.is_empty() && file.reader.rows() > 0 {
-        true => Err(corrupt("the file has rows, but its schema has no columns")),
+        true => Err(Error::corrupt(
+            "the file has rows, but its schema has no columns",
+        )),
         false => Ok(columns),
     }
 }
@@ -194,10 +195,6 @@ fn write_options(file: &DamagedFile, columns: &[usize]) -> Result<WriteOptions> 
         options = options.column(position, own);
     }
     Ok(options)
-}
-
-fn corrupt(cause: impl fmt::Display) -> Error {
-    Error::corrupt(cause)
 }
 
 /// Sets the file's own faults, which lose rows, apart from those of the source and of the

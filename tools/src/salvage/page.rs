@@ -8,9 +8,8 @@ use parqodec::encodings::{ValueType, hybrid};
 use parqodec::format;
 use parqodec::pages::{PageStreams, decode_dictionary};
 use parqodec::schema::Column;
-use parqodec::{Batch, Budget, Bytes, Codec, Reservation, Result, Values, nesting};
+use parqodec::{Batch, Budget, Bytes, Codec, Error, Reservation, Result, Values, nesting};
 
-use super::corrupt;
 use super::framing::{self, Slack};
 use super::head::{Head, Unpacker};
 
@@ -96,7 +95,7 @@ impl<'a> PageDecoder<'a> {
         let slots = (head.count as usize).saturating_mul(self.value_type.slot_size());
         let limit = self.memory.limit();
         if slots.saturating_add(data.len()) > limit {
-            return Err(corrupt(format!(
+            return Err(Error::corrupt(format!(
                 "a dictionary of {} entries is past the memory budget of {limit}",
                 head.count
             )));
@@ -202,7 +201,7 @@ impl<'a> PageDecoder<'a> {
                 // Some writers store repetition levels that are all 0.
                 (0, _) if runs.is_empty() || measure().is_ok() => {}
                 (0, _) => {
-                    return Err(corrupt(format!(
+                    return Err(Error::corrupt(format!(
                         "the page has {kind} levels, but the column has none"
                     )));
                 }
@@ -235,7 +234,7 @@ fn check_lists(column: &Column, batch: &Batch, levels: &mut [Vec<u8>; 2]) -> Res
     nesting::drop_placeholders(column, repetition, definition);
     match find_broken_list(column, repetition, definition) {
         None => Ok(true),
-        Some(_) => Err(corrupt(
+        Some(_) => Err(Error::corrupt(
             "a repetition level continues a list that is null or empty",
         )),
     }

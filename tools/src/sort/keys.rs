@@ -8,7 +8,7 @@ use parqodec::statistics::Order;
 use parqodec::{Error, Result, Schema, Value, ValuesRef};
 use parqodec_records::flow::RowIndex;
 
-use super::options::{SortKey, invalid};
+use super::options::SortKey;
 
 /// The order to sort `column` in, if it has one.
 pub(super) fn order(column: &Column) -> Option<Order> {
@@ -39,7 +39,9 @@ impl Keys {
             let column = schema.find(sorting.column_idx as usize)?;
             if !seen.insert(column.index()) {
                 let path = column.path();
-                return Err(invalid(format_args!("{path} is given twice to sort by")));
+                return Err(Error::invalid_input(format_args!(
+                    "{path} is given twice to sort by"
+                )));
             }
             resolved.extend(order(column).map(|order| Key {
                 sorting,
@@ -50,7 +52,7 @@ impl Keys {
             }));
         }
         match resolved.is_empty() {
-            true => Err(invalid("there is no column to sort by")),
+            true => Err(Error::invalid_input("there is no column to sort by")),
             false => Ok(Self(resolved)),
         }
     }

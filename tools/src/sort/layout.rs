@@ -1,13 +1,12 @@
 //! The columns of a sort, and what their rows weigh.
 
 use parqodec::encodings::{ValueType, View};
-use parqodec::{BatchRef, Result, Schema, Value, Values, ValuesRef};
+use parqodec::{BatchRef, Error, Result, Schema, Value, Values, ValuesRef};
 use parqodec_records::flow::RowIndex;
 
 use super::block::COLUMN_OVERHEAD;
 use super::codes::Codes;
 use super::keys::Keys;
-use super::options::invalid;
 use super::ranking::Entry;
 
 /// What all blocks of a sort have in common.
@@ -40,7 +39,7 @@ impl Layout {
                 .iter()
                 .any(|index| index.rows() != indexes[0].rows())
         {
-            return Err(invalid(
+            return Err(Error::invalid_input(
                 "the batches to sort are not the same rows of each column",
             ));
         }

@@ -1,6 +1,6 @@
+use std::env;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::{env, fmt};
 
 use parqodec::format::SortingColumn;
 use parqodec::{Budget, Columns, Error, Result, Schema};
@@ -44,7 +44,7 @@ impl SortKey {
         let column = match &self.column {
             Columns::Index(index) => schema.find(*index)?,
             Columns::Path(path) => schema.find(path).map_err(|error| match path.contains(':') {
-                true => invalid(format_args!(
+                true => Error::invalid_input(format_args!(
                     "{error}; a column can be followed by :asc or :desc, and by :nulls-first or :nulls-last"
                 )),
                 false => error.into(),
@@ -52,12 +52,12 @@ impl SortKey {
         };
         let path = column.path();
         if column.max_repetition_level() > 0 {
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "cannot sort by {path}: it is in a list or a map, so a row has no single value of it"
             )));
         }
         if super::keys::order(column).is_none() {
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "cannot sort by {path}: the format defines no order for its type"
             )));
         }
@@ -84,7 +84,7 @@ impl FromStr for SortKey {
                 _ => break,
             };
             if earlier.is_some() {
-                return Err(invalid(format_args!(
+                return Err(Error::invalid_input(format_args!(
                     "{text:?} gives the same choice twice"
                 )));
             }
@@ -121,8 +121,4 @@ impl SortOptions {
             spill_folder: env::temp_dir(),
         }
     }
-}
-
-pub(super) fn invalid(cause: impl fmt::Display) -> Error {
-    Error::invalid_input(cause)
 }

@@ -2,10 +2,10 @@
 
 use parqodec::{Error, ErrorKind, Reader, Result};
 
+use super::Dataset;
 use super::layout::has_only;
 use super::pieces::{NO_ROW_GROUPS, Piece, Pieces};
 use super::waves::LARGE;
-use super::{Dataset, invalid};
 use crate::verify::Notes;
 use crate::verify::{Report, Rule, VerifyOptions, verify};
 
@@ -17,7 +17,7 @@ impl Dataset {
     /// the keys are those that it was opened with.
     pub fn verify(&self, options: &VerifyOptions) -> Result<Report> {
         if options.row_groups.is_some() {
-            return Err(invalid(NO_ROW_GROUPS));
+            return Err(Error::invalid_input(NO_ROW_GROUPS));
         }
         let (layout, read) = (&self.0.layout, &self.0.options);
         let chosen = options.columns.as_deref().map(|it| layout.choose(Some(it)));

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::is_separator;
 
-use parqodec::Result;
+use parqodec::{Error, Result};
 use parqodec_records::escape_hidden;
 
-use super::{PartFile, invalid};
+use super::PartFile;
 use crate::dataset::hive;
 
 /// One level of folders.
@@ -28,7 +28,7 @@ pub(super) fn parse(parts: &[PartFile]) -> Result<Vec<Key>> {
     for (name, _) in pairs(first) {
         if keys.iter().any(|key| key.name == name) {
             let cause = format!("two of its folders give the column {name:?} a value");
-            return Err(first.blame(invalid(cause)));
+            return Err(first.blame(Error::invalid_input(cause)));
         }
         keys.push(Key {
             name,
@@ -46,7 +46,7 @@ pub(super) fn parse(parts: &[PartFile]) -> Result<Vec<Key>> {
         let mut found = pairs(part);
         let differs = |what: String| {
             let first = escape_hidden(&first.path);
-            part.blame(invalid(format!("it is {what} {first}")))
+            part.blame(Error::invalid_input(format!("it is {what} {first}")))
         };
         for (key, positions) in keys.iter_mut().zip(&mut positions) {
             let own = &key.name;

@@ -178,8 +178,9 @@ impl Dataset {
 
     fn part(&self, index: usize) -> Result<&PartFile> {
         let count = self.parts().len();
-        (self.parts().get(index))
-            .ok_or_else(|| invalid(format!("there is no part {index}; there are {count}")))
+        (self.parts().get(index)).ok_or_else(|| {
+            Error::invalid_input(format!("there is no part {index}; there are {count}"))
+        })
     }
 
     /// Names the part at `index` in an error of `work`.
@@ -233,8 +234,4 @@ impl Dataset {
 
 fn named(error: Error, path: &str) -> Error {
     error.in_file(escape_hidden(path))
-}
-
-fn invalid(cause: impl std::fmt::Display) -> Error {
-    Error::invalid_input(cause)
 }

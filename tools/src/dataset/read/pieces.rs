@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use parqodec::Result;
 use parqodec::select::{Binding, Filter, Predicate, Residue, Simplifier};
+use parqodec::{Error, Result};
 use parqodec_records::Selection;
 
+use super::Dataset;
 use super::waves::{LONGEST_WAVE, side_by_side};
-use super::{Dataset, invalid};
 use crate::inspect::{ScanOptions, count};
 
 pub(super) const NO_ROW_GROUPS: &str =
@@ -51,10 +51,10 @@ pub(super) struct Pieces {
 impl Pieces {
     pub(super) fn new(dataset: &Dataset, selection: &Selection) -> Result<Self> {
         if selection.row_groups.is_some() {
-            return Err(invalid(NO_ROW_GROUPS));
+            return Err(Error::invalid_input(NO_ROW_GROUPS));
         }
         if selection.rows.is_some() {
-            return Err(invalid(
+            return Err(Error::invalid_input(
                 "rows are chosen by number in one file, not in a data set",
             ));
         }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use parqodec::format::{KeyValue, SortingColumn};
 use parqodec::schema::Column;
-use parqodec::{BatchRef, Codec, Columns, Reader, Result, Schema, Value, WriteOptions, Writer};
+use parqodec::{
+    BatchRef, Codec, Columns, Error, Reader, Result, Schema, Value, WriteOptions, Writer,
+};
 use parqodec_records::flow::{FileBatches, RowIndex, drain, parallel_writer};
 use parqodec_records::{BatchSource, Meaning, Selection};
 
@@ -12,7 +14,7 @@ use super::super::hive::{self, Partitioning};
 use super::earlier::Level;
 use super::{DatasetWriter, Sink};
 use crate::rewrite::PartSize;
-use crate::rewrite::{self, blame_file, invalid};
+use crate::rewrite::{self, blame_file};
 use crate::sort;
 use crate::sort::{SortKey, Sorted};
 
@@ -28,7 +30,7 @@ pub(super) fn write(
 ) -> Result<()> {
     let (options, table) = (dataset.options.clone(), source.schema().clone());
     if let Some(PartSize::RowGroups(_)) = options.part_size {
-        return Err(invalid(
+        return Err(Error::invalid_input(
             "only the parts of a copy can be counted in row groups",
         ));
     }
@@ -141,10 +143,12 @@ fn find_keys(
         } else {
             "it has no name of its own"
         };
-        return Err(invalid(format_args!("cannot partition on {path}: {fault}")));
+        return Err(Error::invalid_input(format_args!(
+            "cannot partition on {path}: {fault}"
+        )));
     }
     match keys.len() == table.columns().len() && !keys.is_empty() {
-        true => Err(invalid(
+        true => Err(Error::invalid_input(
             "cannot partition on every column: the parts would have none",
         )),
         false => Ok((keys, partitioning)),
@@ -178,7 +182,7 @@ impl Cutter<'_> {
         if batches.len() != self.keys.len() + self.kept.len()
             || batches.iter().any(|batch| batch.rows() != rows)
         {
-            return Err(invalid(
+            return Err(Error::invalid_input(
                 "the source must give each column a batch of the same rows",
             ));
         }

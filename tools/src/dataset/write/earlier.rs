@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 
 use parqodec::schema::Column;
-use parqodec::{Batch, Result};
+use parqodec::{Batch, Error, Result};
 use parqodec_records::{LogicalValue, Meaning, ValueParser};
 
 use super::super::Dataset;
 use super::super::hive::{self, Partitioning};
 use super::summary::pairs_of;
-use crate::rewrite::invalid;
 
 /// One level of its folders.
 pub(super) struct Level {
@@ -43,7 +42,7 @@ pub(super) fn levels(old: &Dataset, keys: &[Column]) -> Result<(Vec<Level>, Part
                 continue;
             };
             if column.is_text() && old.partition_values(at).nth(depth) == Some(LogicalValue::Null) {
-                return Err(invalid(format_args!(
+                return Err(Error::invalid_input(format_args!(
                     "beside a new part, the null in {name}={text} could read as text; rename that \
                      folder to {name}={}",
                     hive::DEFAULT_PARTITION
@@ -80,7 +79,7 @@ impl Level {
         }
         let (name, physical) = (self.column.path(), self.column.physical_type());
         let kind = (self.column.logical_type()).map_or(physical.to_string(), |it| it.to_string());
-        Err(invalid(format_args!(
+        Err(Error::invalid_input(format_args!(
             "cannot append: the folders of {name} are read as {kind}, which {text:?} does not suit"
         )))
     }

@@ -29,7 +29,7 @@ use parqodec_records::BatchSource;
 
 use super::hive::Partitioning;
 use super::{Dataset, DatasetReadOptions};
-use crate::rewrite::{CategoryOrders, Notices, agreement, invalid};
+use crate::rewrite::{CategoryOrders, Notices, agreement};
 use crate::rewrite::{PartSize, RewriteOptions, Rewritten, Split};
 use crate::write_behind;
 use FolderErrorKind::Refused;
@@ -191,7 +191,7 @@ impl DatasetWriter {
     #[doc(hidden)]
     pub fn commit_in_steps(self, step: &mut dyn FnMut()) -> Result<Committed> {
         match self.state {
-            State::Broken => Err(invalid(
+            State::Broken => Err(Error::invalid_input(
                 "the write has failed, so there is nothing to commit",
             )),
             _ => commit::run(self, step),
@@ -200,7 +200,9 @@ impl DatasetWriter {
 
     fn once(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if mem::replace(&mut self.state, State::Broken) != State::Unused {
-            return Err(invalid("a writer of a data set takes only one source"));
+            return Err(Error::invalid_input(
+                "a writer of a data set takes only one source",
+            ));
         }
         write(self)?;
         self.check_categories()
@@ -262,7 +264,9 @@ impl DatasetWriter {
             summary::check_keys(&names, name)?;
             let first = old.open_part(0)?;
             if first.is_encrypted() != encryption.is_some() {
-                return Err(invalid("either all parts must be encrypted, or none"));
+                return Err(Error::invalid_input(
+                    "either all parts must be encrypted, or none",
+                ));
             }
             let mut new = Writer::new(Vec::new(), schema.clone(), &WriteOptions::new())?;
             pairs.iter().for_each(|pair| new.add_metadata(pair.clone()));

@@ -10,7 +10,6 @@ use parqodec::{Codec, Error, Result};
 use parqodec_records::{LogicalValue, Timestamp};
 
 use super::super::hive;
-use crate::rewrite::invalid;
 
 /// What a part's name can be made of.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +77,7 @@ impl fmt::Debug for PartNames {
 
 fn fill(template: &str, part: &NewPart<'_>) -> Result<String> {
     let unknown = || {
-        invalid(
+        Error::invalid_input(
             "a name can have {number}, {number:WIDTH}, {uuid}, {timestamp} and {codec}, and no \
              other braces",
         )
@@ -134,7 +133,9 @@ pub(super) fn check(name: &str) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(invalid(format_args!("a part's name {fault}: {name:?}")))
+    Err(Error::invalid_input(format_args!(
+        "a part's name {fault}: {name:?}"
+    )))
 }
 
 pub(super) fn numbered(number: u64, width: usize) -> String {

@@ -3,11 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::time::SystemTime;
 
-use parqodec::{Codec, Result};
+use parqodec::{Codec, Error, Result};
 
 use super::super::hive;
 use super::names::{self, NewPart, PartNames};
-use crate::rewrite::invalid;
 
 pub(super) struct Roster {
     names: PartNames,
@@ -105,7 +104,7 @@ impl Roster {
             }
             names::check(&candidate)?;
             if self.staying.contains(&fold(&candidate)) || !self.given.insert(fold(&candidate)) {
-                return Err(invalid(format_args!(
+                return Err(Error::invalid_input(format_args!(
                     "two parts would be named {:?}; put a number or a UUID in the name",
                     format!("{folder}{candidate}")
                 )));

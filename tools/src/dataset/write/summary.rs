@@ -6,7 +6,7 @@ use parqodec::format::{FileMetaData, JoinedFooter, KeyValue, MAGIC, Statistics, 
 use parqodec::{Chunk, Error, Reader, Result};
 
 use super::super::hive::{self, Partitioning};
-use crate::rewrite::{self, Notices, agreement, invalid, metadata};
+use crate::rewrite::{self, Notices, agreement, metadata};
 
 pub(super) const ENCRYPTED: &str =
     "encrypted parts cannot have a summary, which would show their schema and statistics";
@@ -70,16 +70,16 @@ impl SummaryWriter {
         let (first, footer) = (self.first.footer(), part.footer());
         let mut chunks = footer.row_groups.iter().flat_map(|group| &group.columns);
         if part.is_encrypted() {
-            return Err(invalid(ENCRYPTED));
+            return Err(Error::invalid_input(ENCRYPTED));
         } else if path
             .split(['/', '\\'])
             .any(|name| matches!(name, "" | "." | ".."))
         {
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "{path:?} is not a path below a folder"
             )));
         } else if chunks.any(|chunk| chunk.has_file_path) {
-            return Err(invalid("it is itself a summary"));
+            return Err(Error::invalid_input("it is itself a summary"));
         }
         check_keys(&self.keys, path)?;
         if footer.schema != first.schema {
@@ -196,7 +196,7 @@ pub(super) fn keys_in(path: &str) -> Vec<String> {
 pub(super) fn check_keys(expected: &[String], path: &str) -> Result<()> {
     match keys_in(path) {
         found if found == expected => Ok(()),
-        found => Err(invalid(format_args!(
+        found => Err(Error::invalid_input(format_args!(
             "it is partitioned on {found:?}, but the other parts on {expected:?}"
         ))),
     }
@@ -205,11 +205,13 @@ pub(super) fn check_keys(expected: &[String], path: &str) -> Result<()> {
 /// Fails if metadata gives the same stored values, or the same folders, another meaning.
 pub(in crate::dataset) fn check_meanings(first: &Reader, part: &Reader) -> Result<()> {
     if let Some((name, phrase)) = metadata::arrow_disagreements(part, first).first() {
-        return Err(invalid(format_args!("its column {name} is {phrase}")));
+        return Err(Error::invalid_input(format_args!(
+            "its column {name} is {phrase}"
+        )));
     }
     let [ours, theirs] = [first, part].map(|it| metadata::crs::Definitions::of(it, it.schema()));
     if let Some(key) = ours.differences(&theirs).next() {
-        return Err(invalid(format_args!(
+        return Err(Error::invalid_input(format_args!(
             "its metadata {key:?} defines the CRS projjson:{key} otherwise"
         )));
     }

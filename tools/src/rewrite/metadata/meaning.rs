@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use parqodec::Reader;
 use parqodec::format::KeyValue;
 use parqodec::schema::{Column, LogicalType, PhysicalType, Shape, ShapeKind};
+use parqodec::{Error, Reader};
 
+use super::super::RewriteOptions;
 use super::super::input::Input;
-use super::super::{RewriteOptions, invalid};
 use super::crs::Definitions;
 use super::{arrow, pandas, parse};
 
@@ -185,7 +185,7 @@ impl Meanings {
         if let Some(key) =
             (self.systems.differences(&systems)).find(|key| stays(key, input.options))
         {
-            return Err(invalid(format_args!(
+            return Err(Error::invalid_input(format_args!(
                 "its CRS projjson:{key} is not defined as in the rows before; to join the stored \
                  shapes anyway, set or remove the metadata {key:?}"
             )));
@@ -194,7 +194,7 @@ impl Meanings {
         for ((before, own), column) in both.zip(input.projection.schema.columns()) {
             if before.1 != own.1 {
                 let key = if before.1.is_some() { before.0 } else { own.0 };
-                return Err(invalid(format_args!(
+                return Err(Error::invalid_input(format_args!(
                     "its column {} is {}, but {} in the rows before; to join the stored values \
                      anyway, remove the metadata {key:?}",
                     column.path(),

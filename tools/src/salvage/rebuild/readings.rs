@@ -17,7 +17,7 @@ use parqodec::{Error, Result};
 
 use super::fits::{Fit, Fits};
 use super::inventory::Inventory;
-use crate::salvage::{Template, corrupt};
+use crate::salvage::Template;
 
 /// The bytes after which a lone column starts a new row group, since one is held in memory.
 const LONGEST_RUN: u64 = 128 << 20;
@@ -299,7 +299,7 @@ impl<'a> Readings<'a> {
             0 => "",
             _ => "; if it is damage, salvage a copy of the bytes before that offset",
         };
-        corrupt(format!(
+        Error::corrupt(format!(
             "the schema is not this file's,{or_rows} or a page is damaged: column {} does not fit at offset {offset}: {cause}{way_out}",
             self.columns[column].path()
         ))

@@ -2,9 +2,8 @@
 
 use parqodec::format::SchemaElement;
 use parqodec::schema::Column;
-use parqodec::{Result, Schema};
+use parqodec::{Error, Result, Schema};
 
-use crate::salvage::corrupt;
 use crate::salvage::window::{Found, Window};
 
 /// A schema of more fields is not compared, since its memory is outside the budget.
@@ -33,7 +32,7 @@ pub(super) fn check(window: &mut Window<'_>, start: u64, given: &Schema) -> Resu
         }
         None => return Ok(()),
     };
-    Err(corrupt(format!(
+    Err(Error::corrupt(format!(
         "the schema is not this file's: what is left of the footer at offset {start} {difference}"
     )))
 }
